@@ -1,0 +1,50 @@
+// A whole batch, and the two ways to run one: in tasks on CPU threads, or in chunks through a GPU.
+// Neither knows what the kernel computes, and neither needs memory in proportion to the batch.
+#pragma once
+
+#include "platform/error.hpp"
+#include "platform/gpu.hpp"
+#include "platform/job.hpp"
+
+namespace ringmill {
+
+struct Batch {
+  struct Placement {
+    bool on_device = false;
+    bool shared = false;  // one row for every item
+    bool secret = false;  // staged copies are wiped
+    uint64_t limit = 0;   // the kernel refuses any longer row
+  };
+
+  void poll() const {
+    if (interrupted != nullptr && interrupted(context) != 0)
+      fail(Fault::interrupted, "interrupted");
+  }
+
+  Job job;
+  Placement placements[kColumns];
+  unsigned threads = 1;
+  uint64_t chunk = 0;  // a cap on the items in a task or chunk, or zero
+  gpu::Stream after = nullptr;
+  int (*interrupted)(void*) = nullptr;
+  void* context = nullptr;
+};
+
+class Kernel {
+ public:
+  // Returns the index of the job's first failed item, or kNoItem.
+  virtual uint64_t run(const Job& job) const = 0;
+  virtual void launch(const Job& job, gpu::Queue queue) const = 0;
+
+ protected:
+  ~Kernel() = default;
+};
+
+// Both return the index of the first failed item, or kNoItem.
+uint64_t run_on_cpu(const Batch& batch, const Kernel& kernel);
+uint64_t run_on_gpu(const Batch& batch, const Kernel& kernel, int device);
+
+// Readies a GPU's staging for batches of `count` items that take at most `item_size` bytes each.
+void reserve_staging(int device, uint64_t count, uint64_t item_size);
+
+}  // namespace ringmill

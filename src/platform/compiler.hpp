@@ -1,0 +1,29 @@
+// What the host compilers and nvcc spell differently.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+static_assert(std::endian::native == std::endian::little, "ringmill needs a little-endian host");
+
+// Marks logic that the host and the device share. Inlining is forced for a second reason: an
+// out-of-line copy built for AVX-512 could be the one that the linker hands to an older processor.
+#ifdef __CUDACC__
+#define RINGMILL_INLINE __host__ __device__ __forceinline__
+#else
+#define RINGMILL_INLINE inline __attribute__((always_inline))
+#endif
+
+// RINGMILL_UNROLL unrolls the next loop whole, so that its arrays can live in registers.
+// RINGMILL_ROLLED keeps it a loop.
+#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
+#define RINGMILL_UNROLL _Pragma("unroll")
+#define RINGMILL_ROLLED _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define RINGMILL_UNROLL
+#define RINGMILL_ROLLED
+#else
+#define RINGMILL_UNROLL _Pragma("GCC unroll 128")
+#define RINGMILL_ROLLED
+#endif

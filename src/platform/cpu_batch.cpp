@@ -1,0 +1,36 @@
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include "platform/batch.hpp"
+#include "platform/memory.hpp"
+#include "platform/threads.hpp"
+
+namespace ringmill {
+
+uint64_t run_on_cpu(const Batch& batch, const Kernel& kernel) {
+  // A task fills the widest hash's lanes, and is small enough that the threads end together.
+  constexpr uint64_t kLanes = 16, kLargest = 256;
+  const uint64_t count = batch.job.count;
+  uint64_t size =
+      std::clamp(count / (4 * uint64_t{batch.threads}) / kLanes * kLanes, kLanes, kLargest);
+  if (batch.chunk != 0) size = std::min(size, batch.chunk);
+
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<uint64_t> first_failed{kNoItem};
+  parallel_for(batch.threads, ceil_div(count, size), [&](size_t task) {
+    if (task != 0 && std::this_thread::get_id() == caller) batch.poll();
+    const uint64_t begin = task * size;
+    Job part = batch.job.slice(begin, std::min(size, count - begin));
+    const uint64_t failed = kernel.run(part);
+    wipe(&part.seed, sizeof part.seed);
+    wipe_stack();
+    if (failed == kNoItem) return;
+    uint64_t seen = first_failed.load();
+    while (begin + failed < seen && !first_failed.compare_exchange_weak(seen, begin + failed)) {
+    }
+  });
+  return first_failed;
+}
+
+}  // namespace ringmill

@@ -1,0 +1,80 @@
+// The little of the CUDA runtime that the library uses, free of CUDA's headers. gpu_cuda.cu
+// implements it, and gpu_none.cpp in a build without nvcc. Failures throw Fault::device.
+#pragma once
+
+#include <string>
+
+#include "platform/compiler.hpp"
+
+namespace ringmill::gpu {
+
+constexpr int kMaxDevices = 32;
+
+// Starts the driver on first use. When the count is zero, `absence` says why.
+int device_count();
+std::string absence();
+
+// True in the child of a process that had started CUDA, where no call of CUDA can work.
+bool lost_to_fork() noexcept;
+
+struct Properties {
+  std::string name;
+  uint64_t memory;
+  int capability;  // 90 for compute capability 9.0
+};
+Properties properties(int device);
+
+// Makes a device current, and puts back the caller's at the end of the scope.
+class UseDevice {
+ public:
+  explicit UseDevice(int device);
+  UseDevice(const UseDevice&) = delete;
+  UseDevice& operator=(const UseDevice&) = delete;
+  ~UseDevice();
+
+ private:
+  int before_ = 0;
+};
+
+enum class Memory { pageable, pinned, device };
+
+struct Location {
+  Memory memory;
+  int device;
+};
+Location locate(const void* address);
+
+// Pinned or device memory. Running out throws Fault::memory.
+void* allocate(Memory memory, size_t size);
+void release(Memory memory, void* address) noexcept;
+
+// A cudaStream_t. Null is the legacy default stream.
+using Stream = void*;
+Stream create_stream();
+void finish(Stream stream);
+void finish_all();
+
+// These are queued on the stream. Either side of `copy` may be any kind of memory.
+void copy(void* to, const void* from, size_t size, Stream stream);
+void fill(void* to, uint8_t value, size_t size, Stream stream);
+
+// Makes dense rows of a device array with any strides, which count bytes.
+struct Strided {
+  RINGMILL_INLINE uint8_t operator[](uint64_t i) const {
+    return data[static_cast<int64_t>(i / columns) * row_stride +
+                static_cast<int64_t>(i % columns) * column_stride];
+  }
+
+  const uint8_t* data;
+  uint64_t rows, columns;
+  int64_t row_stride, column_stride;
+};
+void gather(uint8_t* to, const Strided& from, Stream stream);
+
+// Where a kernel runs, and the device word that it lowers to the index of its first failed item.
+struct Queue {
+  Stream stream;
+  uint64_t* first_failed;
+};
+
+}  // namespace ringmill::gpu

@@ -1,0 +1,148 @@
+// The GPU pipeline. Chunks go round a ring of slots, each with a stream of its own, so that the
+// host's copies, both directions of the bus and the kernels all overlap.
+#include <algorithm>
+#include <chrono>
+#include <exception>
+#include <memory>
+#include <mutex>
+
+#include "platform/batch.hpp"
+#include "platform/buffer.hpp"
+#include "platform/memory.hpp"
+#include "platform/staging.hpp"
+
+namespace ringmill {
+namespace {
+
+constexpr uint64_t kSlots = 4;
+
+class Slot {
+ public:
+  // Buffers only grow, and by doubling.
+  void reserve(int device, size_t pinned_size, size_t device_size) {
+    const auto grow = [&](std::unique_ptr<gpu::Buffer>& buffer, gpu::Memory memory, size_t size) {
+      if (buffer && buffer->size() >= size) return;
+      buffer.reset();
+      size = std::max(size, std::min(std::bit_ceil(size), Staging::kMaxSize));
+      buffer = std::make_unique<gpu::Buffer>(memory, device, size);
+    };
+    if (stream_ == nullptr) stream_ = gpu::create_stream();
+    grow(pinned_, gpu::Memory::pinned, pinned_size);
+    grow(device_, gpu::Memory::device, device_size);
+  }
+
+  Staging::Buffers buffers() const { return {pinned_->data(), device_->data(), stream_}; }
+
+ private:
+  gpu::Stream stream_ = nullptr;
+  std::unique_ptr<gpu::Buffer> pinned_, device_;
+};
+
+// A device runs one batch at a time, since one batch keeps all of it busy.
+struct Pipeline {
+  // Never destroyed: CUDA may shut down before static destructors run.
+  static Pipeline& of(int device) {
+    static auto* const all = new Pipeline[gpu::kMaxDevices];
+    return all[device];
+  }
+
+  std::timed_mutex mutex;
+  Slot slots[kSlots];
+};
+
+class Flow {
+ public:
+  Flow(const Batch& batch, const Kernel& kernel, Slot* slots, int device)
+      : batch_(batch),
+        kernel_(kernel),
+        staging_(batch),
+        slots_(slots),
+        chunks_(ceil_div(batch.job.count, staging_.chunk())),
+        used_(std::min(chunks_, kSlots)) {
+    for (uint64_t s = 0; s < used_; ++s) {
+      slots[s].reserve(device, staging_.pinned_size(), staging_.device_size());
+    }
+  }
+
+  uint64_t run() {
+    std::exception_ptr failure;
+    const auto attempt = [&](auto step) {
+      try {
+        step();
+      } catch (...) {
+        if (!failure) failure = std::current_exception();
+      }
+    };
+    attempt([&] {
+      for (uint64_t chunk = 0; chunk < chunks_ + used_; ++chunk) {
+        if (chunk >= used_) retire(chunk - used_);
+        if (chunk < chunks_) submit(chunk);
+      }
+    });
+    // Whatever happened, nothing may still be using the caller's memory, and no secret may stay.
+    for (uint64_t s = 0; s < used_; ++s) {
+      if (failure) attempt([&] { gpu::finish(slots_[s].buffers().stream); });
+      attempt([&] { staging_.wipe_secrets(slots_[s].buffers()); });
+    }
+    if (failure) std::rethrow_exception(failure);
+    return first_failed_;
+  }
+
+ private:
+  Job part(uint64_t chunk) const {
+    const uint64_t begin = chunk * staging_.chunk();
+    return batch_.job.slice(begin, std::min(staging_.chunk(), batch_.job.count - begin));
+  }
+
+  void submit(uint64_t chunk) {
+    const Staging::Buffers buffers = slots_[chunk % used_].buffers();
+    const Job host = part(chunk);
+    gpu::fill(buffers.device, 0xff, sizeof kNoItem, buffers.stream);
+    kernel_.launch(staging_.send(host, buffers),
+                   {buffers.stream, reinterpret_cast<uint64_t*>(buffers.device)});
+    staging_.fetch(host, buffers);
+    gpu::copy(buffers.pinned, buffers.device, sizeof kNoItem, buffers.stream);
+  }
+
+  void retire(uint64_t chunk) {
+    const Staging::Buffers buffers = slots_[chunk % used_].buffers();
+    gpu::finish(buffers.stream);
+    staging_.deliver(part(chunk), buffers.pinned);
+    const auto failed = load<uint64_t>(buffers.pinned);
+    if (failed != kNoItem)
+      first_failed_ = std::min(first_failed_, chunk * staging_.chunk() + failed);
+    if (chunk + used_ < chunks_) batch_.poll();
+  }
+
+  const Batch& batch_;
+  const Kernel& kernel_;
+  const Staging staging_;
+  Slot* slots_;
+  const uint64_t chunks_, used_;
+  uint64_t first_failed_ = kNoItem;
+};
+
+}  // namespace
+
+uint64_t run_on_gpu(const Batch& batch, const Kernel& kernel, int device) {
+  if (batch.job.count == 0) return kNoItem;
+  const gpu::UseDevice use(device);
+  Pipeline& pipeline = Pipeline::of(device);
+  std::unique_lock lock(pipeline.mutex, std::defer_lock);
+  while (!lock.try_lock_for(std::chrono::milliseconds(50))) batch.poll();
+  gpu::finish(batch.after);
+  const uint64_t first_failed = Flow(batch, kernel, pipeline.slots, device).run();
+  wipe_stack();  // copies of the seed
+  return first_failed;
+}
+
+void reserve_staging(int device, uint64_t count, uint64_t item_size) {
+  const gpu::UseDevice use(device);
+  Pipeline& pipeline = Pipeline::of(device);
+  const std::lock_guard lock(pipeline.mutex);
+  const uint64_t needed = std::min<uint64_t>(count, Staging::kMaxSize) * item_size;
+  const size_t size = std::min<uint64_t>(needed + Staging::kOverhead, Staging::kMaxSize);
+  for (Slot& slot : pipeline.slots) slot.reserve(device, size, size);
+}
+
+}  // namespace ringmill

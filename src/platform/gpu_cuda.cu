@@ -1,0 +1,138 @@
+// The GPU runtime over CUDA.
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "platform/bits.hpp"
+#include "platform/error.hpp"
+#include "platform/launch.cuh"
+
+namespace ringmill::gpu {
+namespace {
+
+std::atomic<bool> started{false}, forked{false};
+[[maybe_unused]] const int watch_forks =
+    pthread_atfork(nullptr, nullptr, [] { forked = started.load(); });
+
+struct Census {
+  int count = 0;
+  cudaError_t status = cudaSuccess;
+};
+
+const Census& census() {
+  static const Census result = [] {
+    started = true;
+    Census taken;
+    taken.status = cudaGetDeviceCount(&taken.count);
+    if (taken.status != cudaSuccess) {
+      taken.count = 0;
+      started = false;
+      cudaGetLastError();
+    }
+    return taken;
+  }();
+  return result;
+}
+
+cudaStream_t native(Stream stream) { return static_cast<cudaStream_t>(stream); }
+
+__global__ void gather_bytes(uint8_t* to, Strided from) {
+  const uint64_t size = from.rows * from.columns, step = uint64_t{gridDim.x} * blockDim.x;
+  for (uint64_t i = uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < size; i += step) {
+    to[i] = from[i];
+  }
+}
+
+}  // namespace
+
+void check(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // so that a later call is not blamed for this one
+  fail(status == cudaErrorMemoryAllocation ? Fault::memory : Fault::device, "CUDA failed while ",
+       doing, ": ", cudaGetErrorString(status));
+}
+
+bool lost_to_fork() noexcept { return forked; }
+
+int device_count() { return forked ? 0 : std::min(census().count, kMaxDevices); }
+
+std::string absence() {
+  if (forked) {
+    return "CUDA was started before this process forked; "
+           "use the \"spawn\" start method or device=\"cpu\"";
+  }
+  if (census().status == cudaErrorInsufficientDriver) {
+    return concat("no NVIDIA driver was found, or it is too old for CUDA ", CUDART_VERSION / 1000);
+  }
+  return concat("CUDA found no GPU: ", cudaGetErrorString(census().status));
+}
+
+Properties properties(int device) {
+  cudaDeviceProp found;
+  check(cudaGetDeviceProperties(&found, device), "describing a device");
+  return {found.name, found.totalGlobalMem, 10 * found.major + found.minor};
+}
+
+UseDevice::UseDevice(int device) {
+  if (device_count() == 0) fail(Fault::device, absence());
+  check(cudaGetDevice(&before_), "choosing a device");
+  check(cudaSetDevice(device), "choosing a device");
+  if (before_ == device) before_ = -1;
+}
+
+UseDevice::~UseDevice() {
+  if (before_ >= 0) cudaSetDevice(before_);
+}
+
+Location locate(const void* address) {
+  cudaPointerAttributes found;
+  check(cudaPointerGetAttributes(&found, address), "locating a buffer");
+  if (found.type == cudaMemoryTypeUnregistered) return {Memory::pageable, 0};
+  return {found.type == cudaMemoryTypeHost ? Memory::pinned : Memory::device, found.device};
+}
+
+void* allocate(Memory memory, size_t size) {
+  void* address = nullptr;
+  if (memory == Memory::device) {
+    check(cudaMalloc(&address, size), "allocating device memory");
+  } else {
+    check(cudaHostAlloc(&address, size, cudaHostAllocPortable), "allocating pinned memory");
+  }
+  return address;
+}
+
+void release(Memory memory, void* address) noexcept {
+  if (forked || address == nullptr) return;
+  const cudaError_t status = memory == Memory::device ? cudaFree(address) : cudaFreeHost(address);
+  if (status != cudaSuccess) cudaGetLastError();
+}
+
+Stream create_stream() {
+  cudaStream_t stream;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return stream;
+}
+
+void finish(Stream stream) { check(cudaStreamSynchronize(native(stream)), "running a batch"); }
+void finish_all() { check(cudaDeviceSynchronize(), "waiting for the device"); }
+
+void copy(void* to, const void* from, size_t size, Stream stream) {
+  if (size == 0) return;
+  check(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, native(stream)), "copying");
+}
+
+void fill(void* to, uint8_t value, size_t size, Stream stream) {
+  if (size == 0) return;
+  check(cudaMemsetAsync(to, value, size, native(stream)), "filling device memory");
+}
+
+void gather(uint8_t* to, const Strided& from, Stream stream) {
+  constexpr unsigned kThreads = 256;
+  const uint64_t blocks = std::min<uint64_t>(ceil_div(from.rows * from.columns, kThreads), 1 << 16);
+  if (blocks == 0) return;
+  gather_bytes<<<blocks, kThreads, 0, native(stream)>>>(to, from);
+  check(cudaGetLastError(), "launching a kernel");
+}
+
+}  // namespace ringmill::gpu

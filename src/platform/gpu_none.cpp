@@ -1,0 +1,26 @@
+// The GPU runtime of a build without nvcc: it has no devices, and says so.
+#include "platform/error.hpp"
+#include "platform/gpu.hpp"
+
+namespace ringmill::gpu {
+namespace {
+[[noreturn]] void refuse() { fail(Fault::device, absence()); }
+}  // namespace
+
+int device_count() { return 0; }
+std::string absence() { return "this build has no CUDA support; reinstall with nvcc on the PATH"; }
+bool lost_to_fork() noexcept { return false; }
+Properties properties(int) { refuse(); }
+UseDevice::UseDevice(int device) : before_(device) { refuse(); }
+UseDevice::~UseDevice() = default;
+Location locate(const void*) { return {Memory::pageable, 0}; }
+void* allocate(Memory, size_t) { refuse(); }
+void release(Memory, void*) noexcept {}
+Stream create_stream() { refuse(); }
+void finish(Stream) { refuse(); }
+void finish_all() { refuse(); }
+void copy(void*, const void*, size_t, Stream) { refuse(); }
+void fill(void*, uint8_t, size_t, Stream) { refuse(); }
+void gather(uint8_t*, const Strided&, Stream) { refuse(); }
+
+}  // namespace ringmill::gpu

@@ -1,0 +1,40 @@
+// Launches a kernel whose blocks are single warps. tests/emulator holds a second implementation.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "platform/gpu.hpp"
+
+namespace ringmill::gpu {
+
+void check(cudaError_t status, const char* doing);
+
+// Twelve warps fill a multiprocessor's shared memory, which leaves each thread 168 registers.
+template <class Kernel>
+__global__ void __launch_bounds__(32, 12) enter(const __grid_constant__ Kernel kernel) {
+  kernel();
+}
+
+struct Capacity {
+  uint32_t multiprocessors, warps_each;
+};
+
+// How many warps of the kernel the current device runs at once.
+template <class Kernel>
+Capacity capacity(size_t shared_bytes) {
+  int device = 0, multiprocessors = 0, warps = 0;
+  check(cudaGetDevice(&device), "sizing a kernel");
+  check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
+        "sizing a kernel");
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&warps, enter<Kernel>, 32, shared_bytes),
+        "loading a kernel");
+  return {static_cast<uint32_t>(multiprocessors), static_cast<uint32_t>(warps > 0 ? warps : 1)};
+}
+
+template <class Kernel>
+void launch(const Kernel& kernel, uint32_t warps, size_t shared_bytes, Stream stream) {
+  enter<<<warps, 32, shared_bytes, static_cast<cudaStream_t>(stream)>>>(kernel);
+  check(cudaGetLastError(), "launching a kernel");
+}
+
+}  // namespace ringmill::gpu

@@ -1,0 +1,54 @@
+// Host memory that is wiped when it is given up.
+#pragma once
+
+#include "platform/bits.hpp"
+
+namespace ringmill {
+
+// Zeroes memory in a way that the optimiser cannot drop.
+void wipe(void* data, size_t size) noexcept;
+
+// Zeroes the stack below the caller, where the functions it has called spilled their registers.
+void wipe_stack() noexcept;
+
+constexpr size_t kCacheLine = 64;
+
+// Zero-filled, aligned to a cache line, wiped by the destructor.
+class SecretBuffer {
+ public:
+  explicit SecretBuffer(size_t size);
+  SecretBuffer(const SecretBuffer&) = delete;
+  SecretBuffer& operator=(const SecretBuffer&) = delete;
+  ~SecretBuffer();
+
+  uint8_t* data() const { return data_; }
+  size_t size() const { return size_; }
+
+ private:
+  uint8_t* data_;
+  size_t size_;
+};
+
+// Hands out the calling thread's scratch memory, so that kernels neither allocate nor need a large
+// stack. What it hands out is zero, because the destructor wipes it. Scopes nest.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  template <class T>
+  RINGMILL_INLINE T* take(size_t count = 1) {
+    return static_cast<T*>(take_bytes(count * sizeof(T)));
+  }
+
+ private:
+  struct Area;
+  void* take_bytes(size_t size);
+
+  Area& area_;
+  size_t start_;
+};
+
+}  // namespace ringmill

@@ -1,0 +1,148 @@
+// Vector types for CPU kernels. A source that includes this is compiled once for each target, with
+// RINGMILL_TARGET as its namespace. The compiler's vector extensions do most of the work; this adds
+// the few instructions that they cannot express.
+#pragma once
+
+#include <utility>
+
+#include "platform/bits.hpp"
+
+#ifdef __x86_64__
+#pragma GCC diagnostic push  // GCC 12's AVX-512 header trips its own warnings
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+#endif
+
+#if defined(__AVX512BW__)
+#define RINGMILL_X86(name, a, b) _mm512_##name(__m512i(a), __m512i(b))
+#define RINGMILL_VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define RINGMILL_X86(name, a, b) _mm256_##name(__m256i(a), __m256i(b))
+#define RINGMILL_VECTOR_BYTES 32
+#elif defined(__x86_64__)
+#define RINGMILL_X86(name, a, b) _mm_##name(__m128i(a), __m128i(b))
+#define RINGMILL_VECTOR_BYTES 16
+#else
+#define RINGMILL_VECTOR_BYTES 16
+#endif
+
+namespace ringmill::RINGMILL_TARGET {
+
+constexpr int kVectorBytes = RINGMILL_VECTOR_BYTES;
+constexpr int kLanes16 = kVectorBytes / 2, kLanes32 = kVectorBytes / 4, kLanes64 = kVectorBytes / 8;
+
+using U8 = uint8_t __attribute__((vector_size(kVectorBytes)));
+using I16 = int16_t __attribute__((vector_size(kVectorBytes)));
+using U16 = uint16_t __attribute__((vector_size(kVectorBytes)));
+using I32 = int32_t __attribute__((vector_size(kVectorBytes)));
+using U32 = uint32_t __attribute__((vector_size(kVectorBytes)));
+using U64 = uint64_t __attribute__((vector_size(kVectorBytes)));
+
+template <class V>
+using Lane = std::remove_cvref_t<decltype(V{}[0])>;
+template <class V>
+constexpr int kLanesOf = kVectorBytes / sizeof(Lane<V>);
+
+template <class V>
+RINGMILL_INLINE V splat(uint64_t value) {
+  return V{} + static_cast<Lane<V>>(value);
+}
+
+// 0, 1, 2, ...
+template <class V>
+RINGMILL_INLINE V iota() {
+  return []<int... I>(std::integer_sequence<int, I...>) { return V{I...}; }
+  (std::make_integer_sequence<int, kLanesOf<V>>());
+}
+
+// Lane i of the result is lane Source(i) of x followed by y.
+template <auto Source, class V, int... I>
+RINGMILL_INLINE V shuffle(V x, V y, std::integer_sequence<int, I...> /*lanes*/) {
+  return __builtin_shufflevector(x, y, Source(I)...);
+}
+
+template <auto Source, class V>
+RINGMILL_INLINE V shuffle(V x, V y) {
+  return shuffle<Source>(x, y, std::make_integer_sequence<int, kLanesOf<V>>());
+}
+
+// Within each 16 bytes, interleaves the lanes of x and y, taken as lanes of type As.
+// The lower halves go to x and the upper halves to y.
+template <class As, class V>
+RINGMILL_INLINE void zip(V& x, V& y) {
+  constexpr int kAll = kLanesOf<As>, kRun = 16 / sizeof(Lane<As>);
+  constexpr auto kLow = [](int i) { return i / kRun * kRun + i % kRun / 2 + i % 2 * kAll; };
+  constexpr auto kHigh = [](int i) {
+    return (i / kRun * 2 + 1) * kRun / 2 + i % kRun / 2 + i % 2 * kAll;
+  };
+  const As a = As(x), b = As(y);
+  x = V(shuffle<kLow>(a, b));
+  y = V(shuffle<kHigh>(a, b));
+}
+
+// Cuts x and y into runs of `Bytes` and swaps the odd runs of x with the even runs of y.
+// It is its own inverse.
+template <int Bytes, class V>
+RINGMILL_INLINE void weave(V& x, V& y) {
+  if constexpr (Bytes == 2) {
+    const U32 a = U32(x), b = U32(y);
+#if RINGMILL_VECTOR_BYTES == 32
+    x = V(_mm256_blend_epi16(__m256i(a), __m256i(b << 16), 0xaa));
+    y = V(_mm256_blend_epi16(__m256i(a >> 16), __m256i(b), 0xaa));
+#else
+    x = V((a & 0xffff) | (b << 16));
+    y = V((a >> 16) | (b & 0xffff0000));
+#endif
+  } else {
+    constexpr int kRun = Bytes / 8;
+    constexpr auto kEven = [](int i) { return i & kRun ? kLanes64 + i - kRun : i; };
+    constexpr auto kOdd = [](int i) { return i & kRun ? kLanes64 + i : i + kRun; };
+    const U64 a = U64(x), b = U64(y);
+    x = V(shuffle<kEven>(a, b));
+    y = V(shuffle<kOdd>(a, b));
+  }
+}
+
+// Reverses the bytes of each 32-bit lane.
+RINGMILL_INLINE U32 swap_lane_bytes(U32 x) {
+  if constexpr (kVectorBytes > 16) return U32(shuffle<[](int i) { return i ^ 3; }>(U8(x), U8(x)));
+  return rotate_left(U32((U16(x) << 8) | (U16(x) >> 8)), 16);  // SSE2 has no byte shuffle
+}
+
+// The low half of each product. Unsigned lanes make the wrap-around defined.
+RINGMILL_INLINE I16 mul_low(I16 a, I16 b) { return I16(U16(a) * U16(b)); }
+
+// The high half of each product.
+RINGMILL_INLINE I16 mul_high(I16 a, I16 b) {
+#ifdef RINGMILL_X86
+  return I16(RINGMILL_X86(mulhi_epi16, a, b));
+#else
+  using Wide = int32_t __attribute__((vector_size(2 * kVectorBytes)));
+  const Wide product = __builtin_convertvector(a, Wide) * __builtin_convertvector(b, Wide);
+  return __builtin_convertvector(product >> 16, I16);
+#endif
+}
+
+// a[2i] b[2i] + a[2i + 1] b[2i + 1], in full.
+RINGMILL_INLINE I32 dot_pairs(I16 a, I16 b) {
+#ifdef RINGMILL_X86
+  return I32(RINGMILL_X86(madd_epi16, a, b));
+#else
+  const auto even = [](I16 x) { return I32(U32(x) << 16) >> 16; };
+  return even(a) * even(b) + (I32(a) >> 16) * (I32(b) >> 16);
+#endif
+}
+
+// Zero exactly when every lane is.
+template <class V>
+RINGMILL_INLINE uint32_t or_lanes(V x) {
+  uint64_t all = 0;
+  for (int i = 0; i < kLanes64; ++i) all |= U64(x)[i];
+  return static_cast<uint32_t>(all | (all >> 32));
+}
+
+}  // namespace ringmill::RINGMILL_TARGET

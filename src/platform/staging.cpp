@@ -1,0 +1,174 @@
+#include "platform/staging.hpp"
+
+#include <algorithm>
+
+#include "platform/memory.hpp"
+#include "platform/threads.hpp"
+
+namespace ringmill {
+namespace {
+
+constexpr size_t kAlignment = 256;
+
+// With nothing to stage, this only bounds how long an interruption waits.
+constexpr uint64_t kMaxChunk = 1 << 19;
+
+// Calls copy(begin, end) over the rows, on several threads: one alone cannot keep up with the bus.
+template <class Copy>
+void share_rows(unsigned threads, uint64_t count, uint64_t row_size, Copy copy) {
+  const uint64_t rows = std::max<uint64_t>((256 << 10) / std::max<uint64_t>(row_size, 1), 1);
+  parallel_for(threads, ceil_div(count, rows),
+               [&](size_t task) { copy(task * rows, std::min(count, (task + 1) * rows)); });
+}
+
+void copy_rows(unsigned threads, uint8_t* to, uint64_t to_stride, const uint8_t* from,
+               uint64_t from_stride, uint64_t count, uint64_t width) {
+  if (width == 0) return;
+  share_rows(threads, count, width, [=](uint64_t begin, uint64_t end) {
+    const uint64_t run = to_stride == width && from_stride == width ? end - begin : 1;
+    for (uint64_t i = begin; i < end; i += run) {
+      std::memcpy(to + i * to_stride, from + i * from_stride, run * width);
+    }
+  });
+}
+
+bool is_dense_and_pinned(const Rows& rows, uint64_t count) {
+  const uint64_t size = count * rows.width;
+  return !rows.ragged() && rows.stride == rows.width && size >= (64 << 10) &&
+         gpu::locate(rows.data).memory == gpu::Memory::pinned &&
+         gpu::locate(rows.data + size - 1).memory == gpu::Memory::pinned;
+}
+
+// Fixed rows that are too long for the kernel travel as ragged ones, which are cut short.
+bool travels_ragged(const Rows& rows, uint64_t limit) {
+  return rows.ragged() || rows.width > limit;
+}
+
+}  // namespace
+
+Staging::Staging(const Batch& batch) : batch_(batch) {
+  uint64_t per_item = 1;
+  for (int c = 0; c < kColumns; ++c) {
+    const Rows& rows = batch.job.columns[c];
+    const Batch::Placement& placement = batch.placements[c];
+    if (!rows.present || placement.on_device) continue;
+    const bool direct = rows.width <= placement.limit && is_dense_and_pinned(rows, batch.job.count);
+    areas_[c].route = direct ? Route::direct : Route::staged;
+    if (!placement.shared) per_item += bytes_per_item(c);
+  }
+  chunk_ = std::clamp<uint64_t>((kMaxSize - kOverhead) / per_item, 1, kMaxChunk);
+  chunk_ = std::min({chunk_, batch.job.count, batch.chunk != 0 ? batch.chunk : chunk_});
+
+  size_t end = kAlignment;
+  const auto place = [&](Route route) {
+    for (int c = 0; c < kColumns; ++c) {
+      if (areas_[c].route != route) continue;
+      const uint64_t rows = batch.placements[c].shared ? 1 : chunk_;
+      areas_[c].offset = end;
+      areas_[c].size = round_up(rows * bytes_per_item(c) + sizeof(uint64_t), kAlignment);
+      end += areas_[c].size;
+    }
+    return end;
+  };
+  pinned_size_ = place(Route::staged);
+  device_size_ = place(Route::direct);
+}
+
+uint64_t Staging::bytes_per_item(int column) const {
+  const Rows& rows = batch_.job.columns[column];
+  const uint64_t limit = batch_.placements[column].limit;
+  return travels_ragged(rows, limit) ? sizeof(uint64_t) + limit + 1 : rows.width;
+}
+
+// Writes offsets, then the rows end to end, and returns the size of both. A row over the limit gets
+// room for one byte too many and is not read, so the kernel refuses it as it would have anyway.
+size_t Staging::pack_ragged(uint8_t* to, const Rows& rows, uint64_t count, uint64_t limit) const {
+  auto* offsets = reinterpret_cast<uint64_t*>(to);
+  uint8_t* data = to + (count + 1) * sizeof(uint64_t);
+  offsets[0] = 0;
+  for (uint64_t i = 0; i < count; ++i)
+    offsets[i + 1] = offsets[i] + std::min(rows[i].size, limit + 1);
+  share_rows(batch_.threads, count, offsets[count] / count + 64, [&](uint64_t begin, uint64_t end) {
+    for (uint64_t i = begin; i < end; ++i) {
+      const Row row = rows[i];
+      const uint64_t size = offsets[i + 1] - offsets[i];
+      if (size != 0 && size <= limit && row.size == size)
+        std::memcpy(data + offsets[i], row.data, size);
+    }
+  });
+  return data + offsets[count] - to;
+}
+
+Job Staging::send(const Job& part, Buffers buffers) const {
+  Job job = part;
+  for (int c = 0; c < kColumns; ++c) {
+    const Area& area = areas_[c];
+    if (area.route == Route::none) continue;
+    const Rows& rows = part.columns[c];
+    const Batch::Placement& placement = batch_.placements[c];
+    const uint64_t count = placement.shared ? 1 : part.count;
+    uint8_t* device = buffers.device + area.offset;
+    job.columns[c] = {.present = true,
+                      .data = device,
+                      .width = rows.width,
+                      .stride = placement.shared ? 0 : rows.width};
+    if (c >= kOutput) continue;
+
+    size_t size = count * rows.width;
+    if (area.route == Route::direct) {
+      gpu::copy(device, rows.data, size, buffers.stream);
+      continue;
+    }
+    uint8_t* pinned = buffers.pinned + area.offset;
+    if (travels_ragged(rows, placement.limit)) {
+      const size_t header = (count + 1) * sizeof(uint64_t);
+      size = pack_ragged(pinned, rows, count, placement.limit);
+      job.columns[c] = {.present = true,
+                        .data = device + header,
+                        .width = size - header,
+                        .offsets = reinterpret_cast<const uint64_t*>(device)};
+    } else {
+      copy_rows(batch_.threads, pinned, rows.width, rows.data, rows.stride, count, rows.width);
+    }
+    gpu::copy(device, pinned, size, buffers.stream);
+  }
+  return job;
+}
+
+void Staging::fetch(const Job& part, Buffers buffers) const {
+  for (int c = kOutput; c < kColumns; ++c) {
+    const Area& area = areas_[c];
+    if (area.route == Route::none) continue;
+    const Rows& rows = part.columns[c];
+    gpu::copy(area.route == Route::direct ? rows.data : buffers.pinned + area.offset,
+              buffers.device + area.offset, part.count * rows.width, buffers.stream);
+  }
+}
+
+void Staging::deliver(const Job& part, const uint8_t* pinned) const {
+  for (int c = kOutput; c < kColumns; ++c) {
+    if (areas_[c].route != Route::staged) continue;
+    const Rows& rows = part.columns[c];
+    copy_rows(batch_.threads, rows.data, rows.stride, pinned + areas_[c].offset, rows.width,
+              part.count, rows.width);
+  }
+}
+
+void Staging::wipe_secrets(Buffers buffers) const {
+  const auto holds_secret = [&](int c) {
+    return areas_[c].route != Route::none && batch_.placements[c].secret;
+  };
+  for (int c = 0; c < kColumns;
+       ++c) {  // the host first: it can be wiped even if the device has failed
+    if (!holds_secret(c) || areas_[c].route != Route::staged) continue;
+    uint8_t* area = buffers.pinned + areas_[c].offset;
+    share_rows(batch_.threads, areas_[c].size, 1,
+               [=](uint64_t begin, uint64_t end) { wipe(area + begin, end - begin); });
+  }
+  for (int c = 0; c < kColumns; ++c) {
+    if (holds_secret(c))
+      gpu::fill(buffers.device + areas_[c].offset, 0, areas_[c].size, buffers.stream);
+  }
+}
+
+}  // namespace ringmill

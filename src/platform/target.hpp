@@ -1,0 +1,35 @@
+// The instruction sets that CPU kernels are built for, and the choice among them.
+#pragma once
+
+namespace ringmill {
+
+enum class Target { portable, avx2, avx512 };
+constexpr int kTargets = 3;
+
+const char* name_of(Target target);
+
+// The widest target that the processor runs, capped by the environment's RINGMILL_SIMD and by the
+// target named in `cap`, if any.
+Target choose_target(const char* cap = nullptr);
+
+}  // namespace ringmill
+
+// Declares something in every target's namespace, and picks one of those declarations.
+#define RINGMILL_FOR_TARGETS(declaration) \
+  namespace portable {                    \
+  declaration;                            \
+  }                                       \
+  namespace avx2 {                        \
+  declaration;                            \
+  }                                       \
+  namespace avx512 {                      \
+  declaration;                            \
+  }
+#ifdef __x86_64__
+#define RINGMILL_PICK(target, name)          \
+  ((target) == Target::avx512 ? avx512::name \
+   : (target) == Target::avx2 ? avx2::name   \
+                              : portable::name)
+#else
+#define RINGMILL_PICK(target, name) (static_cast<void>(target), portable::name)
+#endif

@@ -1,0 +1,141 @@
+#include "platform/threads.hpp"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include "platform/memory.hpp"
+
+namespace ringmill {
+namespace {
+
+// One call of parallel_for. It lives on the caller's stack.
+struct Loop {
+  void work() noexcept {
+    try {
+      for (size_t task = next++; task < tasks; task = next++) run(body, task);
+    } catch (...) {
+      next = tasks;
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+  }
+
+  void (*run)(const void*, size_t);
+  const void* body;
+  size_t tasks;
+  unsigned seats;        // workers that may still join; guarded by the pool's mutex
+  unsigned working = 0;  // workers that have joined and not left; likewise
+  Loop* older = nullptr;
+  std::atomic<size_t> next{0};
+  std::atomic<bool> failed{false};
+  std::exception_ptr failure{};
+};
+
+// Never destroyed: workers outlive static destructors, and a forked child must not touch its locks.
+class Pool {
+ public:
+  static Pool& get() {
+    Pool* pool = current_.load();
+    if (pool != nullptr) return *pool;
+    auto* fresh = new Pool;
+    if (current_.compare_exchange_strong(pool, fresh)) return *fresh;
+    delete fresh;
+    return *pool;
+  }
+
+  void grow(unsigned workers) {
+    std::unique_lock lock(mutex_);
+    try {
+      for (; started_ < workers; ++started_) std::thread(&Pool::serve, this).detach();
+    } catch (const std::system_error&) {
+      // The system allows no more threads. Those that exist, and the caller, do the work.
+    }
+    done_.wait(lock, [&] { return ready_ == started_; });
+  }
+
+  void run(Loop& loop) {
+    const unsigned seats = loop.seats;
+    grow(seats);
+    std::unique_lock lock(mutex_);
+    loop.older = std::exchange(newest_, &loop);
+    lock.unlock();
+    for (unsigned seat = 0; seat < seats; ++seat) wanted_.notify_one();
+    loop.work();
+    lock.lock();
+    Loop** link = &newest_;
+    while (*link != &loop) link = &(*link)->older;
+    *link = loop.older;
+    done_.wait(lock, [&] { return loop.working == 0; });
+  }
+
+ private:
+  Loop* find_seat() const {
+    Loop* loop = newest_;
+    while (loop != nullptr && (loop->seats == 0 || loop->next >= loop->tasks)) loop = loop->older;
+    return loop;
+  }
+
+  void serve() {
+    try {
+      const Scratch allocated_before_the_first_task;
+    } catch (const std::bad_alloc&) {
+      // A task that needs scratch tries again, and reports it.
+    }
+    std::unique_lock lock(mutex_);
+    ++ready_;
+    done_.notify_all();
+    for (;;) {
+      Loop* loop = nullptr;
+      wanted_.wait(lock, [&] { return (loop = find_seat()) != nullptr; });
+      --loop->seats;
+      ++loop->working;
+      lock.unlock();
+      loop->work();
+      lock.lock();
+      if (--loop->working == 0) done_.notify_all();
+    }
+  }
+
+  static inline std::atomic<Pool*> current_{nullptr};
+  static inline const int forget_in_child_ =
+      pthread_atfork(nullptr, nullptr, [] { current_ = nullptr; });
+
+  std::mutex mutex_;
+  std::condition_variable wanted_, done_;
+  Loop* newest_ = nullptr;
+  unsigned started_ = 0, ready_ = 0;
+};
+
+}  // namespace
+
+unsigned available_cores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+void reserve_threads(unsigned threads) { Pool::get().grow(threads - 1); }
+
+void detail::parallel_for(unsigned threads, size_t tasks, void (*run)(const void*, size_t),
+                          const void* body) {
+  if (tasks == 0) return;
+  Loop loop{run, body, tasks, static_cast<unsigned>(std::min<size_t>(threads, tasks) - 1)};
+  if (loop.seats == 0) {
+    loop.work();
+  } else {
+    Pool::get().run(loop);
+  }
+  if (loop.failure) std::rethrow_exception(loop.failure);
+}
+
+}  // namespace ringmill

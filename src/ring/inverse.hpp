@@ -1,0 +1,83 @@
+// Inversion in Z_2048[x]/(x^n - 1) for an odd prime n, made of products and fixed permutations, so
+// that it runs at the speed of whichever back end supplies them.
+//
+// A Ring has:
+//   n                             the degree;
+//   generate(out, f)              out[i] = f(i) for i < n, where f(i) may read out[i] and no other;
+//   multiply(out, small, other)   a product within mod2048::kMaxProduct, for `other` in [0, 2048);
+//                                 out may be an operand;
+//   multiply_bits(out, a, b)      the same for coefficients 0 and 1, modulo 2;
+//   all_even(a)                   a ct::Mask.
+#pragma once
+
+#include "platform/ct.hpp"
+#include "ring/mod2048.hpp"
+
+namespace ringmill::mod2048 {
+
+// out = f^(2^(n-1) - 2) modulo 2, which is the inverse of f if there is one, as 2^(n-1) = 1 mod n.
+// Itoh and Tsujii's chain: t is f^(2^k - 1), and k doubles or grows by one. Raising to the power
+// 2^k moves coefficient i to i 2^k. Overwrites `spare`; `out` may be f.
+template <class Ring>
+RINGMILL_INLINE void invert_mod_2(Ring& ring, int16_t* out, const int16_t* f, int16_t* t,
+                                  int16_t* spare) {
+  const uint32_t n = ring.n, half = (n + 1) / 2;
+  const uint64_t reciprocal = ceil_div(uint64_t{1} << 32, n);
+  static_assert(uint64_t{kMaxDegree} * kMaxDegree * kMaxDegree < uint64_t{1} << 32);
+  const auto reduce = [=](uint32_t x) {
+    return x - n * static_cast<uint32_t>(x * reciprocal >> 32);
+  };
+  const auto raise = [&](int16_t* to, uint32_t step) {  // step = 2^-k mod n
+    ring.generate(to, [=](int i) { return t[reduce(i * step)]; });
+  };
+
+  ring.generate(t, [=](int i) { return f[i]; });
+  uint32_t step = half;
+  int bit = 0;
+  while ((n - 2) >> (bit + 1) != 0) ++bit;
+  while (bit-- > 0) {
+    raise(spare, step);
+    ring.multiply_bits(t, spare, t);
+    step = reduce(step * step);
+    if (((n - 2) >> bit) & 1) {
+      raise(spare, half);
+      ring.multiply_bits(t, spare, f);
+      step = reduce(step * half);
+    }
+  }
+  raise(out, half);
+}
+
+// v = (1 + 3 small)^-1. Returns whether that inverse exists. Overwrites t and u.
+// CT: leaks n alone.
+template <class Ring>
+RINGMILL_INLINE ct::Mask invert_one_plus_three(Ring& ring, int16_t* v, const int16_t* small,
+                                               int16_t* t, int16_t* u) {
+  ring.generate(v, [=](int i) { return (small[i] + (i == 0)) & 1; });
+  invert_mod_2(ring, v, v, t, u);
+
+  // Newton's step v += v (1 - f v) takes v from 1 correct bit to 2, 3, 6 and 11. Only the new bits
+  // of the correction are computed, which keeps its product small.
+  static_assert(kMaxDegree * 16 * 31 <= kMaxProduct);
+  ct::Mask exists = 0;
+  RINGMILL_ROLLED
+  for (int known = 1; known < kBits;) {
+    const int fresh = known < 3 ? 1 : known == 3 ? 3 : 5, low_bits = (1 << fresh) - 1;
+    ring.multiply(u, small, v);
+    ring.generate(u, [=](int i) { return (i == 0) - v[i] - 3 * u[i]; });
+    if (known == 1) exists = ring.all_even(u);
+    ring.generate(t, [=](int i) { return v[i] & low_bits; });
+    if (fresh == 1) {
+      ring.generate(u, [=](int i) { return (u[i] >> known) & 1; });
+      ring.multiply_bits(u, u, t);
+    } else {
+      ring.generate(u, [=](int i) { return centre(u[i] >> known, fresh); });
+      ring.multiply(u, u, t);
+    }
+    ring.generate(v, [=](int i) { return v[i] + ((u[i] & low_bits) << known); });
+    known += fresh;
+  }
+  return exists;
+}
+
+}  // namespace ringmill::mod2048
