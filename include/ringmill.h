@@ -1,0 +1,251 @@
+/* ringmill: lattice cryptography in bulk, on CPU vector units and NVIDIA GPUs.
+ *
+ * Rules of the whole interface (docs/c.md has an example):
+ * - A function that can fail returns a status, and ringmill_last_error() then says why. Nothing
+ *   aborts, prints or throws.
+ * - Outputs come first. The caller owns every buffer; outputs must not overlap other arguments.
+ * - A call refused for its arguments leaves its outputs untouched. Once a batch has started, a
+ * failed item has zeros in its rows and does not affect its neighbours; after a fault or an
+ * interruption all outputs are zeroed, as far as the device still allows.
+ * - A struct that the caller fills starts with its own size, so that it can grow. A zeroed one is
+ *   an error.
+ * - Calls finish before they return. Handles may be shared by threads and used after fork(), except
+ *   that CUDA does not survive a fork.
+ */
+#ifndef RINGMILL_H
+#define RINGMILL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RINGMILL_VERSION "0.1.0"
+#define RINGMILL_API __attribute__((visibility("default")))
+
+typedef enum ringmill_status {
+  RINGMILL_OK = 0,
+  RINGMILL_BAD_INPUT = 1,    /* an argument, or an item of a batch that gives no verdicts */
+  RINGMILL_REJECTED = 2,     /* a ciphertext did not decrypt; no reason is given */
+  RINGMILL_DEVICE_ERROR = 3, /* the device is absent, or failed */
+  RINGMILL_NO_MEMORY = 4,
+  RINGMILL_NO_RANDOMNESS = 5,
+  RINGMILL_INTERRUPTED = 6,
+  RINGMILL_INTERNAL_ERROR = 7
+} ringmill_status;
+
+RINGMILL_API const char* ringmill_version(void);
+
+/* The message of this thread's last failed call. It never holds a secret. */
+RINGMILL_API const char* ringmill_last_error(void);
+
+/* ---- Algorithms ---- */
+
+/* Owned by the library, which may add fields at the end. Sizes are in bytes. */
+typedef struct ringmill_algorithm {
+  const char* name;
+  const char* family;
+  const char* kind;   /* "cipher" */
+  const char* status; /* "standard", "legacy" or "research" */
+  const char* caution;
+  size_t security_bits; /* as its designers claim */
+  size_t public_key_size;
+  size_t secret_key_size;
+  size_t ciphertext_size;
+  size_t max_message_size;
+  size_t seed_size;
+  size_t coins_size; /* coins are one or more salts of this size */
+} ringmill_algorithm;
+
+/* NULL past the last one. */
+RINGMILL_API const ringmill_algorithm* ringmill_algorithm_at(size_t index);
+
+/* Names ignore letter case and treat '_' as '-'. */
+RINGMILL_API ringmill_status ringmill_algorithm_find(const ringmill_algorithm** algorithm,
+                                                     const char* name);
+
+/* ---- Devices and their memory ---- */
+
+typedef struct ringmill_device {
+  size_t struct_size;
+  char name[16];         /* "cpu", "cuda:0", ... */
+  char description[128]; /* the CPU's vector target, or the GPU's model */
+  uint64_t memory;       /* of a GPU, in bytes */
+  uint32_t threads;      /* of the CPU */
+  uint32_t capability;   /* of a GPU: 90 for compute capability 9.0 */
+} ringmill_device;
+
+/* Device 0 is the CPU, and device i + 1 is "cuda:i". Counting them starts the CUDA driver. */
+RINGMILL_API size_t ringmill_device_count(void);
+RINGMILL_API ringmill_status ringmill_device_at(ringmill_device* device, size_t index);
+
+/* Zeroed memory for callers without CUDA of their own. `gpu` is a GPU's number, or RINGMILL_PINNED
+ * for host memory that crosses the bus at full speed (ordinary memory if there is no GPU).
+ * Freeing wipes it, and waits for the GPU's work to end. */
+#define RINGMILL_PINNED (-1)
+typedef struct ringmill_buffer ringmill_buffer;
+RINGMILL_API ringmill_status ringmill_buffer_new(ringmill_buffer** buffer, size_t size, int gpu);
+RINGMILL_API void* ringmill_buffer_data(const ringmill_buffer* buffer);
+RINGMILL_API void ringmill_buffer_free(ringmill_buffer* buffer);
+
+/* Copies to or from a GPU, after the work on its legacy default stream. */
+RINGMILL_API ringmill_status ringmill_copy(void* to, const void* from, size_t size, int gpu);
+
+/* Likewise, makes dense rows on a GPU of an array there with any strides, which count bytes. */
+RINGMILL_API ringmill_status ringmill_gather(void* to, const void* from, uint64_t rows,
+                                             uint64_t columns, int64_t row_stride,
+                                             int64_t column_stride, int gpu);
+
+/* ---- Batch arguments ---- */
+
+enum {
+  RINGMILL_ON_DEVICE = 1, /* data, offsets and lengths are in a GPU's memory */
+  RINGMILL_SHARED = 2     /* the one row serves every item; for keys only */
+};
+
+/* `count` rows of bytes, in one of three layouts. Outputs and key indices take only the first.
+ *   fixed    row i is the row_size bytes at data + i * stride;
+ *   padded   row i is the first lengths[i] of those bytes;
+ *   packed   row i runs from data + offsets[i] to data + offsets[i + 1], within row_size bytes.
+ * A length or offset that points outside these bounds fails its item. */
+typedef struct ringmill_batch {
+  size_t struct_size;
+  const void* data; /* written to, in an output */
+  uint64_t count;
+  uint64_t row_size;
+  uint64_t stride;         /* 0 stands for row_size */
+  const uint64_t* offsets; /* count + 1 of them, or NULL */
+  const void* lengths;     /* count unsigned integers, or NULL */
+  uint32_t length_size;    /* 4 or 8 */
+  uint32_t flags;
+} ringmill_batch;
+
+/* Dense rows in host memory. */
+static inline ringmill_batch ringmill_rows(const void* data, uint64_t count, uint64_t row_size) {
+  ringmill_batch batch = {sizeof(ringmill_batch), data, count, row_size, 0, NULL, NULL, 0, 0};
+  return batch;
+}
+
+/* Optional, wherever it is taken. */
+typedef struct ringmill_options {
+  size_t struct_size;
+  void* stream; /* a cudaStream_t whose work comes first; NULL is the legacy default */
+  int (*interrupted)(
+      void*);           /* polled by the calling thread between chunks; nonzero stops the call */
+  void* context;        /* its argument */
+  uint64_t first_index; /* added to indices in messages, when the batch is part of a larger one */
+} ringmill_options;
+
+/* ---- Schemes ---- */
+
+typedef struct ringmill_scheme ringmill_scheme;
+
+typedef struct ringmill_config {
+  size_t struct_size;
+  const char*
+      device;       /* "auto" (or NULL), "cpu", "cuda" or "cuda:N"; a named one never falls back */
+  const char* simd; /* "portable", "avx2" or "avx512" caps the CPU target; NULL does not */
+  uint32_t threads; /* 0 for every core */
+  uint64_t chunk;   /* at most this many items at a time; 0 lets the library choose */
+} ringmill_config;
+
+/* `config` may be NULL. RINGMILL_SIMD in the environment is a second cap on the CPU target. */
+RINGMILL_API ringmill_status ringmill_scheme_open(ringmill_scheme** scheme, const char* name,
+                                                  const ringmill_config* config);
+RINGMILL_API void ringmill_scheme_close(ringmill_scheme* scheme);
+RINGMILL_API const ringmill_algorithm* ringmill_scheme_algorithm(const ringmill_scheme* scheme);
+
+/* "portable", "avx2" or "avx512". */
+RINGMILL_API const char* ringmill_scheme_target(const ringmill_scheme* scheme);
+
+/* ---- Keys ---- */
+
+/* One or more keys of one algorithm, checked once. They keep their expanded form and device copies.
+ */
+typedef struct ringmill_keys ringmill_keys;
+
+typedef enum ringmill_key_kind {
+  RINGMILL_PUBLIC_KEY = 1,
+  RINGMILL_SECRET_KEY = 2
+} ringmill_key_kind;
+
+RINGMILL_API ringmill_status ringmill_key_import(ringmill_keys** key, const ringmill_scheme* scheme,
+                                                 ringmill_key_kind kind, const uint8_t* raw,
+                                                 size_t raw_size);
+/* `rows` are in host memory. */
+RINGMILL_API ringmill_status ringmill_keys_import(ringmill_keys** keys,
+                                                  const ringmill_scheme* scheme,
+                                                  ringmill_key_kind kind,
+                                                  const ringmill_batch* rows);
+RINGMILL_API uint64_t ringmill_keys_count(const ringmill_keys* keys);
+
+/* Gives a key's bytes as they were imported. With a NULL `raw`, gives only their size. */
+RINGMILL_API ringmill_status ringmill_keys_export(uint8_t* raw, size_t capacity, size_t* raw_size,
+                                                  const ringmill_keys* keys, uint64_t index);
+RINGMILL_API ringmill_status ringmill_keys_public(ringmill_keys** public_keys,
+                                                  const ringmill_keys* secret_keys);
+
+/* Wipes every copy. No call may be using the keys. */
+RINGMILL_API void ringmill_keys_free(ringmill_keys* keys);
+
+/* The keys of a batch. Set `table` to one key; or `table` and `index`, whose rows are aligned
+ * unsigned integers of 4 or 8 bytes; or `rows` to raw keys, one for each item or RINGMILL_SHARED.
+ */
+typedef struct ringmill_batch_keys {
+  size_t struct_size;
+  const ringmill_keys* table;
+  const ringmill_batch* index;
+  const ringmill_batch* rows;
+} ringmill_batch_keys;
+
+/* Makes ready what batches of up to `count` items need, with `keys` if they are not NULL. After it,
+ * such calls from this thread allocate nothing unless they fail. */
+RINGMILL_API ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t count,
+                                                     const ringmill_keys* keys);
+
+/* ---- Operations ----
+ * Output sizes must be the algorithm's exactly; a decrypted message gets max_message_size bytes,
+ * zero past its length. NULL seeds or coins draw fresh randomness from the operating system.
+ * `ok` is optional: one byte for each item, 1 for success. Any failed item makes the status
+ * nonzero. */
+
+RINGMILL_API ringmill_status ringmill_keygen(const ringmill_scheme* scheme,
+                                             ringmill_keys** public_key, ringmill_keys** secret_key,
+                                             const uint8_t* seed, size_t seed_size);
+
+RINGMILL_API ringmill_status ringmill_encrypt(const ringmill_scheme* scheme, uint8_t* ciphertext,
+                                              size_t ciphertext_size,
+                                              const ringmill_keys* public_key,
+                                              const uint8_t* message, size_t message_size,
+                                              const uint8_t* coins, size_t coins_size);
+
+RINGMILL_API ringmill_status ringmill_decrypt(const ringmill_scheme* scheme, uint8_t* message,
+                                              size_t max_message_size, size_t* message_size,
+                                              const ringmill_keys* secret_key,
+                                              const uint8_t* ciphertext, size_t ciphertext_size);
+
+RINGMILL_API ringmill_status ringmill_keygen_batch(const ringmill_scheme* scheme,
+                                                   const ringmill_batch* public_keys,
+                                                   const ringmill_batch* secret_keys,
+                                                   const ringmill_batch* ok,
+                                                   const ringmill_batch* seeds,
+                                                   const ringmill_options* options);
+
+RINGMILL_API ringmill_status ringmill_encrypt_batch(
+    const ringmill_scheme* scheme, const ringmill_batch* ciphertexts, const ringmill_batch* ok,
+    const ringmill_batch_keys* public_keys, const ringmill_batch* messages,
+    const ringmill_batch* coins, const ringmill_options* options);
+
+/* The rows of `lengths` are uint32_t. Whatever is wrong with one item, be it its size, its own key
+ * or its key index, it is only rejected. */
+RINGMILL_API ringmill_status ringmill_decrypt_batch(
+    const ringmill_scheme* scheme, const ringmill_batch* messages, const ringmill_batch* lengths,
+    const ringmill_batch* ok, const ringmill_batch_keys* secret_keys,
+    const ringmill_batch* ciphertexts, const ringmill_options* options);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,17 @@
+// From the C ABI's batch struct to Rows.
+#pragma once
+
+#include "platform/job.hpp"
+#include "ringmill.h"
+
+namespace ringmill {
+
+constexpr const char* kOutOfBounds = "its length or offsets point outside the data";
+
+// Checks all that can be checked without reading the rows.
+Rows read_rows(const ringmill_batch& batch, const char* name);
+
+// The GPU that holds a batch flagged RINGMILL_ON_DEVICE, or -1 if it has no bytes to hold.
+int gpu_holding(const ringmill_batch& batch, const char* name);
+
+}  // namespace ringmill

@@ -1,0 +1,37 @@
+// The edge of the C ABI: exceptions stop here, and the caller's structs are checked here.
+#pragma once
+
+#include "platform/error.hpp"
+#include "ringmill.h"
+
+namespace ringmill {
+
+// Turns the exception in flight into this thread's message and a status.
+ringmill_status report_exception() noexcept;
+
+template <class Body>
+ringmill_status guard(Body body) noexcept {
+  try {
+    body();
+    return RINGMILL_OK;
+  } catch (...) {
+    return report_exception();
+  }
+}
+
+template <class T>
+T& require(T* pointer, const char* name) {
+  if (pointer == nullptr) fail(Fault::input, name, ": got a null pointer");
+  return *pointer;
+}
+
+// For a struct that starts with its size.
+template <class T>
+T& require_sized(T* pointer, const char* name) {
+  if (require(pointer, name).struct_size != sizeof(T)) {
+    fail(Fault::input, name, ": struct_size is ", pointer->struct_size, ", expected ", sizeof(T));
+  }
+  return *pointer;
+}
+
+}  // namespace ringmill

@@ -1,0 +1,120 @@
+#include "api/devices.hpp"
+
+#include <strings.h>
+
+#include <charconv>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <optional>
+
+#include "api/boundary.hpp"
+#include "platform/buffer.hpp"
+#include "platform/memory.hpp"
+#include "platform/target.hpp"
+#include "platform/threads.hpp"
+
+namespace ringmill {
+
+void require_gpu(int gpu) {
+  const int count = gpu::device_count();
+  if (count == 0) fail(Fault::device, "cuda:", gpu, " is not available: ", gpu::absence());
+  if (gpu < 0 || gpu >= count) {
+    fail(Fault::device, "cuda:", gpu, " is not available: the last GPU is cuda:", count - 1);
+  }
+}
+
+int parse_device(const char* name) {
+  if (name == nullptr || strcasecmp(name, "auto") == 0) return kAuto;
+  if (strcasecmp(name, "cpu") == 0) return kCpu;
+  int gpu = strcasecmp(name, "cuda") == 0 ? 0 : -1;
+  if (strncasecmp(name, "cuda:", 5) == 0) {
+    const char* end = name + std::strlen(name);
+    if (std::from_chars(name + 5, end, gpu).ptr != end) gpu = -1;
+  }
+  if (gpu < 0) fail(Fault::input, "device: got '", name, "', expected auto, cpu, cuda or cuda:N");
+  require_gpu(gpu);
+  return gpu;
+}
+
+int choose_device(int wanted, uint64_t count, unsigned threads) {
+  if (wanted != kAuto) return wanted;
+  // A GPU takes about as long over a small batch as one core takes over this many items.
+  constexpr uint64_t kItemsPerThread = 64;
+  return count >= kItemsPerThread * threads && gpu::device_count() > 0 ? 0 : kCpu;
+}
+
+}  // namespace ringmill
+
+using namespace ringmill;
+
+struct ringmill_buffer {
+  std::optional<gpu::Buffer> cuda;
+  std::optional<SecretBuffer> ordinary;
+};
+
+size_t ringmill_device_count(void) { return 1 + gpu::device_count(); }
+
+ringmill_status ringmill_device_at(ringmill_device* device, size_t index) {
+  return guard([&] {
+    ringmill_device& out = require_sized(device, "device");
+    ringmill_device found = {};
+    found.struct_size = sizeof found;
+    if (index == 0) {
+      std::snprintf(found.name, sizeof found.name, "cpu");
+      std::snprintf(found.description, sizeof found.description, "%s", name_of(choose_target()));
+      found.threads = available_cores();
+    } else {
+      const int gpu = static_cast<int>(std::min<size_t>(index - 1, gpu::kMaxDevices));
+      require_gpu(gpu);
+      const gpu::Properties properties = gpu::properties(gpu);
+      std::snprintf(found.name, sizeof found.name, "cuda:%d", gpu);
+      std::snprintf(found.description, sizeof found.description, "%s", properties.name.c_str());
+      found.memory = properties.memory;
+      found.capability = properties.capability;
+    }
+    out = found;
+  });
+}
+
+ringmill_status ringmill_buffer_new(ringmill_buffer** buffer, size_t size, int gpu) {
+  return guard([&] {
+    ringmill_buffer*& out = require(buffer, "buffer");
+    auto made = std::make_unique<ringmill_buffer>();
+    if (gpu != RINGMILL_PINNED) {
+      require_gpu(gpu);
+      made->cuda.emplace(gpu::Memory::device, gpu, size);
+    } else if (gpu::device_count() > 0) {
+      made->cuda.emplace(gpu::Memory::pinned, 0, size);
+    } else {
+      made->ordinary.emplace(size);
+    }
+    out = made.release();
+  });
+}
+
+void* ringmill_buffer_data(const ringmill_buffer* buffer) {
+  if (buffer == nullptr) return nullptr;
+  return buffer->cuda ? buffer->cuda->data() : buffer->ordinary->data();
+}
+
+void ringmill_buffer_free(ringmill_buffer* buffer) { delete buffer; }
+
+ringmill_status ringmill_copy(void* to, const void* from, size_t size, int gpu) {
+  return guard([&] {
+    require_gpu(gpu);
+    gpu::copy_now(to, from, size, gpu);
+  });
+}
+
+ringmill_status ringmill_gather(void* to, const void* from, uint64_t rows, uint64_t columns,
+                                int64_t row_stride, int64_t column_stride, int gpu) {
+  return guard([&] {
+    require_gpu(gpu);
+    const gpu::UseDevice use(gpu);
+    gpu::gather(static_cast<uint8_t*>(to),
+                {static_cast<const uint8_t*>(from), rows, columns, row_stride, column_stride},
+                nullptr);
+    gpu::finish(nullptr);
+  });
+}

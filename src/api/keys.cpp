@@ -1,0 +1,172 @@
+#include "api/keys.hpp"
+
+#include <memory>
+
+#include "api/arguments.hpp"
+#include "api/boundary.hpp"
+
+using namespace ringmill;
+
+namespace {
+
+template <class T, class Make>
+const T& once(std::atomic<T*>& cell, Make make) {
+  T* known = cell.load();
+  if (known != nullptr) return *known;
+  std::unique_ptr<T> fresh = make();
+  return cell.compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
+}
+
+size_t table_size(uint64_t count, uint64_t stride) {
+  size_t size = 0;
+  if (__builtin_mul_overflow(count, stride + sizeof(uint32_t), &size)) throw std::bad_alloc();
+  return size;
+}
+
+KeyKind kind_of(ringmill_key_kind kind) {
+  if (kind == RINGMILL_PUBLIC_KEY) return KeyKind::public_key;
+  if (kind == RINGMILL_SECRET_KEY) return KeyKind::secret_key;
+  fail(Fault::input, "kind: expected RINGMILL_PUBLIC_KEY or RINGMILL_SECRET_KEY");
+}
+
+ringmill_keys* import_keys(const ringmill_scheme& scheme, KeyKind kind, const Rows& rows,
+                           uint64_t count, bool single) {
+  auto keys = std::make_unique<ringmill_keys>(scheme.algorithm(), kind, count);
+  for (uint64_t i = 0; i < count; ++i) {
+    const Row key = rows[i];
+    if (const std::string flaw = flaw_of_key(scheme, kind, key); !flaw.empty()) {
+      fail(Fault::input, name_of(kind), single ? "" : concat("s[", i, "]"), ": ", flaw);
+    }
+    std::memcpy(keys->put(i, key.size), key.data, key.size);
+  }
+  wipe_stack();
+  return keys.release();
+}
+
+}  // namespace
+
+const char* ringmill::name_of(KeyKind kind) {
+  return kind == KeyKind::public_key ? "public_key" : "secret_key";
+}
+
+uint64_t ringmill::longest_key(const Description& sizes, KeyKind kind) {
+  return kind == KeyKind::public_key ? sizes.public_key_size : sizes.max_secret_key_size;
+}
+
+std::string ringmill::flaw_of_key(const ringmill_scheme& scheme, KeyKind kind, Row key) {
+  if (key.size == kBadSize) return kOutOfBounds;
+  std::string flaw = scheme.algorithm().check_key(scheme.target, kind, key);
+  if (flaw.empty()) return flaw;
+  for (const Entry& other : registry()) {
+    if (&other != &scheme.entry && other.algorithm.claims(key)) {
+      return concat(flaw, " (it is a key for ", other.info.name, ")");
+    }
+  }
+  return flaw;
+}
+
+ringmill_keys::ringmill_keys(const Algorithm& algorithm, KeyKind kind, uint64_t count)
+    : algorithm(algorithm),
+      kind(kind),
+      count(count),
+      stride_(longest_key(algorithm.description, kind)),
+      bytes_(table_size(count, stride_)) {}
+
+ringmill_keys::~ringmill_keys() {
+  for (auto& form : expanded_) delete form.load();
+  for (auto& copy : copies_) delete copy.load();
+}
+
+uint8_t* ringmill_keys::put(uint64_t index, uint64_t size) {
+  store(bytes_.data() + index * sizeof(uint32_t), static_cast<uint32_t>(size));
+  return on_host()[index].data;
+}
+
+Rows ringmill_keys::rows_at(uint8_t* base) const {
+  return {.present = true,
+          .length_size = sizeof(uint32_t),
+          .data = base + count * sizeof(uint32_t),
+          .width = stride_,
+          .stride = stride_,
+          .lengths = base};
+}
+
+Rows ringmill_keys::on_gpu(int gpu) const {
+  return rows_at(once(copies_[gpu], [&] {
+                   auto copy =
+                       std::make_unique<gpu::Buffer>(gpu::Memory::device, gpu, bytes_.size());
+                   gpu::copy_now(copy->data(), bytes_.data(), bytes_.size(), gpu);
+                   return copy;
+                 }).data());
+}
+
+const uint8_t* ringmill_keys::expanded(Target target) const {
+  constexpr size_t kMaxExpanded = 32 << 20;
+  const size_t size = algorithm.expanded_size(kind);
+  if (count > kMaxExpanded / size) return nullptr;
+  return once(expanded_[static_cast<int>(target)],
+              [&] {
+                auto form = std::make_unique<SecretBuffer>(count * size);
+                for (uint64_t i = 0; i < count; ++i)
+                  algorithm.expand_key(target, kind, form->data() + i * size, on_host()[i]);
+                wipe_stack();
+                return form;
+              })
+      .data();
+}
+
+ringmill_status ringmill_key_import(ringmill_keys** key, const ringmill_scheme* scheme,
+                                    ringmill_key_kind kind, const uint8_t* raw, size_t raw_size) {
+  return guard([&] {
+    ringmill_keys*& out = require(key, "key");
+    const Rows rows = read_rows(ringmill_rows(raw, 1, raw_size), "raw");
+    out = import_keys(require(scheme, "scheme"), kind_of(kind), rows, 1, true);
+  });
+}
+
+ringmill_status ringmill_keys_import(ringmill_keys** keys, const ringmill_scheme* scheme,
+                                     ringmill_key_kind kind, const ringmill_batch* rows) {
+  return guard([&] {
+    ringmill_keys*& out = require(keys, "keys");
+    const ringmill_batch& batch = require_sized(rows, "rows");
+    if (batch.flags != 0) fail(Fault::input, "rows: a key table is imported from plain host rows");
+    out = import_keys(require(scheme, "scheme"), kind_of(kind), read_rows(batch, "rows"),
+                      batch.count, false);
+  });
+}
+
+uint64_t ringmill_keys_count(const ringmill_keys* keys) { return keys ? keys->count : 0; }
+
+ringmill_status ringmill_keys_export(uint8_t* raw, size_t capacity, size_t* raw_size,
+                                     const ringmill_keys* keys, uint64_t index) {
+  return guard([&] {
+    size_t& size = require(raw_size, "raw_size");
+    if (index >= require(keys, "keys").count) {
+      fail(Fault::input, "index: got ", index, ", the table has ", keys->count, " keys");
+    }
+    const Row key = keys->on_host()[index];
+    if (raw != nullptr && capacity < key.size) {
+      fail(Fault::input, "raw: got room for ", capacity, " bytes, the key has ", key.size);
+    }
+    if (raw != nullptr) std::memcpy(raw, key.data, key.size);
+    size = key.size;
+  });
+}
+
+ringmill_status ringmill_keys_public(ringmill_keys** public_keys,
+                                     const ringmill_keys* secret_keys) {
+  return guard([&] {
+    ringmill_keys*& out = require(public_keys, "public_keys");
+    const ringmill_keys& secrets = require(secret_keys, "secret_keys");
+    if (secrets.kind != KeyKind::secret_key) fail(Fault::input, "secret_keys: got public keys");
+    const Algorithm& algorithm = secrets.algorithm;
+    auto keys = std::make_unique<ringmill_keys>(algorithm, KeyKind::public_key, secrets.count);
+    for (uint64_t i = 0; i < secrets.count; ++i) {
+      algorithm.public_key_of(keys->put(i, algorithm.description.public_key_size),
+                              secrets.on_host()[i]);
+    }
+    out = keys.release();
+  });
+}
+
+void ringmill_keys_free(ringmill_keys* keys) { delete keys; }

@@ -1,0 +1,50 @@
+// The key handle: a table of checked keys, and the forms of it that are made on first use.
+#pragma once
+
+#include <atomic>
+
+#include "api/scheme.hpp"
+#include "platform/buffer.hpp"
+#include "platform/memory.hpp"
+
+struct ringmill_keys {
+ public:
+  // Room for `count` keys, which `put` fills in.
+  ringmill_keys(const ringmill::Algorithm& algorithm, ringmill::KeyKind kind, uint64_t count);
+  ringmill_keys(const ringmill_keys&) = delete;
+  ringmill_keys& operator=(const ringmill_keys&) = delete;
+  ~ringmill_keys();
+
+  // Gives the place for key `index`, of `size` bytes.
+  uint8_t* put(uint64_t index, uint64_t size);
+
+  ringmill::Rows on_host() const { return rows_at(bytes_.data()); }
+  ringmill::Rows on_gpu(int gpu) const;
+
+  // Null if the table is so large that expanding each key as it is used does better.
+  const uint8_t* expanded(ringmill::Target target) const;
+
+  const ringmill::Algorithm& algorithm;
+  const ringmill::KeyKind kind;
+  const uint64_t count;
+
+ private:
+  ringmill::Rows rows_at(uint8_t* base) const;
+
+  const uint64_t stride_;
+  ringmill::SecretBuffer bytes_;  // a uint32_t size for each key, then the keys
+  // Published by compare-and-swap, as a lock could be held by another thread across a fork.
+  mutable std::atomic<ringmill::SecretBuffer*> expanded_[ringmill::kTargets] = {};
+  mutable std::atomic<ringmill::gpu::Buffer*> copies_[ringmill::gpu::kMaxDevices] = {};
+};
+
+namespace ringmill {
+
+const char* name_of(KeyKind kind);
+uint64_t longest_key(const Description& sizes, KeyKind kind);
+
+// What is wrong with a key for this scheme, or nothing. It names the set that the key is really
+// for.
+std::string flaw_of_key(const ringmill_scheme& scheme, KeyKind kind, Row key);
+
+}  // namespace ringmill

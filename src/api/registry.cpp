@@ -1,0 +1,76 @@
+#include "api/registry.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "platform/error.hpp"
+#include "schemes/ntru_encrypt/family.hpp"
+
+namespace ringmill {
+namespace {
+
+struct Registry {
+  Registry() {
+    ntru_encrypt::add_algorithms(algorithms);
+
+    for (const auto& algorithm : algorithms) {
+      const Description& d = algorithm->description;
+      entries.push_back(
+          {*algorithm,
+           {d.name, d.family, d.kind, d.status, d.caution, d.security_bits, d.public_key_size,
+            d.secret_key_size, d.ciphertext_size, d.max_message_size, d.seed_size, d.coins_size}});
+    }
+  }
+
+  std::vector<std::unique_ptr<const Algorithm>> algorithms;
+  std::vector<Entry> entries;
+};
+
+std::string normalise(std::string_view name) {
+  std::string plain(name);
+  for (char& c : plain)
+    c = c == '_' ? '-' : c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return plain;
+}
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 0; j < b.size(); ++j) {
+      const size_t best = std::min({diagonal + (c != b[j]), row[j] + 1, row[j + 1] + 1});
+      diagonal = row[j + 1];
+      row[j + 1] = best;
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+const std::vector<Entry>& registry() {
+  static const auto* const all = new Registry;  // never destroyed, as handles may outlive main
+  return all->entries;
+}
+
+const Entry& find_algorithm(std::string_view name) {
+  name = name.substr(0, 64);
+  const std::string wanted = normalise(name);
+  for (const Entry& entry : registry()) {
+    if (normalise(entry.info.name) == wanted) return entry;
+  }
+  if (wanted.find("kyber") != std::string::npos) {
+    fail(Fault::input, "unknown algorithm '", name,
+         "': Kyber was standardised as ML-KEM, with changes that make the two incompatible");
+  }
+  std::vector<std::pair<size_t, std::string_view>> ranked;
+  for (const Entry& entry : registry()) {
+    ranked.emplace_back(edit_distance(wanted, normalise(entry.info.name)), entry.info.name);
+  }
+  std::ranges::sort(ranked);
+  fail(Fault::input, "unknown algorithm '", name, "'; the nearest are ", ranked[0].second, ", ",
+       ranked[1].second, " and ", ranked[2].second);
+}
+
+}  // namespace ringmill

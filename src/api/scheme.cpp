@@ -1,0 +1,66 @@
+#include "api/scheme.hpp"
+
+#include "api/boundary.hpp"
+#include "api/devices.hpp"
+#include "api/keys.hpp"
+#include "platform/batch.hpp"
+#include "platform/threads.hpp"
+
+using namespace ringmill;
+
+const ringmill_algorithm* ringmill_algorithm_at(size_t index) {
+  const ringmill_algorithm* found = nullptr;
+  guard([&] { found = index < registry().size() ? &registry()[index].info : nullptr; });
+  return found;
+}
+
+ringmill_status ringmill_algorithm_find(const ringmill_algorithm** algorithm, const char* name) {
+  return guard(
+      [&] { require(algorithm, "algorithm") = &find_algorithm(&require(name, "name")).info; });
+}
+
+ringmill_status ringmill_scheme_open(ringmill_scheme** scheme, const char* name,
+                                     const ringmill_config* config) {
+  return guard([&] {
+    constexpr unsigned kMaxThreads = 1024;
+    ringmill_scheme*& out = require(scheme, "scheme");
+    const Entry& entry = find_algorithm(&require(name, "name"));
+    const ringmill_config chosen = config ? require_sized(config, "config") : ringmill_config{};
+    if (chosen.threads > kMaxThreads) {
+      fail(Fault::input, "threads: got ", chosen.threads, ", expected at most ", kMaxThreads);
+    }
+    out =
+        new ringmill_scheme{entry, choose_target(chosen.simd), parse_device(chosen.device),
+                            chosen.threads != 0 ? chosen.threads : available_cores(), chosen.chunk};
+  });
+}
+
+void ringmill_scheme_close(ringmill_scheme* scheme) { delete scheme; }
+
+const ringmill_algorithm* ringmill_scheme_algorithm(const ringmill_scheme* scheme) {
+  return scheme ? &scheme->entry.info : nullptr;
+}
+
+const char* ringmill_scheme_target(const ringmill_scheme* scheme) {
+  return scheme ? name_of(scheme->target) : nullptr;
+}
+
+ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t count,
+                                        const ringmill_keys* keys) {
+  return guard([&] {
+    const ringmill_scheme& s = require(scheme, "scheme");
+    reserve_threads(s.threads);
+    const Scratch of_this_thread;
+    if (keys != nullptr && s.device < 0) keys->expanded(s.target);
+
+    // Under "auto", data on the device goes to the GPU however small the batch is.
+    const int gpu = choose_device(s.device, ~uint64_t{0}, s.threads);
+    if (gpu == kCpu) return;
+    const Description& d = s.sizes();
+    const uint64_t longest_item = uint64_t{d.max_secret_key_size} + d.public_key_size +
+                                  d.seed_size + d.ciphertext_size + d.max_message_size +
+                                  uint64_t{d.max_attempts} * d.coins_size + 16 * uint64_t{kColumns};
+    reserve_staging(gpu, count, longest_item);
+    if (keys != nullptr) keys->on_gpu(gpu);
+  });
+}
