@@ -1,0 +1,48 @@
+# `make demo` and `make test` need a C++20 compiler, make and Python 3.11 or later. They install
+# everything else into .venv, and build CUDA kernels for the GPU that is present, or for none.
+PYTHON ?= python3
+FILE ?= README.md
+CUDA ?= $(if $(shell nvidia-smi -L 2>/dev/null | grep GPU),AUTO,OFF)
+ARCHITECTURES ?= native
+WERROR ?= OFF
+
+BUILD := build/$(CUDA)
+SETTINGS = -Cbuild-dir=$(BUILD) -Ccmake.define.RINGMILL_CUDA=$(CUDA) \
+  -Ccmake.define.RINGMILL_WERROR=$(WERROR) "-Ccmake.define.CMAKE_CUDA_ARCHITECTURES=$(ARCHITECTURES)"
+INSTALL = -m pip install --quiet --disable-pip-version-check
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: demo test lint gpu-check clean
+
+.venv/ready:
+	$(PYTHON) -m venv .venv
+	.venv/bin/python $(INSTALL) --upgrade "pip>=23.1" scikit-build-core nanobind cmake ninja
+	touch $@
+
+demo: .venv/ready
+	@echo "Building ringmill, which takes a minute or two the first time"
+	.venv/bin/python $(INSTALL) --no-build-isolation $(SETTINGS) -Ccmake.define.RINGMILL_TESTS=OFF .
+	.venv/bin/python examples/encrypt_lines.py "$(FILE)"
+
+test: .venv/ready
+	.venv/bin/python $(INSTALL) --no-build-isolation $(SETTINGS) -Ccmake.define.RINGMILL_TESTS=ON ".[test]"
+	RINGMILL_BUILD=$(BUILD) .venv/bin/python -m pytest -n 2
+
+# After `make test`, whose build clang-tidy reads. Needs clang-format and clang-tidy.
+NATIVE = $(shell git ls-files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh')
+lint:
+	.venv/bin/python $(INSTALL) ruff mypy
+	ruff check . && ruff format --check .
+	mypy
+	clang-format --dry-run --Werror $(NATIVE)
+	.ci/tidy $(BUILD)
+
+# Needs no network: it builds with the packages of the Python at hand, into build/gpu-check.
+gpu-check:
+	$(PYTHON) $(INSTALL) --no-index --no-deps --no-build-isolation --upgrade --target build/gpu-check \
+	  -Cbuild-dir=build/ON -Ccmake.define.RINGMILL_CUDA=ON -Ccmake.define.RINGMILL_TESTS=ON \
+	  "-Ccmake.define.CMAKE_CUDA_ARCHITECTURES=$(ARCHITECTURES)" .
+	PYTHON="$(PYTHON)" PYTHONPATH=build/gpu-check RINGMILL_BUILD=build/ON tests/gpu-check
+
+clean:
+	rm -rf build .venv

@@ -1,0 +1,71 @@
+#include "dlpack.hpp"
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/vector.h>
+
+#include <memory>
+#include <vector>
+
+namespace nb = nanobind;
+
+namespace {
+
+constexpr const char* kUnconsumed = "dltensor";
+constexpr int32_t kCuda = 2;
+
+// DLPack's DLManagedTensor.
+struct Managed {
+  nb::dlpack::dltensor tensor;
+  void* context;
+  void (*deleter)(Managed*);
+};
+
+struct Exported {
+  Managed managed;
+  std::vector<int64_t> shape;
+  nb::object owner;
+};
+
+// The capsule is left unconsumed, so it owns the memory for as long as the caller holds it.
+nb::tuple describe(nb::handle capsule) {
+  const auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(capsule.ptr(), kUnconsumed));
+  if (managed == nullptr) throw nb::python_error();
+  const nb::dlpack::dltensor& t = managed->tensor;
+  const std::vector<int64_t> shape(t.shape, t.shape + t.ndim);
+  const std::vector<int64_t> strides(t.strides, t.strides + (t.strides != nullptr ? t.ndim : 0));
+  return nb::make_tuple(reinterpret_cast<uintptr_t>(t.data) + t.byte_offset, shape, strides,
+                        t.dtype.code, t.dtype.bits * t.dtype.lanes);
+}
+
+// A dense array on a GPU, whose memory `owner` keeps alive.
+nb::object make_capsule(nb::object owner, uintptr_t address, std::vector<int64_t> shape,
+                        uint8_t code, uint8_t bits, int32_t gpu) {
+  auto exported = std::make_unique<Exported>(Exported{{}, std::move(shape), std::move(owner)});
+  nb::dlpack::dltensor& t = exported->managed.tensor;
+  t.data = reinterpret_cast<void*>(address);
+  t.device = {kCuda, gpu};
+  t.ndim = static_cast<int32_t>(exported->shape.size());
+  t.dtype = {code, bits, 1};
+  t.shape = exported->shape.data();
+  exported->managed.context = exported.get();
+  exported->managed.deleter = [](Managed* managed) {
+    if (Py_IsInitialized() == 0) return;
+    const nb::gil_scoped_acquire gil;
+    delete static_cast<Exported*>(managed->context);
+  };
+  PyObject* capsule = PyCapsule_New(&exported->managed, kUnconsumed, [](PyObject* self) {
+    if (PyCapsule_IsValid(self, kUnconsumed) == 0) return;  // a consumer renamed it, and owns it
+    auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(self, kUnconsumed));
+    managed->deleter(managed);
+  });
+  if (capsule == nullptr) throw nb::python_error();
+  static_cast<void>(exported.release());
+  return nb::steal(capsule);
+}
+
+}  // namespace
+
+void bind_dlpack(nb::module_& module) {
+  module.def("describe_capsule", describe);
+  module.def("make_capsule", make_capsule);
+}

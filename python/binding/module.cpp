@@ -1,0 +1,277 @@
+// ringmill._native: the C ABI, function for function. _native.pyi gives the signatures.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "dlpack.hpp"
+#include "ringmill.h"
+
+namespace nb = nanobind;
+
+namespace {
+
+template <class T, void (*Free)(T*)>
+struct Handle {
+  struct Deleter {
+    void operator()(T* pointer) const { Free(pointer); }
+  };
+  explicit Handle(T* pointer) : owned(pointer) {}
+  T* get() const { return owned.get(); }
+  std::unique_ptr<T, Deleter> owned;
+};
+
+using Scheme = Handle<ringmill_scheme, ringmill_scheme_close>;
+using Keys = Handle<ringmill_keys, ringmill_keys_free>;
+using Buffer = Handle<ringmill_buffer, ringmill_buffer_free>;
+using Batch = ringmill_batch;
+using MaybeBatch = std::optional<Batch>;
+using MaybeBytes = std::optional<nb::bytes>;
+
+void check(ringmill_status status) {
+  if (status == RINGMILL_OK) return;
+  if (PyErr_Occurred() == nullptr) {  // or else a signal handler raised, and that exception stands
+    const char* text = ringmill_last_error();
+    const nb::bytes message(text, std::char_traits<char>::length(text));
+    const nb::object error = nb::module_::import_("ringmill._errors")
+                                 .attr("from_status")(static_cast<int>(status), message);
+    PyErr_SetObject(error.type().ptr(), error.ptr());
+  }
+  throw nb::python_error();
+}
+
+template <class Call>
+ringmill_status without_gil(Call call) {
+  const nb::gil_scoped_release released;
+  return call();
+}
+
+// Runs a batch call, letting Python's signal handlers run twenty times a second.
+template <class Call>
+ringmill_status interruptibly(uint64_t first_index, Call call) {
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point last = Clock::now();
+  const auto poll = [](void* context) {
+    auto& polled = *static_cast<Clock::time_point*>(context);
+    if (Clock::now() - polled < std::chrono::milliseconds(50)) return 0;
+    const nb::gil_scoped_acquire gil;
+    polled = Clock::now();
+    return PyErr_CheckSignals();
+  };
+  const ringmill_options options = {sizeof options, nullptr, poll, &last, first_index};
+  return without_gil([&] { return call(&options); });
+}
+
+const uint8_t* data_of(const nb::bytes& bytes) {
+  return reinterpret_cast<const uint8_t*>(bytes.c_str());
+}
+const uint8_t* data_of(const MaybeBytes& bytes) { return bytes ? data_of(*bytes) : nullptr; }
+size_t size_of(const MaybeBytes& bytes) { return bytes ? bytes->size() : 0; }
+const Batch* pointer_to(const MaybeBatch& batch) { return batch ? &*batch : nullptr; }
+ringmill_key_kind kind_of(bool secret) {
+  return secret ? RINGMILL_SECRET_KEY : RINGMILL_PUBLIC_KEY;
+}
+
+template <class T = void>
+T* at(uintptr_t address) {
+  return reinterpret_cast<T*>(address);
+}
+
+// A new bytes object, and its contents to fill in.
+std::pair<nb::bytes, uint8_t*> blank(size_t size) {
+  nb::bytes bytes(static_cast<const char*>(nullptr), size);
+  return {bytes, const_cast<uint8_t*>(data_of(bytes))};
+}
+
+nb::tuple describe(const ringmill_algorithm& a) {
+  return nb::make_tuple(a.name, a.family, a.kind, a.status, a.caution, a.security_bits,
+                        a.public_key_size, a.secret_key_size, a.ciphertext_size, a.max_message_size,
+                        a.seed_size, a.coins_size);
+}
+
+void bind_listings(nb::module_& m) {
+  m.def("version", ringmill_version);
+  m.def("algorithms", [] {
+    nb::list all;
+    while (const ringmill_algorithm* next = ringmill_algorithm_at(all.size()))
+      all.append(describe(*next));
+    return all;
+  });
+  m.def("device_count", ringmill_device_count, nb::call_guard<nb::gil_scoped_release>());
+  m.def("device_at", [](size_t index) {
+    ringmill_device d = {};
+    d.struct_size = sizeof d;
+    check(ringmill_device_at(&d, index));
+    return nb::make_tuple(nb::str(d.name), nb::str(d.description), d.memory, d.threads,
+                          d.capability);
+  });
+}
+
+void bind_memory(nb::module_& m) {
+  nb::class_<Buffer>(m, "Buffer")
+      .def("__init__",
+           [](Buffer* self, size_t size, int gpu) {
+             ringmill_buffer* made = nullptr;
+             check(without_gil([&] { return ringmill_buffer_new(&made, size, gpu); }));
+             new (self) Buffer(made);
+           })
+      .def_prop_ro("address", [](const Buffer& self) {
+        return reinterpret_cast<uintptr_t>(ringmill_buffer_data(self.get()));
+      });
+  m.def("copy", [](uintptr_t to, uintptr_t from, size_t size, int gpu) {
+    check(without_gil([&] { return ringmill_copy(at(to), at(from), size, gpu); }));
+  });
+  m.def("gather", [](uintptr_t to, uintptr_t from, uint64_t rows, uint64_t columns,
+                     int64_t row_stride, int64_t column_stride, int gpu) {
+    check(without_gil([&] {
+      return ringmill_gather(at(to), at(from), rows, columns, row_stride, column_stride, gpu);
+    }));
+  });
+  nb::class_<Batch>(m, "Batch")
+      .def("__init__",
+           [](Batch* self, uintptr_t data, uint64_t count, uint64_t row_size, uint64_t stride,
+              uintptr_t offsets, uintptr_t lengths, uint32_t length_size, uint32_t flags) {
+             *self = {sizeof(Batch),         at(data),    count,       row_size, stride,
+                      at<uint64_t>(offsets), at(lengths), length_size, flags};
+           });
+}
+
+void bind_keys(nb::module_& m) {
+  nb::class_<Keys>(m, "Keys")
+      .def("__len__", [](const Keys& self) { return ringmill_keys_count(self.get()); })
+      .def("export",
+           [](const Keys& self, uint64_t index) {
+             size_t size = 0;
+             check(ringmill_keys_export(nullptr, 0, &size, self.get(), index));
+             const auto [raw, data] = blank(size);
+             check(ringmill_keys_export(data, size, &size, self.get(), index));
+             return raw;
+           })
+      .def("public", [](const Keys& self) {
+        ringmill_keys* made = nullptr;
+        check(ringmill_keys_public(&made, self.get()));
+        return Keys(made);
+      });
+}
+
+Keys import_key(const Scheme& scheme, bool secret, const nb::bytes& raw) {
+  ringmill_keys* made = nullptr;
+  check(ringmill_key_import(&made, scheme.get(), kind_of(secret), data_of(raw), raw.size()));
+  return Keys(made);
+}
+
+Keys import_keys(const Scheme& scheme, bool secret, const Batch& rows) {
+  ringmill_keys* made = nullptr;
+  check(without_gil(
+      [&] { return ringmill_keys_import(&made, scheme.get(), kind_of(secret), &rows); }));
+  return Keys(made);
+}
+
+std::pair<Keys, Keys> keygen(const Scheme& scheme, const MaybeBytes& seed) {
+  ringmill_keys *open = nullptr, *secret = nullptr;
+  const uint8_t* data = data_of(seed);
+  const size_t size = size_of(seed);
+  check(without_gil([&] { return ringmill_keygen(scheme.get(), &open, &secret, data, size); }));
+  return {Keys(open), Keys(secret)};
+}
+
+nb::bytes encrypt_one(const Scheme& scheme, const Keys& key, const nb::bytes& message,
+                      const MaybeBytes& coins) {
+  const size_t size = ringmill_scheme_algorithm(scheme.get())->ciphertext_size;
+  const auto ciphertext = blank(size);
+  const uint8_t *in = data_of(message), *salts = data_of(coins);
+  const size_t in_size = message.size(), salts_size = size_of(coins);
+  check(without_gil([&] {
+    return ringmill_encrypt(scheme.get(), ciphertext.second, size, key.get(), in, in_size, salts,
+                            salts_size);
+  }));
+  return ciphertext.first;
+}
+
+nb::bytes decrypt_one(const Scheme& scheme, const Keys& key, const nb::bytes& ciphertext) {
+  std::vector<uint8_t> message(ringmill_scheme_algorithm(scheme.get())->max_message_size);
+  const uint8_t* in = data_of(ciphertext);
+  size_t in_size = ciphertext.size(), size = 0;
+  check(without_gil([&] {
+    return ringmill_decrypt(scheme.get(), message.data(), message.size(), &size, key.get(), in,
+                            in_size);
+  }));
+  nb::bytes result(message.data(), size);
+  for (volatile uint8_t& byte : message) byte = 0;
+  return result;
+}
+
+ringmill_batch_keys keys_of(const Keys* table, const MaybeBatch& batch) {
+  if (table == nullptr) return {sizeof(ringmill_batch_keys), nullptr, nullptr, pointer_to(batch)};
+  return {sizeof(ringmill_batch_keys), table->get(), pointer_to(batch), nullptr};
+}
+
+void keygen_batch(const Scheme& scheme, uint64_t first, const Batch& public_keys,
+                  const Batch& secret_keys, const MaybeBatch& seeds) {
+  check(interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_keygen_batch(scheme.get(), &public_keys, &secret_keys, nullptr,
+                                 pointer_to(seeds), options);
+  }));
+}
+
+void encrypt_batch(const Scheme& scheme, const Keys* table, uint64_t first,
+                   const MaybeBatch& key_rows, const Batch& ciphertexts, const Batch& messages,
+                   const MaybeBatch& coins) {
+  const ringmill_batch_keys keys = keys_of(table, key_rows);
+  check(interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_encrypt_batch(scheme.get(), &ciphertexts, nullptr, &keys, &messages,
+                                  pointer_to(coins), options);
+  }));
+}
+
+void decrypt_batch(const Scheme& scheme, const Keys* table, uint64_t first,
+                   const MaybeBatch& key_rows, const Batch& messages, const Batch& lengths,
+                   const Batch& ok, const Batch& ciphertexts) {
+  const ringmill_batch_keys keys = keys_of(table, key_rows);
+  const ringmill_status status = interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_decrypt_batch(scheme.get(), &messages, &lengths, &ok, &keys, &ciphertexts,
+                                  options);
+  });
+  if (status != RINGMILL_REJECTED) check(status);  // `ok` has the verdicts
+}
+
+void bind_scheme(nb::module_& m) {
+  const auto any = [] { return nb::arg(); };
+  const auto maybe = [] { return nb::arg().none(); };
+  nb::class_<Scheme>(m, "Scheme")
+      .def("__init__",
+           [](Scheme* self, const char* name, const char* device, const char* simd,
+              uint32_t threads, uint64_t chunk) {
+             const ringmill_config config = {sizeof config, device, simd, threads, chunk};
+             ringmill_scheme* made = nullptr;
+             check(without_gil([&] { return ringmill_scheme_open(&made, name, &config); }));
+             new (self) Scheme(made);
+           })
+      .def_prop_ro(
+          "algorithm",
+          [](const Scheme& self) { return describe(*ringmill_scheme_algorithm(self.get())); })
+      .def_prop_ro("target", [](const Scheme& self) { return ringmill_scheme_target(self.get()); })
+      .def("import_key", import_key)
+      .def("import_keys", import_keys)
+      .def("keygen", keygen, maybe())
+      .def("encrypt", encrypt_one, any(), any(), maybe())
+      .def("decrypt", decrypt_one)
+      .def("keygen_batch", keygen_batch, any(), any(), any(), maybe())
+      .def("encrypt_batch", encrypt_batch, maybe(), any(), maybe(), any(), any(), maybe())
+      .def("decrypt_batch", decrypt_batch, maybe(), any(), maybe(), any(), any(), any(), any());
+}
+
+}  // namespace
+
+NB_MODULE(_native, m) {
+  nb::set_leak_warnings(false);  // another library's arrays may hold ours until the process ends
+  bind_listings(m);
+  bind_memory(m);
+  bind_dlpack(m);
+  bind_keys(m);
+  bind_scheme(m);
+}

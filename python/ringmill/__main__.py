@@ -1,0 +1,3 @@
+from ringmill.cli import main
+
+main()

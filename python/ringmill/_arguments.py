@@ -1,0 +1,157 @@
+"""Reads what a caller passed, or says what is wrong with it."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ringmill._arrays import Array, DeviceArray, View, is_array
+from ringmill._batches import (
+    ArrayRows,
+    ArrowRows,
+    BatchLike,
+    IntegerRows,
+    ListRows,
+    PackedRows,
+    Rows,
+)
+from ringmill._errors import InputError, InputTypeError, wrong_type
+
+BytesLike: TypeAlias = bytes | bytearray | memoryview | NDArray[np.uint8]
+
+_FORMS = "a list of bytes, a 2-D uint8 array, an Arrow binary array or (data, lengths)"
+
+
+def _byte_array(name: str, array: Any, *dimensions: int) -> View:
+    view = View.of(name, array)
+    if view.dtype.kind == "S":
+        raise InputTypeError(
+            f"{name}: got a NumPy {view.dtype} array, which drops trailing zero bytes; "
+            "use uint8 or a list of bytes"
+        )
+    if view.dtype != np.uint8:
+        raise InputTypeError(f"{name}: got dtype {view.dtype}, expected uint8")
+    if len(view.shape) not in dimensions:
+        raise InputError(f"{name}: got shape {view.shape}, expected a {dimensions[0]}-D array")
+    return view
+
+
+def read_bytes(name: str, value: Any) -> bytes:
+    if isinstance(value, bytes | bytearray):
+        return bytes(value)
+    if is_array(value):
+        return _byte_array(name, value, 1).to_numpy().tobytes()
+    raise wrong_type(name, value, "bytes")
+
+
+def _bytes_or_empty(name: str, value: Any) -> bytes:
+    """For items that get a verdict: whatever is not bytes becomes a row that fails."""
+    try:
+        return read_bytes(name, value)
+    except InputError:
+        return b""
+
+
+def read_integers(name: str, value: Any) -> IntegerRows:
+    if not is_array(value) or _is_arrow(value):
+        try:
+            value = np.asarray(value) if len(value) else np.zeros(0, np.int64)
+        except (TypeError, ValueError) as error:
+            raise wrong_type(name, value, "a sequence of integers") from error
+    view = View.of(name, value)
+    if view.dtype.kind not in "iu":
+        raise InputTypeError(f"{name}: got dtype {view.dtype}, expected integers")
+    if len(view.shape) != 1:
+        raise InputError(f"{name}: got shape {view.shape}, expected a 1-D array")
+    return IntegerRows(name, view)
+
+
+def _is_arrow(value: object) -> bool:
+    pyarrow = sys.modules.get("pyarrow")
+    return pyarrow is not None and isinstance(value, pyarrow.Array | pyarrow.ChunkedArray)
+
+
+def _read_arrow(name: str, array: Any, verdicts: bool) -> Rows:
+    if "binary" not in str(array.type).partition("<")[0]:
+        raise InputTypeError(f"{name}: got an Arrow {array.type} array, expected binary")
+    if array.null_count and not verdicts:
+        raise InputError(
+            f"{name}[{array.is_null().index(True).as_py()}]: got a null, expected bytes"
+        )
+    return ArrowRows(name, array)
+
+
+def _is_data_and_lengths(value: object) -> bool:
+    """Tells (data, lengths) from a tuple of two items."""
+    if not isinstance(value, tuple) or len(value) != 2:
+        return False
+    data, lengths = value
+    if isinstance(lengths, list | range):
+        return True
+    if not is_array(lengths):
+        return False
+    is_table = is_array(data) and len(View.of("data", data).shape) == 2
+    return is_table or View.of("lengths", lengths).dtype != np.uint8
+
+
+def _read_ragged(name: str, data: Any, lengths: Any) -> Rows:
+    if isinstance(data, bytes | bytearray):
+        data = memoryview(data)
+    if not is_array(data):
+        raise wrong_type(f"{name} data", data, "a uint8 array")
+    view, sizes = _byte_array(f"{name} data", data, 2, 1), read_integers(f"{name} lengths", lengths)
+    if len(view.shape) == 1:
+        return PackedRows(name, view, sizes)
+    if sizes.count != view.shape[0]:
+        raise InputError(f"{name}: got {sizes.count} lengths for {view.shape[0]} rows")
+    return ArrayRows(name, view, sizes)
+
+
+def read_batch(
+    name: str,
+    value: BatchLike,
+    typical_size: int,
+    *,
+    verdicts: bool = False,
+    to_bytes: Callable[[str, Any], bytes] | None = None,
+) -> Rows:
+    """With `verdicts`, an item that is null or of the wrong type is left for the kernel to reject."""
+    if isinstance(value, bytes | bytearray | str):
+        raise InputTypeError(f"{name}: got one {type(value).__name__} object, expected {_FORMS}")
+    if _is_arrow(value):
+        return _read_arrow(name, value, verdicts)
+    if _is_data_and_lengths(value):
+        return _read_ragged(name, *value)
+    is_objects = isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1
+    if is_array(value) and not is_objects:
+        return ArrayRows(name, _byte_array(name, value, 2))
+    if not is_objects and not isinstance(value, Sequence):
+        raise wrong_type(name, value, _FORMS)
+    items = value if is_objects or isinstance(value, list | tuple) else list(value)
+    return ListRows(
+        name, items, typical_size, to_bytes or (_bytes_or_empty if verdicts else read_bytes)
+    )
+
+
+def output(
+    name: str, out: Any, shape: tuple[int, ...], dtype: DTypeLike, gpu: int | None
+) -> tuple[Array, Rows]:
+    """The caller's buffer, checked, or else a new one on the host or the given GPU."""
+    if out is None:
+        out = np.empty(shape, dtype) if gpu is None else DeviceArray(shape, dtype, gpu)
+    if not is_array(out):
+        raise wrong_type(name, out, "an array")
+    view = View.of(name, out)
+    if view.dtype != dtype:
+        raise InputTypeError(f"{name}: got dtype {view.dtype}, expected {np.dtype(dtype)}")
+    if view.shape != shape:
+        raise InputError(f"{name}: got shape {view.shape}, expected {shape}")
+    if not view.writable:
+        raise InputError(f"{name}: the array is read-only")
+    if not view.has_plain_rows:
+        raise InputError(
+            f"{name}: got strides {view.strides}, expected contiguous rows in rising order"
+        )
+    return out, ArrayRows(name, view)

@@ -1,0 +1,222 @@
+"""Arrays in device and pinned memory, and one way to look at anyone's array."""
+
+import math
+import operator
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from ringmill import _native
+from ringmill._errors import InputError, InputTypeError, wrong_type
+
+Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+
+_PINNED = -1
+_DLPACK_CUDA, _DLPACK_MANAGED = 2, 13
+_DLPACK_CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
+_LEGACY_STREAM = 1  # the library waits for it before it starts
+
+
+def whole_number(name: str, value: Any, least: int = 0, most: int = 2**48 - 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, SupportsIndex):
+        raise wrong_type(name, value, "an integer")
+    if not least <= (number := operator.index(value)) <= most:
+        raise InputError(f"{name}: got {number}, expected an integer from {least} to {most}")
+    return number
+
+
+def _layout(shape: Shape, dtype: DTypeLike) -> tuple[tuple[int, ...], np.dtype[Any], int]:
+    sizes = tuple(
+        whole_number("shape", n) for n in (shape if isinstance(shape, Iterable) else [shape])
+    )
+    kind = np.dtype(dtype)
+    if kind.kind not in _DLPACK_CODES or not kind.isnative:
+        raise InputTypeError(f"dtype: got {kind}, expected a numeric dtype")
+    return sizes, kind, whole_number("the size in bytes", math.prod(sizes) * kind.itemsize)
+
+
+class DeviceArray:
+    """A dense array in a GPU's memory, wiped when it is freed.
+
+    CuPy, PyTorch and JAX take it without a copy through their `from_dlpack`.
+    """
+
+    def __init__(self, shape: Shape, dtype: DTypeLike, gpu: int) -> None:
+        self.shape, self.dtype, self.nbytes = _layout(shape, dtype)
+        self._gpu = gpu
+        self._buffer = _native.Buffer(self.nbytes, gpu)
+
+    @property
+    def device(self) -> str:
+        return f"cuda:{self._gpu}"
+
+    def to_numpy(self) -> NDArray[Any]:
+        """A copy in host memory."""
+        return View.of("array", self).to_numpy()
+
+    def all(self) -> bool:
+        return bool(self.to_numpy().all())
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __bool__(self) -> NoReturn:
+        raise InputTypeError("the truth of a batch is ambiguous; use .all()")
+
+    def __repr__(self) -> str:
+        return f"DeviceArray(shape={self.shape}, dtype={self.dtype}, device={self.device!r})"
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        raise InputTypeError(f"this array is on {self.device}; copy it with .to_numpy()")
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _DLPACK_CUDA, self._gpu
+
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: object = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        # Calls finish before they return, so the data is ready for every stream.
+        if copy or dl_device not in (None, self.__dlpack_device__()):
+            raise BufferError("a DeviceArray is shared in place; .to_numpy() makes a copy")
+        code, bits = _DLPACK_CODES[self.dtype.kind], 8 * self.dtype.itemsize
+        address = self._buffer.address
+        return _native.make_capsule(self._buffer, address, self.shape, code, bits, self._gpu)
+
+
+Array: TypeAlias = NDArray[Any] | DeviceArray
+
+
+@dataclass(frozen=True)
+class View:
+    """An array on the host (gpu is None) or a GPU. Strides count bytes."""
+
+    address: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    dtype: np.dtype[Any]
+    gpu: int | None
+    owner: object
+    writable: bool = True
+
+    @staticmethod
+    def of(name: str, array: Any) -> "View":
+        """Requires a NumPy array, a memoryview or a DLPack array."""
+        if isinstance(array, np.ma.MaskedArray):
+            raise wrong_type(name, array, "an array with no mask")
+        if not isinstance(array, np.ndarray | memoryview):
+            place, gpu = array.__dlpack_device__()
+            if place in (_DLPACK_CUDA, _DLPACK_MANAGED):
+                return View._of_capsule(name, array.__dlpack__(stream=_LEGACY_STREAM), gpu)
+            try:
+                array = np.from_dlpack(array)
+            except (BufferError, RuntimeError, TypeError) as error:
+                raise InputTypeError(f"{name}: cannot read this array: {error}") from error
+        host = np.asarray(array)
+        return View(
+            host.ctypes.data, host.shape, host.strides, host.dtype, None, host, host.flags.writeable
+        )
+
+    @staticmethod
+    def _of_capsule(name: str, capsule: object, gpu: int) -> "View":
+        address, shape, steps, code, bits = _native.describe_capsule(capsule)
+        kind = next((kind for kind, known in _DLPACK_CODES.items() if known == code), None)
+        if kind is None or bits % 8:
+            raise InputTypeError(
+                f"{name}: got DLPack type {code} of {bits} bits, expected integers"
+            )
+        steps = steps or [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+        strides = tuple(step * bits // 8 for step in steps)
+        return View(address, tuple(shape), strides, np.dtype(f"{kind}{bits // 8}"), gpu, capsule)
+
+    def rows(self, start: int, stop: int) -> "View":
+        if isinstance(self.owner, np.ndarray):
+            return View.of("rows", self.owner[start:stop])
+        address = self.address + start * self.strides[0]
+        return replace(self, address=address, shape=(stop - start, *self.shape[1:]))
+
+    @property
+    def row_size(self) -> int:
+        return math.prod(self.shape[1:]) * self.dtype.itemsize
+
+    @property
+    def has_plain_rows(self) -> bool:
+        """Whether the C ABI can take it as it is. Requires one or two dimensions."""
+        count, width = self.shape[0], self.row_size
+        if count * width == 0:
+            return True
+        if len(self.shape) == 2 and width > 1 and self.strides[1] != 1:
+            return False
+        if len(self.shape) == 1:
+            return self.address % width == 0 and (count == 1 or self.strides[0] == width)
+        return count == 1 or self.strides[0] >= width
+
+    def dense(self) -> "View":
+        """A dense copy in the same place. Requires one dimension, or two of bytes."""
+        if self.gpu is None:
+            return View.of("copy", np.array(self.owner, order="C"))
+        copy = View.of("copy", DeviceArray(self.shape, self.dtype, self.gpu))
+        step = self.strides[1] if len(self.shape) == 2 else 1
+        _native.gather(
+            copy.address,
+            self.address,
+            self.shape[0],
+            self.row_size,
+            self.strides[0],
+            step,
+            self.gpu,
+        )
+        return copy
+
+    def to_numpy(self) -> NDArray[Any]:
+        if self.gpu is None:
+            return np.asarray(self.owner)
+        host = np.empty(self.shape, self.dtype)
+        if host.size:
+            source = self if self.strides == host.strides else self.dense()
+            _native.copy(host.ctypes.data, source.address, host.nbytes, self.gpu)
+        return host
+
+
+def is_array(value: object) -> bool:
+    return isinstance(value, np.ndarray | memoryview) or hasattr(value, "__dlpack_device__")
+
+
+def _gpu_number(device: str) -> int:
+    kind, colon, number = str(device).lower().partition(":")
+    if kind != "cuda" or (colon and not number.isdecimal()):
+        raise InputError(f"device: got {device!r}, expected cuda or cuda:N")
+    return whole_number("device", int(number or 0), most=2**31 - 1)
+
+
+def device_empty(shape: Shape, dtype: DTypeLike = np.uint8, device: str = "cuda") -> DeviceArray:
+    """A new array on a GPU, for use as `out=`."""
+    return DeviceArray(shape, dtype, _gpu_number(device))
+
+
+def to_device(array: ArrayLike, device: str = "cuda") -> DeviceArray:
+    """A copy of a host array on a GPU."""
+    host = np.ascontiguousarray(array)
+    copy = device_empty(host.shape, host.dtype, device)
+    _native.copy(copy._buffer.address, host.ctypes.data, host.nbytes, copy._gpu)
+    return copy
+
+
+class _Pinned:
+    def __init__(self, shape: Shape, dtype: DTypeLike) -> None:
+        sizes, kind, size = _layout(shape, dtype)
+        self.buffer = _native.Buffer(size, _PINNED)
+        data = (self.buffer.address, False)
+        self.__array_interface__ = {"shape": sizes, "typestr": kind.str, "data": data, "version": 3}
+
+
+def pinned_empty(shape: Shape, dtype: DTypeLike = np.uint8) -> NDArray[Any]:
+    """A NumPy array that crosses the bus at full speed. With no GPU it is an ordinary one."""
+    return np.asarray(_Pinned(shape, dtype))

@@ -1,0 +1,227 @@
+"""Batch arguments of every accepted form, as the C ABI's batch struct.
+
+A form that the C ABI cannot take in place is converted a window of items at a time, so that the
+memory it needs does not grow with the batch.
+"""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ringmill import _native
+from ringmill._arrays import View, to_device
+from ringmill._errors import InputError
+
+_ON_DEVICE, _SHARED = 1, 2
+_WINDOW_BYTES = 16 << 20
+
+# A list of bytes, a 2-D uint8 array on the host or a GPU, an Arrow binary array, or (data, lengths).
+BatchLike: TypeAlias = Any
+
+
+@dataclass(frozen=True)
+class Window:
+    batch: _native.Batch
+    owners: object  # keeps what `batch` points to alive
+
+
+def _window(
+    data: View,
+    count: int,
+    row_size: int,
+    stride: int = 0,
+    *,
+    offsets: View | None = None,
+    lengths: View | None = None,
+    flags: int = 0,
+) -> Window:
+    batch = _native.Batch(
+        data.address,
+        count,
+        row_size,
+        stride if count > 1 and row_size else 0,
+        offsets.address if offsets else 0,
+        lengths.address if lengths else 0,
+        lengths.dtype.itemsize if lengths else 0,
+        flags | (0 if data.gpu is None else _ON_DEVICE),
+    )
+    return Window(batch, (data, offsets, lengths))
+
+
+def _packed_window(data: View, lengths: NDArray[Any]) -> Window:
+    offsets = np.zeros(len(lengths) + 1, np.uint64)
+    np.cumsum(lengths, out=offsets[1:], dtype=np.uint64)
+    return _window(
+        data, len(lengths), data.shape[0], offsets=_beside(data, View.of("offsets", offsets))
+    )
+
+
+def _beside(data: View, other: View) -> View:
+    """`other`, moved to where `data` is."""
+    if other.gpu == data.gpu:
+        return other
+    host = other.to_numpy()
+    return View.of("lengths", host if data.gpu is None else to_device(host, f"cuda:{data.gpu}"))
+
+
+def _rows_per_window(row_size: int) -> int:
+    return max(_WINDOW_BYTES // (row_size + 32), 1)
+
+
+class Rows(ABC):
+    """One argument of a batch call."""
+
+    name: str
+    count: int | None  # None for a row that every item shares
+    gpu: int | None = None
+    most: int = sys.maxsize  # items in a window
+
+    @abstractmethod
+    def window(self, start: int, stop: int) -> Window:
+        """Windows are asked for in order."""
+
+
+class SharedRow(Rows):
+    def __init__(self, name: str, raw: bytes) -> None:
+        self.name, self.count = name, None
+        self._data = View.of(name, np.frombuffer(raw, np.uint8))
+
+    def window(self, start: int, stop: int) -> Window:
+        return _window(self._data, 1, self._data.shape[0], flags=_SHARED)
+
+
+class ArrayRows(Rows):
+    """The rows of a 2-D array of bytes, perhaps with lengths, or the items of a 1-D array."""
+
+    def __init__(self, name: str, data: View, lengths: "IntegerRows | None" = None) -> None:
+        self.name, self.count, self.gpu = name, data.shape[0], data.gpu
+        self.data, self._lengths = data, lengths
+        if not data.has_plain_rows:
+            self.most = _rows_per_window(data.row_size)
+        if lengths is not None:
+            self.most = min(
+                self.most,
+                lengths.most,
+                _rows_per_window(8) if lengths.gpu != data.gpu else sys.maxsize,
+            )
+            self.gpu = lengths.gpu if data.gpu is None else data.gpu
+
+    def part(self, start: int, stop: int) -> View:
+        part = self.data.rows(start, stop)
+        return part if part.has_plain_rows else part.dense()
+
+    def window(self, start: int, stop: int) -> Window:
+        part = self.part(start, stop)
+        lengths = _beside(part, self._lengths.part(start, stop)) if self._lengths else None
+        return _window(part, stop - start, part.row_size, part.strides[0], lengths=lengths)
+
+
+class IntegerRows(ArrayRows):
+    """Lengths or key indices, as integers of 4 or 8 bytes."""
+
+    def __init__(self, name: str, data: View) -> None:
+        super().__init__(name, data)
+        self._widen = data.dtype.itemsize < 4 or not data.dtype.isnative
+        if self._widen:
+            self.most = _rows_per_window(8)
+
+    def part(self, start: int, stop: int) -> View:
+        part = super().part(start, stop)
+        return View.of(self.name, part.to_numpy().astype(np.int64)) if self._widen else part
+
+
+class PackedRows(Rows):
+    """Rows that lie end to end in a 1-D array. The lengths are summed on the host."""
+
+    def __init__(self, name: str, data: View, lengths: IntegerRows) -> None:
+        self.name, self.count = name, lengths.count
+        self.gpu = lengths.gpu if data.gpu is None else data.gpu
+        self._data, self._lengths, self._used = data, lengths, 0
+        count, size = lengths.data.shape[0], data.shape[0]
+        self.most = _rows_per_window(8 if data.has_plain_rows else size // max(count, 1))
+        total = 0
+        for start in range(0, count, self.most):
+            part = lengths.part(start, min(start + self.most, count)).to_numpy()
+            for i in np.flatnonzero((part < 0) | (part > size))[:1]:
+                raise InputError(
+                    f"{name}[{start + i}]: got length {part[i]}, the data has {size} bytes"
+                )
+            total += int(part.sum(dtype=np.uint64))
+        if total != size:
+            raise InputError(f"{name}: its lengths sum to {total}, the data has {size} bytes")
+
+    def window(self, start: int, stop: int) -> Window:
+        lengths = self._lengths.part(start, stop).to_numpy()
+        begin, self._used = self._used, self._used + int(lengths.sum(dtype=np.uint64))
+        part = self._data.rows(begin, self._used)
+        return _packed_window(part if part.has_plain_rows else part.dense(), lengths)
+
+
+class ListRows(Rows):
+    """`to_bytes(name, item)` converts or refuses each item that is not bytes."""
+
+    def __init__(
+        self,
+        name: str,
+        items: Sequence[Any],
+        typical_size: int,
+        to_bytes: Callable[[str, Any], bytes],
+    ) -> None:
+        self.name, self.count, self.most = name, len(items), _rows_per_window(typical_size)
+        self._items, self._to_bytes = items, to_bytes
+
+    def window(self, start: int, stop: int) -> Window:
+        items = self._items[start:stop]
+        if set(map(type, items)) - {bytes}:
+            items = [
+                self._to_bytes(f"{self.name}[{i}]", item) for i, item in enumerate(items, start)
+            ]
+        data = View.of(self.name, np.frombuffer(b"".join(items), np.uint8))
+        return _packed_window(data, np.fromiter(map(len, items), np.uint64, len(items)))
+
+
+class ArrowRows(Rows):
+    """An Arrow binary array, chunked or not. Nulls count as empty rows."""
+
+    def __init__(self, name: str, array: Any) -> None:
+        self.name, self.count, self._array = name, len(array), array
+        self.most = _rows_per_window(array.nbytes // max(len(array), 1))
+
+    def window(self, start: int, stop: int) -> Window:
+        import pyarrow
+
+        part = self._array.slice(start, stop - start).cast(pyarrow.large_binary())
+        if isinstance(part, pyarrow.ChunkedArray):
+            part = part.combine_chunks()
+        if part.null_count:
+            part = part.fill_null(b"")
+        _, offsets, data = part.buffers()
+        ends = np.frombuffer(offsets, np.int64, len(part) + 1, 8 * part.offset)
+        view = View.of(self.name, np.frombuffer(data or b"", np.uint8))
+        return _window(view, len(part), view.shape[0], offsets=View.of(self.name, ends))
+
+
+def check_counts(count: int, counted_by: str, *arguments: Rows | None) -> None:
+    for rows in arguments:
+        if rows is not None and rows.count not in (None, count):
+            raise InputError(
+                f"{rows.name}: got {rows.count} rows, expected {count}, one for each of the {counted_by}"
+            )
+
+
+def gpu_of(*arguments: Rows | None) -> int | None:
+    return next((rows.gpu for rows in arguments if rows is not None and rows.gpu is not None), None)
+
+
+def run(call: Callable[..., None], count: int, *arguments: Rows | None) -> None:
+    """Calls call(first, *batches) for each window. An empty batch is still one call, for its checks."""
+    most = min(rows.most for rows in arguments if rows is not None)
+    for start in range(0, max(count, 1), most):
+        stop = min(start + most, count)
+        windows = [None if rows is None else rows.window(start, stop) for rows in arguments]
+        call(start, *(None if window is None else window.batch for window in windows))

@@ -1,0 +1,38 @@
+"""The exceptions, and the C ABI's statuses that stand for them."""
+
+
+class Error(Exception):
+    """The base of every error that ringmill raises."""
+
+
+class InputError(Error, ValueError):
+    """An argument is wrong. The message names it, what came and what was expected."""
+
+
+class InputTypeError(InputError, TypeError):
+    """An argument has the wrong type or dtype."""
+
+
+class DecryptionError(Error):
+    """A ciphertext did not decrypt. No reason is given, because a reason would help an attacker."""
+
+
+class DeviceError(Error, RuntimeError):
+    """A device is absent or has failed. This is never a verdict on the data."""
+
+
+class OutOfMemoryError(DeviceError, MemoryError):
+    """The host or a GPU has run out of memory."""
+
+
+_BY_STATUS = {1: InputError, 2: DecryptionError, 3: DeviceError, 4: OutOfMemoryError}
+
+
+def from_status(status: int, message: bytes) -> Error:
+    return _BY_STATUS.get(status, Error)(message.decode(errors="replace"))
+
+
+def wrong_type(name: str, value: object, expected: str) -> InputTypeError:
+    got = "None" if value is None else type(value).__name__
+    hint = "; encode it first" if isinstance(value, str) and "bytes" in expected else ""
+    return InputTypeError(f"{name}: got {got}, expected {expected}{hint}")

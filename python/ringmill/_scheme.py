@@ -1,0 +1,190 @@
+"""What every scheme with keys has: a device, key generation, and the forms of a key argument."""
+
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ringmill import _batches, _native
+from ringmill._arguments import BytesLike, output, read_batch, read_bytes, read_integers
+from ringmill._arrays import Array, View, is_array, whole_number
+from ringmill._batches import ArrayRows, BatchLike, Rows, SharedRow
+from ringmill._errors import InputError, InputTypeError, wrong_type
+from ringmill._keys import (
+    KeyPair,
+    PublicKey,
+    PublicKeyTable,
+    SecretKey,
+    SecretKeyTable,
+    _Key,
+    _Keys,
+    _Table,
+)
+from ringmill._registry import Algorithm
+
+# A key object or its raw bytes, a batch with one key for each item, or a key table.
+KeysLike: TypeAlias = Any
+
+
+def _key_name(secret: bool) -> str:
+    return "secret_key" if secret else "public_key"
+
+
+def _text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise wrong_type(name, value, "a str")
+    if "\0" in value or not value.isascii():
+        raise InputError(f"{name}: got {value!r}, which is no known name")
+    return value
+
+
+def _key_bytes(name: str, key: Any, verdicts: bool = False) -> bytes:
+    try:
+        return key.to_bytes() if isinstance(key, _Key) else read_bytes(name, key)
+    except InputTypeError:
+        if verdicts:
+            return b""
+        raise
+
+
+class Scheme:
+    """An algorithm, and where to run it.
+
+    `device` is "auto", "cpu", "cuda" or "cuda:N". "auto" chooses for each call, by the batch's size
+    and where its data lies; a named device never falls back. `threads` defaults to every core.
+    `simd` caps the CPU's vector target, and `chunk` the items that are worked on at a time.
+    None of these changes a result.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        device: str = "auto",
+        *,
+        threads: int | None = None,
+        simd: str | None = None,
+        chunk: int | None = None,
+    ) -> None:
+        self._native = _native.Scheme(
+            _text("name", name),
+            _text("device", device),
+            "" if simd is None else _text("simd", simd),
+            0 if threads is None else whole_number("threads", threads, 1, 1024),
+            0 if chunk is None else whole_number("chunk", chunk, 1),
+        )
+        self._options = {"device": str(device), "threads": threads, "simd": simd, "chunk": chunk}
+        self.algorithm = Algorithm(*self._native.algorithm)
+
+    @property
+    def name(self) -> str:
+        return self.algorithm.name
+
+    @property
+    def device(self) -> str:
+        return str(self._options["device"])
+
+    @property
+    def simd(self) -> str:
+        """The vector target of its CPU kernels: "portable", "avx2" or "avx512"."""
+        return self._native.target
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r}, device={self.device!r})"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial(type(self), self.name, **self._options), ()  # type: ignore[arg-type]
+
+    def keygen(self, *, seed: BytesLike | None = None) -> KeyPair:
+        """A new key pair. A seed of `algorithm.seed_size` bytes fixes it."""
+        public, secret = self._native.keygen(None if seed is None else read_bytes("seed", seed))
+        return KeyPair(PublicKey(self.name, public), SecretKey(self.name, secret))
+
+    def keygen_batch(
+        self,
+        count: int | None = None,
+        *,
+        seeds: BatchLike | None = None,
+        out: tuple[Any, Any] | None = None,
+    ) -> tuple[Array, Array]:
+        """Raw public keys and raw secret keys, as two (count, size) uint8 arrays."""
+        seed_rows = None if seeds is None else read_batch("seeds", seeds, self.algorithm.seed_size)
+        count = whole_number("count", seed_rows.count if count is None and seed_rows else count)
+        _batches.check_counts(count, "key pairs", seed_rows)
+        if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
+            raise wrong_type("out", out, "a pair of arrays, for public keys and secret keys")
+        gpu = _batches.gpu_of(seed_rows)
+        sizes = self.algorithm.public_key_size, self.algorithm.secret_key_size
+        (publics, public_rows), (secrets, secret_rows) = (
+            output(f"out[{i}]", out[i] if out else None, (count, sizes[i]), np.uint8, gpu)
+            for i in range(2)
+        )
+        _batches.run(self._native.keygen_batch, count, public_rows, secret_rows, seed_rows)
+        return publics, secrets
+
+    def public_key(self, raw: BytesLike) -> PublicKey:
+        return PublicKey(self.name, self._import_key(False, raw))
+
+    def secret_key(self, raw: BytesLike) -> SecretKey:
+        return SecretKey(self.name, self._import_key(True, raw))
+
+    def public_keys(self, rows: BatchLike) -> PublicKeyTable:
+        """A key table, from a batch of raw keys or a list of key objects."""
+        return PublicKeyTable(self.name, self._import_keys(False, rows))
+
+    def secret_keys(self, rows: BatchLike) -> SecretKeyTable:
+        """A key table, from a batch of raw keys or a list of key objects."""
+        return SecretKeyTable(self.name, self._import_keys(True, rows))
+
+    def _import_key(self, secret: bool, raw: Any) -> _native.Keys:
+        return self._native.import_key(secret, read_bytes(_key_name(secret), raw))
+
+    def _key_rows(self, secret: bool, keys: BatchLike, verdicts: bool = False) -> Rows:
+        size = self.algorithm.secret_key_size
+        to_bytes = partial(_key_bytes, verdicts=verdicts)
+        return read_batch(_key_name(secret) + "s", keys, size, verdicts=verdicts, to_bytes=to_bytes)
+
+    def _import_keys(self, secret: bool, keys: BatchLike) -> _native.Keys:
+        rows = self._key_rows(secret, keys)
+        copy = None
+        if rows.gpu is not None:  # tables are checked on the host
+            if not is_array(keys):
+                raise InputError(f"{rows.name}: a table from a device needs one 2-D array")
+            copy = View.of(rows.name, keys).to_numpy()
+            rows = ArrayRows(rows.name, View.of(rows.name, copy))
+        try:
+            window = rows.window(0, rows.count or 0)
+            return self._native.import_keys(secret, window.batch)
+        finally:
+            if copy is not None:
+                copy.fill(0)
+
+    def _one_key(self, secret: bool, key: Any) -> _native.Keys:
+        if isinstance(key, _Key):
+            return key._handle
+        if not isinstance(key, bytes | bytearray) and not is_array(key):
+            raise wrong_type(_key_name(secret), key, "a key object or its raw bytes")
+        return self._import_key(secret, key)
+
+    def _batch_keys(
+        self, secret: bool, keys: KeysLike, key_index: Any, *, verdicts: bool = False
+    ) -> tuple[_native.Keys | None, Rows | None]:
+        """A table and perhaps its index, or else raw rows."""
+        name = _key_name(secret)
+        is_one_raw_key = isinstance(keys, bytes | bytearray) or (
+            isinstance(getattr(keys, "shape", None), tuple)
+            and len(keys.shape) == 1
+            and is_array(keys)
+            and getattr(keys, "dtype", None) != np.dtype(object)
+        )
+        if key_index is not None:
+            if is_one_raw_key or isinstance(keys, _Key):
+                raise InputError(f"key_index: it needs a key table, but {name}s is one key")
+            table = keys._handle if isinstance(keys, _Keys) else self._import_keys(secret, keys)
+            return table, read_integers("key_index", key_index)
+        if isinstance(keys, _Table):
+            raise InputError(f"{name}s: a key table needs key_index=")
+        if isinstance(keys, _Key):
+            return keys._handle, None
+        if is_one_raw_key:
+            return None, SharedRow(name, read_bytes(name, keys))
+        return None, self._key_rows(secret, keys, verdicts)

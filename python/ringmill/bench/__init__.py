@@ -1,0 +1,1 @@
+"""Verified throughput and latency, as `ringmill bench` reports them."""

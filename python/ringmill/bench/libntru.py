@@ -1,0 +1,84 @@
+"""libntru as a peer, through ctypes. It has the same parameter sets but a wire format of its own,
+takes one item at a time, and is not constant time."""
+
+import ctypes
+import ctypes.util
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from ringmill._errors import InputError
+from ringmill.bench.timing import MESSAGE_SIZE, Measurement, time_calls, verify
+
+_ROOM = 16 << 10  # for any of its structs
+_TERNARY_SIZE = 2 * (3 + 2 * 499)  # sizeof(NtruTernPoly)
+
+
+class Libntru:
+    def __init__(self, path: str) -> None:
+        try:
+            self._library = ctypes.CDLL(path)
+            for name in ("rand_init", "rand_release", "gen_key_pair", "encrypt", "decrypt"):
+                getattr(self._library, f"ntru_{name}").restype = ctypes.c_uint8
+        except (OSError, AttributeError) as error:
+            raise InputError(f"cannot use {path} as libntru: {error}") from error
+        self._build = Path(path).name
+        # The public key follows the private one, which is larger in builds with product form.
+        has_product_form = hasattr(self._library, "EES401EP2")
+        self._public_offset = 4 + (2 + 3 * _TERNARY_SIZE if has_product_form else _TERNARY_SIZE)
+
+    @staticmethod
+    def installed() -> "Libntru | None":
+        path = ctypes.util.find_library("ntru-0.5") or ctypes.util.find_library("ntru")
+        return Libntru(path) if path else None
+
+    def measure(self, name: str, seconds: float) -> Iterator[Measurement]:
+        """Yields nothing for a set that this build lacks."""
+        library = self._library
+        if not hasattr(library, name.upper()):
+            return
+        params = getattr(library, name.upper())
+        steps = (
+            getattr(library, f"ntru_rand_default_{step}")
+            for step in ("init", "generate", "release")
+        )
+        generator = (ctypes.c_void_p * 3)(*(ctypes.cast(step, ctypes.c_void_p) for step in steps))
+        random, pair, ciphertext, plaintext = (ctypes.create_string_buffer(_ROOM) for _ in range(4))
+        message, length = os.urandom(MESSAGE_SIZE), ctypes.c_uint16()
+        public = ctypes.byref(pair, self._public_offset)
+        calls: dict[str, Callable[[], int]] = {
+            "keygen": partial(library.ntru_gen_key_pair, params, pair, random),
+            "encrypt": partial(
+                library.ntru_encrypt, message, len(message), public, params, random, ciphertext
+            ),
+            "decrypt": partial(
+                library.ntru_decrypt, ciphertext, pair, params, plaintext, ctypes.byref(length)
+            ),
+        }
+
+        verify(library.ntru_rand_init(random, generator) == 0, "libntru has no randomness")
+        results = []
+        try:
+            for operation, call in calls.items():
+                verify(call() == 0, f"libntru's {operation} failed")
+                results.append(
+                    Measurement(
+                        implementation="libntru",
+                        algorithm=name,
+                        operation=operation,
+                        keys="-" if operation == "keygen" else "one",
+                        device="cpu",
+                        hardware=self._build,
+                        threads=1,
+                        memory="host",
+                        copies_included=False,
+                        batch=1,
+                        **asdict(time_calls(call, 1, seconds)),
+                    )
+                )
+        finally:
+            library.ntru_rand_release(random)
+        verify(plaintext.raw[: length.value] == message, "libntru's round trip")
+        yield from results

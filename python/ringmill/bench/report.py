@@ -1,0 +1,69 @@
+"""Measurements as tables and as a plot."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from rich import box
+from rich.table import Table
+
+from ringmill.bench.timing import MESSAGE_SIZE, Measurement
+
+
+def _rate(per_second: float) -> str:
+    return f"{per_second / 1e6:.2f} M" if per_second >= 1e6 else f"{per_second / 1e3:.1f} k"
+
+
+def _duration(microseconds: float) -> str:
+    return f"{microseconds / 1e3:.1f} ms" if microseconds >= 1e3 else f"{microseconds:.1f} us"
+
+
+def _setting(m: Measurement) -> str:
+    if m.device == "cpu":
+        where = f"{m.threads} thread{'s' * (m.threads > 1)}, no copies"
+    else:
+        where = f"{m.memory} memory, {'copies included' if m.copies_included else 'no copies'}"
+    return f"{m.implementation} on {m.device} ({m.hardware}), {where}"
+
+
+def tables(measurements: Sequence[Measurement]) -> Iterator[Table]:
+    """One table for each algorithm and setting, with ratios to libntru where it was measured."""
+    peers = {(m.algorithm, m.operation): m for m in measurements if m.implementation == "libntru"}
+    for (algorithm, setting), rows in groupby(measurements, lambda m: (m.algorithm, _setting(m))):
+        table = Table(
+            title=f"{algorithm}: {setting}", title_justify="left", box=box.SIMPLE_HEAD, min_width=79
+        )
+        table.add_column("operation")
+        table.add_column("keys")
+        has_peer = (algorithm, "keygen") in peers
+        for heading in ["batch", "per second", "median", "99th pct"] + ["x libntru"] * has_peer:
+            table.add_column(heading, justify="right")
+        for m in rows:
+            cells = [str(m.batch), _rate(m.per_second), _duration(m.median_us), _duration(m.p99_us)]
+            if has_peer:
+                cells.append(f"{m.per_second / peers[algorithm, m.operation].per_second:.1f}")
+            table.add_row(m.operation, m.keys, *cells)
+        yield table
+
+
+def plot(measurements: Sequence[Measurement], path: Path) -> None:
+    """A bar for each measurement, on a logarithmic scale. Needs matplotlib."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(12, 1.2 + 0.24 * len(measurements)), layout="constrained")
+    axes = figure.subplots()
+    settings = list(dict.fromkeys(map(_setting, measurements)))
+    for colour, setting in enumerate(settings):
+        rows = {i: m.per_second for i, m in enumerate(measurements) if _setting(m) == setting}
+        bars = axes.barh(list(rows), list(rows.values()), color=f"C{colour}", label=setting)
+        axes.bar_label(bars, [_rate(rate) for rate in rows.values()], padding=3, fontsize=8)
+    labels = [
+        f"{m.algorithm} {m.operation}, batch {m.batch}{', a key per item' * (m.keys == 'per item')}"
+        for m in measurements
+    ]
+    axes.set_yticks(range(len(labels)), labels, fontsize=8)
+    axes.set(xscale="log", xlabel=f"operations a second, {MESSAGE_SIZE}-byte messages")
+    axes.invert_yaxis()
+    axes.margins(x=0.1, y=0.01)
+    figure.legend(loc="outside lower center", fontsize=8)
+    figure.savefig(path)

@@ -1,0 +1,58 @@
+"""One measurement, and how its times are taken."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ringmill._errors import Error
+
+MESSAGE_SIZE = 32
+
+
+class WrongResult(Error):
+    """The outputs of a timed operation were wrong, so its figure is withheld."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    implementation: str  # "ringmill", or a peer
+    algorithm: str
+    operation: str
+    keys: str  # "one" or "per item"; "-" for keygen
+    device: str
+    hardware: str  # the vector target, or the GPU's model
+    threads: int
+    memory: str  # where the data starts and ends: "host", "pinned" or "device"
+    copies_included: bool  # whether the time covers copies to and from a GPU
+    batch: int  # 1 for single calls
+    per_second: float  # items, from the median call
+    median_us: float  # of a call
+    p99_us: float
+    calls: int
+    verified: bool = True
+
+
+@dataclass(frozen=True)
+class Times:
+    per_second: float
+    median_us: float
+    p99_us: float
+    calls: int
+
+
+def time_calls(call: Callable[[], object], items: int, seconds: float) -> Times:
+    """Times `call` at least three times, until `seconds` have passed. The caller warms it up."""
+    times: list[float] = []
+    end = time.perf_counter() + seconds
+    while (start := time.perf_counter()) < end or len(times) < 3:
+        call()
+        times.append(time.perf_counter() - start)
+    median = statistics.median(times)
+    p99 = sorted(times)[len(times) * 99 // 100]
+    return Times(items / median, 1e6 * median, 1e6 * p99, len(times))
+
+
+def verify(correct: bool, what: str) -> None:
+    if not correct:
+        raise WrongResult(f"the benchmark's outputs are wrong: {what}")

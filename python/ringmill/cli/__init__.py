@@ -1,0 +1,40 @@
+"""The `ringmill` command. Exit status: 0 for success, 1 for a failed check, 2 for bad usage."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import ringmill
+from ringmill.bench.timing import WrongResult
+from ringmill.cli import bench, describe, selftest
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command("list")(describe.list_algorithms)
+app.command("info")(describe.info)
+app.command("selftest")(selftest.selftest)
+app.command("bench")(bench.bench)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ringmill {ringmill.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Lattice cryptography in bulk, on CPU vector units and NVIDIA GPUs."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="ringmill")
+    except (ringmill.Error, OSError, MemoryError) as error:
+        print(f"ringmill: {error}", file=sys.stderr)
+        sys.exit(1 if isinstance(error, WrongResult | ringmill.DecryptionError) else 2)

@@ -1,0 +1,70 @@
+"""`ringmill list` and `ringmill info`."""
+
+from dataclasses import asdict
+
+from rich import box
+from rich.table import Table
+
+import ringmill
+from ringmill.cli.common import AsJson, Names, chosen_algorithms, console, print_json
+
+
+def list_algorithms(names: Names = None, as_json: AsJson = False) -> None:
+    """List the algorithms, their sizes in bytes and their standing.
+
+    Example: ringmill list ees1171ep1
+    """
+    algorithms = chosen_algorithms(names)
+    if as_json:
+        return print_json([asdict(algorithm) for algorithm in algorithms])
+    cautions = list(dict.fromkeys(algorithm.caution for algorithm in algorithms))
+    table = Table(
+        "name", "kind", "status", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True
+    )
+    for heading in ("bits", "public", "secret", "ciphertext", "message", "note"):
+        table.add_column(heading, justify="right")
+    for a in algorithms:
+        sizes = a.public_key_size, a.secret_key_size, a.ciphertext_size, a.max_message_size
+        numbers = a.security_bits, *sizes, cautions.index(a.caution) + 1
+        table.add_row(a.name, a.kind, a.status, *map(str, numbers))
+    console().print(table)
+    print("bits: the security that the designers claim; message: the longest one")
+    for number, caution in enumerate(cautions, 1):
+        print(f"{number}: {caution}")
+    return None
+
+
+def _why_no_gpu() -> str | None:
+    try:
+        ringmill.device_empty(0)
+    except ringmill.DeviceError as error:
+        return str(error)
+    return None
+
+
+def info(as_json: AsJson = False) -> None:
+    """Show the version, the CPU's vector target and the GPUs.
+
+    Example: ringmill info --json
+    """
+    cpu, *gpus = devices = ringmill.devices()
+    absence = None if gpus else _why_no_gpu()
+    if as_json:
+        described = [{"name": device.name, **vars(device)} for device in devices]
+        print_json(
+            {
+                "version": ringmill.__version__,
+                "simd": cpu.description,
+                "devices": described,
+                "no_gpu": absence,
+            }
+        )
+        return
+    print(f"ringmill {ringmill.__version__}")
+    print(f"cpu: {cpu.description}, {cpu.threads} threads")
+    for gpu in gpus:
+        print(
+            f"{gpu}: {gpu.description}, {gpu.memory / 2**30:.0f} GiB, compute capability {gpu.capability / 10}"
+        )
+    if absence:
+        print(absence)

@@ -1,0 +1,32 @@
+"""`ringmill selftest`."""
+
+import typer
+
+from ringmill import DeviceError
+from ringmill import selftest as known
+from ringmill.cli.common import DeviceName, Names, chosen_algorithms, chosen_devices
+
+
+def selftest(names: Names = None, device: DeviceName = None) -> None:
+    """Check known answers on every device and vector target.
+
+    Example: ringmill selftest --device cuda
+    """
+    algorithms, devices = chosen_algorithms(names), chosen_devices(device)
+    failures = 0
+    for backend in known.backends():
+        if backend.device not in devices:
+            continue
+        passed = 0
+        for algorithm in algorithms:
+            try:
+                problem = known.check(algorithm, backend)
+            except DeviceError as error:
+                problem = str(error)
+            if problem:
+                print(f"{backend}: {algorithm.name} FAILED: {problem}")
+            passed += problem is None
+        print(f"{backend}: {passed} of {len(algorithms)} algorithms passed")
+        failures += len(algorithms) - passed
+    if failures:
+        raise typer.Exit(1)

@@ -1,0 +1,78 @@
+"""Known answers for every algorithm, on every back end that this machine has."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+
+import numpy as np
+
+from ringmill._cipher import Cipher
+from ringmill._registry import SIMD_TARGETS, Algorithm, devices
+
+
+@dataclass(frozen=True)
+class Backend:
+    """A GPU, or the CPU with one vector target."""
+
+    device: str
+    simd: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.device}-{self.simd}" if self.simd else self.device
+
+
+def backends() -> list[Backend]:
+    cpu, *gpus = devices()
+    targets = SIMD_TARGETS[: SIMD_TARGETS.index(cpu.description) + 1]
+    return [Backend("cpu", target) for target in targets] + [Backend(gpu.name) for gpu in gpus]
+
+
+@dataclass(frozen=True)
+class Case:
+    """Fixed inputs, one of each for an item."""
+
+    seeds: list[bytes]
+    messages: list[bytes]
+    coins: list[bytes]
+
+    @staticmethod
+    def of(algorithm: Algorithm) -> "Case":
+        def draw(label: str, sizes: list[int]) -> list[bytes]:
+            return [
+                hashlib.shake_128(f"{algorithm.name} {label} {i}".encode()).digest(size)
+                for i, size in enumerate(sizes)
+            ]
+
+        lengths = [0, 1, 32, algorithm.max_message_size]
+        return Case(
+            draw("seed", [algorithm.seed_size] * len(lengths)),
+            draw("message", lengths),
+            draw("coins", [algorithm.coins_size] * len(lengths)),
+        )
+
+
+@cache
+def known_answers() -> dict[str, str]:
+    """By algorithm, the SHA-256 of its Case's public keys, then secret keys, then ciphertexts."""
+    answers: dict[str, str] = json.loads(
+        (resources.files("ringmill") / "known_answers.json").read_text()
+    )
+    return answers
+
+
+def check(algorithm: Algorithm, backend: Backend) -> str | None:
+    """What went wrong, or None."""
+    cipher, case = Cipher(algorithm.name, backend.device, simd=backend.simd), Case.of(algorithm)
+    publics, secrets = cipher.keygen_batch(seeds=case.seeds)
+    ciphertexts = np.asarray(cipher.encrypt_batch(publics, case.messages, coins=case.coins))
+    transcript = b"".join(np.asarray(part).tobytes() for part in (publics, secrets, ciphertexts))
+    if hashlib.sha256(transcript).hexdigest() != known_answers()[algorithm.name]:
+        return "keys or ciphertexts differ from the known answer"
+    if cipher.decrypt_batch(secrets, ciphertexts) != case.messages:
+        return "a ciphertext did not decrypt to its message"
+    ciphertexts[:, 0] ^= 1
+    if any(message is not None for message in cipher.decrypt_batch(secrets, ciphertexts)):
+        return "an altered ciphertext was accepted"
+    return None
