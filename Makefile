@@ -35,7 +35,7 @@ lint:
 	ruff check . && ruff format --check .
 	mypy
 	clang-format --dry-run --Werror $(NATIVE)
-	.ci/tidy $(BUILD)
+	.ci/tidy.py $(BUILD)
 
 # Needs no network: it builds with the packages of the Python at hand, into build/gpu-check.
 gpu-check:

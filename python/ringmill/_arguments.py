@@ -117,7 +117,7 @@ def read_batch(
     verdicts: bool = False,
     to_bytes: Callable[[str, Any], bytes] | None = None,
 ) -> Rows:
-    """With `verdicts`, an item that is null or of the wrong type is left for the kernel to reject."""
+    """With `verdicts`, a null or ill-typed item is left for the kernel to reject."""
     if isinstance(value, bytes | bytearray | str):
         raise InputTypeError(f"{name}: got one {type(value).__name__} object, expected {_FORMS}")
     if _is_arrow(value):

@@ -20,7 +20,7 @@ from ringmill._errors import InputError
 _ON_DEVICE, _SHARED = 1, 2
 _WINDOW_BYTES = 16 << 20
 
-# A list of bytes, a 2-D uint8 array on the host or a GPU, an Arrow binary array, or (data, lengths).
+# A list of bytes, a 2-D uint8 array on the host or a GPU, an Arrow array, or (data, lengths).
 BatchLike: TypeAlias = Any
 
 
@@ -210,7 +210,8 @@ def check_counts(count: int, counted_by: str, *arguments: Rows | None) -> None:
     for rows in arguments:
         if rows is not None and rows.count not in (None, count):
             raise InputError(
-                f"{rows.name}: got {rows.count} rows, expected {count}, one for each of the {counted_by}"
+                f"{rows.name}: got {rows.count} rows, expected {count}, "
+                f"one for each of the {counted_by}"
             )
 
 
@@ -219,7 +220,7 @@ def gpu_of(*arguments: Rows | None) -> int | None:
 
 
 def run(call: Callable[..., None], count: int, *arguments: Rows | None) -> None:
-    """Calls call(first, *batches) for each window. An empty batch is still one call, for its checks."""
+    """Calls call(first, *batches) for each window. An empty batch still gets its checks."""
     most = min(rows.most for rows in arguments if rows is not None)
     for start in range(0, max(count, 1), most):
         stop = min(start + most, count)

@@ -79,8 +79,6 @@ def bench(
     else:
         for table in report.tables(results):
             console().print(table)
-        print(
-            f"Messages have {MESSAGE_SIZE} bytes. Times are for a whole call. All outputs were checked."
-        )
+        print(f"Messages have {MESSAGE_SIZE} bytes. Times are for whole calls. Outputs checked.")
     if plot:
         report.plot(results, plot)

@@ -64,7 +64,8 @@ def info(as_json: AsJson = False) -> None:
     print(f"cpu: {cpu.description}, {cpu.threads} threads")
     for gpu in gpus:
         print(
-            f"{gpu}: {gpu.description}, {gpu.memory / 2**30:.0f} GiB, compute capability {gpu.capability / 10}"
+            f"{gpu}: {gpu.description}, {gpu.memory / 2**30:.0f} GiB, "
+            f"compute capability {gpu.capability / 10}"
         )
     if absence:
         print(absence)

@@ -7,7 +7,8 @@ namespace {
 
 // All ones in the bytes whose place, counted from `first`, is below `end`. Requires end < 256.
 RINGMILL_INLINE U8 bytes_below(uint32_t end, int first) {
-  const uint32_t left = (end - first) & ct::less(static_cast<uint32_t>(first), end);
+  const auto start = ct::opaque<uint32_t>(first);  // or a caller's loop may count by end - first
+  const uint32_t left = (end - start) & ct::less(start, end);
   return U8(iota<U8>() < splat<U8>(left));
 }
 

@@ -1,0 +1,67 @@
+"""A test that takes `backend` or `algorithm` runs once for each one that there is."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import ringmill
+from ringmill.selftest import Backend, backends
+from support import EMULATED, GPUS
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=4 if EMULATED else 25,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "gpu: needs a GPU, real or emulated")
+    config.addinivalue_line("markers", "heavy: too much work for the emulator or a sanitizer")
+
+
+def pytest_generate_tests(metafunc):
+    if "backend" in metafunc.fixturenames:
+        every = backends() + ([] if GPUS else [Backend("cuda:0")])
+        marked = [
+            pytest.param(b, marks=[] if b.simd else [pytest.mark.gpu], id=str(b)) for b in every
+        ]
+        metafunc.parametrize("backend", marked)
+    if "algorithm" in metafunc.fixturenames:
+        metafunc.parametrize(
+            "algorithm", ringmill.algorithms(), ids=lambda algorithm: algorithm.name
+        )
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not GPUS:
+        pytest.skip("no GPU")
+
+
+@pytest.fixture
+def cipher(algorithm, backend):
+    return ringmill.Cipher(algorithm.name, backend.device, simd=backend.simd)
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def small(request):
+    """The cheapest cipher, on each kind of device, for tests of the frame."""
+    return ringmill.Cipher("ees401ep1", request.param)
+
+
+@pytest.fixture
+def built():
+    """Finds a program or library that tests/CMakeLists.txt builds."""
+
+    def find(name):
+        if "RINGMILL_BUILD" not in os.environ:
+            pytest.skip("the native tests are built and named by `make test`")
+        return Path(os.environ["RINGMILL_BUILD"]).resolve() / "testing" / name
+
+    return find

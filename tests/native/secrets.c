@@ -1,0 +1,56 @@
+/* Runs every operation with its secrets marked undefined, so that Valgrind reports any branch or
+ * address that depends on one. Usage: secrets TARGET [leak], where "leak" plants such a branch. */
+#include <string.h>
+#include <valgrind/memcheck.h>
+
+#include "check.h"
+#include "ringmill.h"
+
+enum { COUNT = 2, ROOM = 4096 };
+
+static uint8_t seeds[COUNT][ROOM], coins[COUNT][ROOM], messages[COUNT][ROOM], publics[COUNT][ROOM],
+    secrets[COUNT][ROOM], ciphertexts[COUNT][ROOM], opened[COUNT][ROOM];
+
+static ringmill_batch rows(uint8_t (*data)[ROOM], size_t size) {
+  ringmill_batch batch = ringmill_rows(data, COUNT, size);
+  batch.stride = ROOM;
+  return batch;
+}
+
+static void exercise(const ringmill_algorithm* a, const char* target) {
+  const ringmill_config config = {sizeof config, "cpu", target, 1, 0};
+  ringmill_scheme* scheme = NULL;
+  uint32_t lengths[COUNT];
+  const ringmill_batch seed = rows(seeds, a->seed_size), salt = rows(coins, a->coins_size),
+                       message = rows(messages, 32), public_key = rows(publics, a->public_key_size),
+                       secret_key = rows(secrets, a->secret_key_size),
+                       ciphertext = rows(ciphertexts, a->ciphertext_size),
+                       out = rows(opened, a->max_message_size),
+                       length = ringmill_rows(lengths, COUNT, sizeof lengths[0]);
+  const ringmill_batch_keys to = {sizeof to, NULL, NULL, &public_key},
+                            with = {sizeof with, NULL, NULL, &secret_key};
+  CHECK(!ringmill_scheme_open(&scheme, a->name, &config));
+  CHECK(strcmp(ringmill_scheme_target(scheme), target) == 0);
+
+  CHECK(!ringmill_keygen_batch(scheme, &public_key, &secret_key, NULL, &seed, NULL));
+  VALGRIND_MAKE_MEM_DEFINED(publics, sizeof publics);
+  for (int i = 0; i < COUNT; ++i) VALGRIND_MAKE_MEM_DEFINED(secrets[i], a->public_key_size);
+  CHECK(!ringmill_encrypt_batch(scheme, &ciphertext, NULL, &to, &message, &salt, NULL));
+  VALGRIND_MAKE_MEM_DEFINED(ciphertexts, sizeof ciphertexts);
+  ciphertexts[1][0] ^= 1;
+  CHECK(ringmill_decrypt_batch(scheme, &out, &length, NULL, &with, &ciphertext, NULL) ==
+        RINGMILL_REJECTED);
+  CHECK(strstr(ringmill_last_error(), "[1]") != NULL);
+  ringmill_scheme_close(scheme);
+}
+
+int main(int argc, char** argv) {
+  CHECK(argc >= 2);
+  VALGRIND_MAKE_MEM_UNDEFINED(seeds, sizeof seeds);
+  VALGRIND_MAKE_MEM_UNDEFINED(coins, sizeof coins);
+  VALGRIND_MAKE_MEM_UNDEFINED(messages, sizeof messages);
+  for (size_t i = 0; ringmill_algorithm_at(i) != NULL; ++i)
+    exercise(ringmill_algorithm_at(i), argv[1]);
+  if (argc > 2 && opened[0][0] == 0) puts("the plaintext starts with zero");
+  return report();
+}

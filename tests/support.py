@@ -1,0 +1,53 @@
+"""Helpers that several test files use."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import ringmill
+
+ROOT = Path(__file__).parents[1]
+VECTORS = Path(os.environ.get("RINGMILL_VECTORS", ROOT.parent / "shared" / "vectors"))
+GPUS = ringmill.devices()[1:]
+EMULATED = any(gpu.description == "Emulator" for gpu in GPUS)
+
+
+def fixed_bytes(label, size):
+    return hashlib.shake_128(str(label).encode()).digest(size)
+
+
+def fixed_rows(label, count, size):
+    return np.frombuffer(fixed_bytes(label, count * size), np.uint8).reshape(count, size).copy()
+
+
+def mixed_messages(algorithm, count):
+    """Lengths from empty to the longest."""
+    most = algorithm.max_message_size
+    return [
+        fixed_bytes(("message", i), (i * (most - 37) + most) % (most + 1)) for i in range(count)
+    ]
+
+
+def as_list(rows):
+    return [row.tobytes() for row in rows]
+
+
+def run(*command, env=None, status=0):
+    done = subprocess.run(
+        [str(part) for part in command],
+        capture_output=True,
+        text=True,
+        env={**os.environ, **(env or {})},
+        check=False,
+        timeout=1200,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def run_python(code, *before, **options):
+    return run(*before, sys.executable, "-c", code, **options).stdout

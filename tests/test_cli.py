@@ -1,0 +1,122 @@
+"""The command line, the benchmark's own checks and the examples."""
+
+import json
+import re
+import sys
+from importlib.metadata import version
+
+import pytest
+from typer.testing import CliRunner
+
+import ringmill
+from ringmill import selftest
+from ringmill.bench.libntru import Libntru
+from ringmill.bench.timing import WrongResult
+from ringmill.cli import app
+from support import GPUS, ROOT, run
+
+QUICK = ["bench", "ees401ep1", "--batch", "40", "--seconds", "0"]
+
+
+def command(*arguments, status=0):
+    return run(sys.executable, "-m", "ringmill", *arguments, status=status)
+
+
+def test_list_shows_every_algorithm_and_its_caution():
+    text, listed = command("list").stdout, json.loads(command("list", "--json").stdout)
+    assert [ringmill.Algorithm(**fields) for fields in listed] == ringmill.algorithms()
+    assert all(a.name in text and a.caution in text for a in ringmill.algorithms())
+
+
+def test_info_shows_the_version_and_each_device():
+    assert version("ringmill") == ringmill.__version__
+    assert command("--version").stdout == f"ringmill {ringmill.__version__}\n"
+    assert all(f"{d}: {d.description}" in command("info").stdout for d in ringmill.devices())
+    assert [
+        d["name"] for d in json.loads(command("info", "--json").stdout)["devices"]
+    ] == ringmill.devices()
+
+
+def test_selftest_covers_every_back_end():
+    count = len(ringmill.algorithms())
+    expected = [
+        f"{backend}: {count} of {count} algorithms passed" for backend in selftest.backends()
+    ]
+    assert command("selftest").stdout.splitlines() == expected
+
+
+def test_selftest_fails_on_a_wrong_answer(monkeypatch):
+    monkeypatch.setitem(selftest.known_answers(), "ees401ep1", "00")
+    result = CliRunner().invoke(app, ["selftest", "ees401ep1"])
+    assert result.exit_code == 1
+    assert "ees401ep1 FAILED" in result.stdout
+
+
+def test_bench_reports_device_batch_and_copies():
+    rows = [
+        r
+        for r in json.loads(command(*QUICK, "--json").stdout)["results"]
+        if r["implementation"] == "ringmill"
+    ]
+    assert {r["device"] for r in rows} == set(ringmill.devices())
+    assert {(r["operation"], r["batch"]) for r in rows} == {
+        (op, n) for op in ("keygen", "encrypt", "decrypt") for n in (1, 40)
+    }
+    assert all(
+        r["copies_included"] == (r["device"] != "cpu" and r["memory"] != "device") for r in rows
+    )
+    assert all(r["per_second"] > 0 and r["p99_us"] >= r["median_us"] for r in rows)
+
+
+@pytest.mark.skipif(Libntru.installed() is None, reason="libntru is not installed")
+def test_bench_shows_libntru_beside_ours():
+    text = command(*QUICK, "--device", "cpu").stdout
+    assert "libntru on cpu" in text
+    assert "x libntru" in text
+
+
+def test_bench_draws_a_plot(tmp_path):
+    pytest.importorskip("matplotlib")
+    command(*QUICK, "--device", "cpu", "--plot", tmp_path / "rates.png")
+    assert (tmp_path / "rates.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("method", ["keygen_batch", "encrypt_batch", "decrypt_batch"])
+def test_bench_withholds_the_figure_of_a_call_that_does_nothing(monkeypatch, method):
+    monkeypatch.setattr(ringmill.Cipher, method, lambda *_, **__: None)
+    result = CliRunner().invoke(app, [*QUICK, "--device", "cpu"])
+    assert isinstance(
+        result.exception, ringmill.InputError if method == "keygen_batch" else WrongResult
+    )
+    assert "per second" not in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["bench", "ees401"], "the nearest are ees401ep1"),
+        (["bench", "--device", f"cuda:{len(GPUS)}"], "is not available"),
+        (["bench", "--batch", "0"], "Invalid value"),
+        (["bench", "--plot", "rates.txt"], "--plot"),
+        (["bench", "--libntru", "/no/such.so"], "cannot use /no/such.so as libntru"),
+        (["selftest", "--device", "tpu"], "expected auto, cpu, cuda or cuda:N"),
+    ],
+)
+def test_bad_usage_exits_with_2_and_no_traceback(arguments, message):
+    errors = command(*arguments, status=2).stderr
+    assert message in errors
+    assert "Traceback" not in errors
+
+
+def test_the_demo_round_trips_long_empty_and_binary_lines(tmp_path):
+    (tmp_path / "lines").write_bytes(b"short\r\n\n" + bytes(range(14, 256)) * 3 + b"\nno end")
+    text = run(sys.executable, ROOT / "examples/encrypt_lines.py", tmp_path / "lines").stdout
+    assert "4 lines" in text
+    assert "all equal to the file" in text
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manuals_python_examples_run(page):
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    assert examples
+    run(sys.executable, "-c", "\n".join(examples))

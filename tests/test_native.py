@@ -1,0 +1,79 @@
+"""Runs what tests/CMakeLists.txt builds."""
+
+import platform
+import shutil
+import sys
+
+import pytest
+
+import ringmill
+from ringmill.selftest import backends
+from support import GPUS, ROOT, run
+
+TARGETS = [backend.simd for backend in backends() if backend.simd]
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's dynamic loader")
+
+
+def on_the_emulator(built):
+    return {"LD_PRELOAD": str(built("libringmill.so"))}
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_cpu_kernels_at_the_limits_that_no_hash_reaches(built, target):
+    assert run(built(f"limits_{target}")).stdout.endswith("checks passed\n")
+
+
+def test_the_c_abi_keeps_its_rules(built, small):
+    assert run(built("c_abi"), small.device).stdout.endswith("checks passed\n")
+
+
+def test_the_c_example_runs(built):
+    assert run(built("c_example")).stdout == "1000 messages encrypted and decrypted\n"
+
+
+@pytest.mark.skipif(
+    platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"),
+    reason="needs qemu-user on x86-64",
+)
+def test_the_library_runs_on_the_first_x86_64(built):
+    assert run("qemu-x86_64", "-cpu", "Opteron_G1", built("c_abi"), "cpu").stdout.endswith(
+        "passed\n"
+    )
+
+
+@linux_only
+@pytest.mark.skipif(not shutil.which("nm"), reason="needs nm")
+def test_the_library_exports_only_the_c_abi():
+    library = ringmill.__path__[0] + "/libringmill.so"
+    names = run("nm", "-D", "--defined-only", "--format=just-symbols", library).stdout.split()
+    header = (ROOT / "include/ringmill.h").read_text()
+    assert names
+    assert [name for name in names if f" {name}(" not in header.replace("\n", " ")] == []
+
+
+@pytest.mark.parametrize("target", [target for target in TARGETS if target != "avx512"])
+def test_no_secret_steers_a_branch_or_an_address(built, target):
+    if not shutil.which("valgrind") or not built("secrets").exists():
+        pytest.skip("needs Valgrind")
+    valgrind = ["valgrind", "--quiet", "--error-exitcode=9", built("secrets"), target]
+    assert run(*valgrind).stdout.endswith("checks passed\n")
+    assert "uninitialised" in run(*valgrind, "leak", status=9).stderr
+
+
+@linux_only
+@pytest.mark.skipif(bool(GPUS), reason="the kernels are tested on the GPU itself")
+class TestOnTheEmulator:
+    def test_the_gpu_tests_pass(self, built):
+        command = [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-q",
+            "-p",
+            "no:cacheprovider",
+            "-m",
+            "gpu and not heavy",
+        ]
+        summary = run(*command, ROOT / "tests", env=on_the_emulator(built)).stdout
+        assert " passed" in summary
+        assert "no GPU" not in summary
