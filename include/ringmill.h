@@ -124,6 +124,7 @@ typedef struct ringmill_batch {
 
 /* Dense rows in host memory. */
 static inline ringmill_batch ringmill_rows(const void* data, uint64_t count, uint64_t row_size) {
+  /* NOLINTNEXTLINE(modernize-use-nullptr): this is C */
   ringmill_batch batch = {sizeof(ringmill_batch), data, count, row_size, 0, NULL, NULL, 0, 0};
   return batch;
 }

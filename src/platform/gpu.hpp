@@ -30,10 +30,10 @@ class UseDevice {
   explicit UseDevice(int device);
   UseDevice(const UseDevice&) = delete;
   UseDevice& operator=(const UseDevice&) = delete;
-  ~UseDevice();
+  ~UseDevice();  // NOLINT(performance-trivially-destructible): it is not, over CUDA
 
  private:
-  int before_ = 0;
+  [[maybe_unused]] int before_ = 0;
 };
 
 enum class Memory { pageable, pinned, device };

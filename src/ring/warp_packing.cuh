@@ -22,28 +22,29 @@ RINGMILL_DEVICE void for_each_group(int n, Visit visit) {
 }
 
 // The constructor starts all of a lane's loads, so work that comes before the first use hides them.
+// Requires n > 262.
 class PackedElement {
  public:
   RINGMILL_DEVICE PackedElement(const uint8_t* bytes, int n)
       : skew_(static_cast<int>(reinterpret_cast<uintptr_t>(bytes) % 4)) {
-    const int size = packed_size(n), whole = (skew_ + size) / 4;
-    uint32_t head = 0, tail = 0;
-    RINGMILL_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      if (i >= skew_) head |= uint32_t{bytes[i - skew_]} << (8 * i);
-      if (4 * whole + i < skew_ + size) tail |= uint32_t{bytes[4 * whole + i - skew_]} << (8 * i);
-    }
-    const auto* aligned = reinterpret_cast<const uint32_t*>(bytes - skew_);
+    const int end = skew_ + packed_size(n);
+    const uint8_t* aligned = bytes - skew_;
+    const uint8_t* mine = aligned + (start(0) & ~3);
     RINGMILL_UNROLL
     for (int i = 0; i < kGroupsPerLane; ++i) {
-      RINGMILL_UNROLL
-      for (int j = 0; j < 4; ++j) {
-        const int at = start(i) / 4 + j;
-        const bool first = i == 0 && j == 0 && at == 0;
-        words_[i][j] = first ? head : at == whole ? tail : 0;
-        if (at < whole && !first) words_[i][j] = aligned[at];
+      const uint32_t* from = reinterpret_cast<const uint32_t*>(mine + kRound * i);
+      if (kRound * (i + 1) + 8 <= end) {  // every lane's words are inside, but for the very first
+        RINGMILL_UNROLL
+        for (int j = 0; j < 4; ++j) words_[i][j] = i + j > 0 || warp::lane() > 0 ? from[j] : 0;
+      } else if (kRound * i < end + kBits) {
+        const uint32_t tail = bytes_within(aligned + (end & ~3), 0, end % 4);
+        const int left = end / 4 - start(i) / 4;
+        RINGMILL_UNROLL
+        for (int j = 0; j < 4; ++j) words_[i][j] = j < left ? from[j] : j == left ? tail : 0;
       }
     }
+    const uint32_t head = bytes_within(aligned, skew_, 4);
+    if (warp::lane() == 0) words_[0][0] = head;
   }
 
   // The lane's group number i. Coefficients from n on are the fill bits, then zero.
@@ -58,10 +59,22 @@ class PackedElement {
   }
 
  private:
-  RINGMILL_DEVICE int start(int i) const { return skew_ + kBits * warp::lane() + kBits * 32 * i; }
+  static constexpr int kRound = 32 * kBits;  // the bytes of 32 groups
+
+  // A word with only its bytes from `begin` to `end` read.
+  RINGMILL_DEVICE static uint32_t bytes_within(const uint8_t* word, int begin, int end) {
+    uint32_t value = 0;
+    RINGMILL_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      if (begin <= i && i < end) value |= uint32_t{word[i]} << (8 * i);
+    }
+    return value;
+  }
+
+  RINGMILL_DEVICE int start(int i) const { return skew_ + kBits * warp::lane() + kRound * i; }
 
   int skew_;
-  uint32_t words_[kGroupsPerLane][4];
+  uint32_t words_[kGroupsPerLane][4] = {};
 };
 
 // Collective. Packs a row of wide coefficients; each lane makes whole words of the output.

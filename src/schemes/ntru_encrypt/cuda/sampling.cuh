@@ -15,14 +15,19 @@ using warp::Lane;
 class Placer {
  public:
   RINGMILL_DEVICE Placer(Lane column, const Params& p, const Draw& draw)
-      : column_(column), draw_(draw), words_(p.trit_words()), total_(draw.total()) {
+      : column_(column),
+        draw_(draw),
+        words_(p.trit_words()),
+        plus_(draw.plus[0]),
+        total_(draw.total()),
+        product_(draw.factors > 1) {
     column.zero(draw.factors * p.trit_words());
   }
 
   // Requires index < n. Returns whether the index was taken.
   RINGMILL_DEVICE ct::Mask offer(uint32_t index, ct::Mask usable) {
-    uint32_t word = index / 16, plus_end = draw_.plus[0];
-    if (draw_.factors > 1) {
+    uint32_t word = index / 16, plus_end = plus_;
+    if (product_) {
       const uint32_t second = draw_.weight(0), third = second + draw_.weight(1);
       const ct::Mask in_first = ct::less(count_, second), before_third = ct::less(count_, third);
       word += words_ * (2 + in_first + before_third);
@@ -42,7 +47,8 @@ class Placer {
  private:
   Lane column_;
   const Draw& draw_;
-  uint32_t words_, total_, count_ = 0;
+  uint32_t words_, plus_, total_, count_ = 0;
+  bool product_;
 };
 
 // Cuts words or bytes into fields of one width.
