@@ -7,6 +7,7 @@
 // inverses.
 #include "ring/cpu_product.hpp"
 
+#include "ring/cpu_bit_product.hpp"
 #include "ring/ntt256.hpp"
 
 namespace ringmill::RINGMILL_TARGET {
@@ -216,14 +217,36 @@ void CyclicRing::multiply(int16_t* out, const int16_t* a, const int16_t* b) {
   multiply_prepared(out, a, own_prepared());
 }
 
-// The sums are at most n, so the large prime alone determines them.
 void CyclicRing::multiply_bits(int16_t* out, const int16_t* a, const int16_t* b) {
+#ifdef RINGMILL_CARRYLESS
+  carryless::multiply(reinterpret_cast<I16*>(out), reinterpret_cast<const I16*>(a),
+                      reinterpret_cast<const I16*>(b), n);
+#else
+  // The sums are at most n, so the large prime alone determines them.
   prepare_for(kLarge, own_prepared(), b);
   convolve(kLarge, residues_, a, own_prepared());
   const Factor times_small = tables().times_small;
   for (int i = 0; i < vectors; ++i) {
     const I16 sum = centre_large(times(residues_[i], times_small, splat<I16>(kQ[kLarge])));
     store(out + i * kLanes16, sum & 1);
+  }
+#endif
+  finish(out);
+}
+
+void CyclicRing::permute(int16_t* out, const int16_t* a, int step) const {
+  constexpr int kRun =
+      8;  // from a doubled copy of a, a run's places are one base plus fixed offsets
+  std::memcpy(cycle_, a, sizeof(int16_t) * n);
+  std::memcpy(cycle_ + n, a, sizeof(int16_t) * n);
+  int offsets[kRun];
+  for (int j = 0; j < kRun; ++j) offsets[j] = j * step % n;
+  const int stride = kRun * step % n;
+  const int16_t* cycle = cycle_;
+  for (int i = 0, base = 0, end = n; i < end;
+       i += kRun, base += base + stride < end ? stride : stride - end) {
+    RINGMILL_UNROLL
+    for (int j = 0; j < kRun; ++j) out[i + j] = ct::opaque<int>(cycle[base + offsets[j]]);
   }
   finish(out);
 }

@@ -37,6 +37,7 @@ class CyclicRing {
     for (int i = 0, end = n; i < end; ++i) out[i] = static_cast<int16_t>(f(i));
   }
 
+  void permute(int16_t* out, const int16_t* a, int step) const;
   ct::Mask all_even(const int16_t* a) const;
 
   const int n;

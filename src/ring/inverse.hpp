@@ -3,10 +3,12 @@
 //
 // A Ring has:
 //   n                             the degree;
-//   generate(out, f)              out[i] = f(i) for i < n, where f(i) may read out[i] and no other;
+//   generate(out, f)              out[i] = f(i) for i < n, where f(i) may read out[i] and no other,
+//                                 and may be called for i up to a multiple of 128;
 //   multiply(out, small, other)   a product within mod2048::kMaxProduct, for `other` in [0, 2048);
 //                                 out may be an operand;
 //   multiply_bits(out, a, b)      the same for coefficients 0 and 1, modulo 2;
+//   permute(out, a, step)         out[i] = a[i step mod n];
 //   all_even(a)                   a ct::Mask.
 #pragma once
 
@@ -21,31 +23,23 @@ namespace ringmill::mod2048 {
 template <class Ring>
 RINGMILL_INLINE void invert_mod_2(Ring& ring, int16_t* out, const int16_t* f, int16_t* t,
                                   int16_t* spare) {
-  const uint32_t n = ring.n, half = (n + 1) / 2;
-  const uint64_t reciprocal = ceil_div(uint64_t{1} << 32, n);
-  static_assert(uint64_t{kMaxDegree} * kMaxDegree * kMaxDegree < uint64_t{1} << 32);
-  const auto reduce = [=](uint32_t x) {
-    return x - n * static_cast<uint32_t>(x * reciprocal >> 32);
-  };
-  const auto raise = [&](int16_t* to, uint32_t step) {  // step = 2^-k mod n
-    ring.generate(to, [=](int i) { return t[reduce(i * step)]; });
-  };
+  const int n = ring.n, half = (n + 1) / 2;
 
   ring.generate(t, [=](int i) { return f[i]; });
-  uint32_t step = half;
+  int step = half;  // 2^-k modulo n
   int bit = 0;
   while ((n - 2) >> (bit + 1) != 0) ++bit;
   while (bit-- > 0) {
-    raise(spare, step);
+    ring.permute(spare, t, step);
     ring.multiply_bits(t, spare, t);
-    step = reduce(step * step);
+    step = step * step % n;
     if (((n - 2) >> bit) & 1) {
-      raise(spare, half);
+      ring.permute(spare, t, half);
       ring.multiply_bits(t, spare, f);
-      step = reduce(step * half);
+      step = step * half % n;
     }
   }
-  raise(out, half);
+  ring.permute(out, t, half);
 }
 
 // v = (1 + 3 small)^-1. Returns whether that inverse exists. Overwrites t and u.

@@ -116,7 +116,15 @@ RINGMILL_DEVICE_CALL void make_cycle(Shared cycle, Shared poly, int n) {
 struct WarpRing {
   template <class F>
   RINGMILL_DEVICE void generate(int16_t* out, F f) const {
-    for (int i = warp::lane(); i < n; i += 32) out[i] = static_cast<int16_t>(f(i));
+    for (int first = warp::lane(); first < n; first += 128) {
+      int values[4] = {};  // all read before any is written, so that the loads overlap
+      RINGMILL_UNROLL
+      for (int j = 0; j < 4; ++j) values[j] = f(first + 32 * j);
+      RINGMILL_UNROLL
+      for (int j = 0; j < 4; ++j) {
+        if (first + 32 * j < n) out[first + 32 * j] = static_cast<int16_t>(values[j]);
+      }
+    }
     warp::sync();
   }
 
@@ -129,6 +137,16 @@ struct WarpRing {
     map(row.as<int16_t>(), a, [](uint32_t pair) { return pair * 0x4000; });
     multiply_row(out, b);
     map(out, out, [](uint32_t pair) { return pair & 0x10001; });
+  }
+
+  RINGMILL_DEVICE void permute(int16_t* out, const int16_t* a, int step) const {
+    const int stride = 32 * step % n;
+    int at = warp::lane() * step % n;
+    generate(out, [&](int /*i*/) {
+      const int16_t value = a[at];
+      at += at + stride < n ? stride : stride - n;
+      return value;
+    });
   }
 
   RINGMILL_DEVICE ct::Mask all_even(const int16_t* a) const {

@@ -1,0 +1,58 @@
+// Products in Z_2[x]/(x^n - 1) by carry-less multiplication, for the targets that have it.
+// Leaks n alone.
+#pragma once
+
+#include "platform/simd.hpp"
+#include "ring/mod2048.hpp"
+
+#if defined(__PCLMUL__) && RINGMILL_VECTOR_BYTES > 16
+#define RINGMILL_CARRYLESS
+
+namespace ringmill::RINGMILL_TARGET::carryless {
+
+using LaneBits = std::conditional_t<kLanes16 == 32, uint32_t, uint16_t>;
+constexpr int kMaxPairs = ceil_div(mod2048::kMaxDegree, 128);  // of 64-bit words
+
+RINGMILL_INLINE LaneBits to_bits(I16 lanes) {
+#if RINGMILL_VECTOR_BYTES == 64
+  return _mm512_movepi16_mask(__m512i(U16(lanes) << 15));
+#else
+  return _pext_u32(_mm256_movemask_epi8(__m256i(U16(lanes) << 7)), 0x55555555);
+#endif
+}
+
+RINGMILL_INLINE I16 from_bits(LaneBits bits) {
+#if RINGMILL_VECTOR_BYTES == 64
+  return I16(_mm512_maskz_set1_epi16(bits, 1));
+#else
+  return ((splat<U16>(bits) & (splat<U16>(1) << iota<U16>())) != 0) & 1;
+#endif
+}
+
+// Coefficients are 0 or 1, in whole vectors. Those of `out` from n on are left undefined.
+inline void multiply(I16* out, const I16* a, const I16* b, int n) {
+  const int vectors = ceil_div(n, kLanes16), pairs = ceil_div(n, 128);
+  __m128i x[kMaxPairs] = {}, y[kMaxPairs] = {}, full[2 * kMaxPairs + 1] = {};
+  for (int v = 0; v < vectors; ++v) {
+    store(reinterpret_cast<LaneBits*>(x) + v, to_bits(a[v]));
+    store(reinterpret_cast<LaneBits*>(y) + v, to_bits(b[v]));
+  }
+  for (int k = 0; k < 2 * pairs - 1; ++k) {
+    __m128i low = {}, middle = {}, high = {};
+    for (int i = k < pairs ? 0 : k - pairs + 1; i <= k && i < pairs; ++i) {
+      low ^= _mm_clmulepi64_si128(x[i], y[k - i], 0x00);
+      middle ^=
+          _mm_clmulepi64_si128(x[i], y[k - i], 0x01) ^ _mm_clmulepi64_si128(x[i], y[k - i], 0x10);
+      high ^= _mm_clmulepi64_si128(x[i], y[k - i], 0x11);
+    }
+    full[k] ^= low ^ _mm_slli_si128(middle, 8);
+    full[k + 1] ^= high ^ _mm_srli_si128(middle, 8);
+  }
+  const auto* bytes = reinterpret_cast<const uint8_t*>(full);
+  for (int v = 0; v < vectors; ++v, bytes += sizeof(LaneBits)) {  // x^n wraps to 1
+    out[v] = from_bits(load<uint64_t>(bytes) ^ load<uint64_t>(bytes + n / 8) >> (n % 8));
+  }
+}
+
+}  // namespace ringmill::RINGMILL_TARGET::carryless
+#endif
