@@ -12,7 +12,7 @@ class Staging {
  public:
   // Bounds both buffers. It is large enough to fill the bus and small enough to stay near the
   // cache.
-  static constexpr size_t kMaxSize = 24 << 20;
+  static constexpr size_t kMaxSize = 16 << 20;
   static constexpr size_t kOverhead = 64 << 10;  // alignment, and a shared row
 
   explicit Staging(const Batch& batch);

@@ -8,9 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ringmill import Cipher, Device, DeviceArray, Plaintexts, device_empty, pinned_empty, to_device
+from ringmill import (
+    Cipher,
+    Device,
+    DeviceArray,
+    Plaintexts,
+    device_empty,
+    devices,
+    pinned_empty,
+    to_device,
+)
 from ringmill._arrays import Array, View
-from ringmill.bench.timing import MESSAGE_SIZE, Measurement, time_calls, verify
+from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory, time_calls, verify
 
 
 def _on_host(array: Array, rows: int | None = None) -> NDArray[Any]:
@@ -19,22 +28,26 @@ def _on_host(array: Array, rows: int | None = None) -> NDArray[Any]:
 
 class CipherBench:
     def __init__(
-        self, cipher: Cipher, device: Device, threads: int, memory: str, seconds: float
+        self, cipher: Cipher, device: Device, threads: int, memory: Memory, seconds: float
     ) -> None:
         self.cipher, self.device, self.threads = cipher, device, threads
         self.memory, self.seconds = memory, seconds
         self.referee = Cipher(cipher.name, "cpu", simd="portable")
 
     def _empty(self, shape: tuple[int, ...], dtype: DTypeLike = np.uint8) -> Array:
-        if self.memory == "device":
+        if self.memory == Memory.DEVICE:
             return device_empty(shape, dtype, self.device)
-        return pinned_empty(shape, dtype) if self.memory == "pinned" else np.zeros(shape, dtype)
+        return (
+            pinned_empty(shape, dtype) if self.memory == Memory.PINNED else np.zeros(shape, dtype)
+        )
 
     def _messages(self, batch: int) -> tuple[Array, NDArray[np.uint8]]:
         """New messages in the memory under test, and a copy on the host."""
         host = np.random.default_rng().integers(0, 256, (batch, MESSAGE_SIZE), np.uint8)
         placed = (
-            to_device(host, self.device) if self.memory == "device" else self._empty(host.shape)
+            to_device(host, self.device)
+            if self.memory == Memory.DEVICE
+            else self._empty(host.shape)
         )
         if not isinstance(placed, DeviceArray):
             placed[:] = host
@@ -53,7 +66,7 @@ class CipherBench:
             hardware=self.device.description if self.device.is_gpu else self.cipher.simd,
             threads=self.threads,
             memory=self.memory,
-            copies_included=self.device.is_gpu and self.memory != "device",
+            copies_included=self.device.is_gpu and self.memory != Memory.DEVICE,
             batch=batch,
             **asdict(time_calls(call, batch, self.seconds)),
         )
@@ -122,15 +135,22 @@ def default_batch(device: Device, threads: int) -> int:
 
 
 def measure(
-    name: str, device: Device, batch: int | None, threads: int | None, seconds: float, cores: int
+    name: str,
+    device: Device,
+    seconds: float,
+    *,
+    batch: int | None,
+    threads: int | None,
+    memory: Memory | None,
 ) -> Iterator[Measurement]:
     """Single calls, then batches: on one core and on all, or for each kind of memory on a GPU."""
+    cores = devices()[0].threads
     if device.is_gpu:
-        plans = [(threads or cores, memory) for memory in ("host", "pinned", "device")]
+        plans = [(threads or cores, place) for place in ([memory] if memory else Memory)]
     else:
-        plans = [(count, "host") for count in sorted({threads} if threads else {1, cores})]
-    for i, (count, memory) in enumerate(plans):
-        bench = CipherBench(Cipher(name, device, threads=count), device, count, memory, seconds)
-        if i == 0:
+        plans = [(count, Memory.HOST) for count in sorted({threads} if threads else {1, cores})]
+    for i, (count, place) in enumerate(plans):
+        bench = CipherBench(Cipher(name, device, threads=count), device, count, place, seconds)
+        if i == 0 and place == Memory.HOST:
             yield from bench.singles()
         yield from bench.batches(batch or default_batch(device, count))

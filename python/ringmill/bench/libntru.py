@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from ringmill._errors import InputError
-from ringmill.bench.timing import MESSAGE_SIZE, Measurement, time_calls, verify
+from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory, time_calls, verify
 
 _ROOM = 16 << 10  # for any of its structs
 _TERNARY_SIZE = 2 * (3 + 2 * 499)  # sizeof(NtruTernPoly)
@@ -72,7 +72,7 @@ class Libntru:
                         device="cpu",
                         hardware=self._build,
                         threads=1,
-                        memory="host",
+                        memory=Memory.HOST,
                         copies_included=False,
                         batch=1,
                         **asdict(time_calls(call, 1, seconds)),

@@ -4,10 +4,19 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import StrEnum
 
 from ringmill._errors import Error
 
 MESSAGE_SIZE = 32
+
+
+class Memory(StrEnum):
+    """Where the data starts and ends."""
+
+    HOST = "host"
+    PINNED = "pinned"
+    DEVICE = "device"
 
 
 class WrongResult(Error):
@@ -23,7 +32,7 @@ class Measurement:
     device: str
     hardware: str  # the vector target, or the GPU's model
     threads: int
-    memory: str  # where the data starts and ends: "host", "pinned" or "device"
+    memory: Memory
     copies_included: bool  # whether the time covers copies to and from a GPU
     batch: int  # 1 for single calls
     per_second: float  # items, from the median call

@@ -11,7 +11,7 @@ from rich.console import Console
 import ringmill
 from ringmill.bench import cipher, report
 from ringmill.bench.libntru import Libntru
-from ringmill.bench.timing import MESSAGE_SIZE, Measurement
+from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory
 from ringmill.cli.common import (
     AsJson,
     DeviceName,
@@ -40,6 +40,9 @@ def bench(
     threads: Annotated[
         int | None, typer.Option(min=1, help="CPU threads. Default: one, then all.")
     ] = None,
+    memory: Annotated[
+        Memory | None, typer.Option(help="Where a GPU's data lies. Default: each.")
+    ] = None,
     seconds: Annotated[float, typer.Option(min=0, max=3600, help="Time for each figure.")] = 0.3,
     libntru: Annotated[
         str | None,
@@ -59,14 +62,15 @@ def bench(
     if plot:
         _check_plot(plot)
 
-    cores = ringmill.devices()[0].threads
     results: list[Measurement] = []
     with Console(stderr=True).status("Measuring") as status:
         for algorithm in algorithms:
             results += peer.measure(algorithm.name, seconds) if peer else []
             for each in devices:
                 status.update(f"Measuring {algorithm.name} on {each}")
-                results += cipher.measure(algorithm.name, each, batch, threads, seconds, cores)
+                results += cipher.measure(
+                    algorithm.name, each, seconds, batch=batch, threads=threads, memory=memory
+                )
 
     if as_json:
         print_json(
