@@ -217,21 +217,26 @@ void CyclicRing::multiply(int16_t* out, const int16_t* a, const int16_t* b) {
   multiply_prepared(out, a, own_prepared());
 }
 
-void CyclicRing::multiply_bits(int16_t* out, const int16_t* a, const int16_t* b) {
-#ifdef RINGMILL_CARRYLESS
-  carryless::multiply(reinterpret_cast<I16*>(out), reinterpret_cast<const I16*>(a),
-                      reinterpret_cast<const I16*>(b), n);
-#else
-  // The sums are at most n, so the large prime alone determines them.
+void CyclicRing::multiply_small(int16_t* out, const int16_t* a, const int16_t* b) {
   prepare_for(kLarge, own_prepared(), b);
   convolve(kLarge, residues_, a, own_prepared());
   const Factor times_small = tables().times_small;
   for (int i = 0; i < vectors; ++i) {
-    const I16 sum = centre_large(times(residues_[i], times_small, splat<I16>(kQ[kLarge])));
-    store(out + i * kLanes16, sum & 1);
+    store(out + i * kLanes16,
+          centre_large(times(residues_[i], times_small, splat<I16>(kQ[kLarge]))));
   }
-#endif
   finish(out);
+}
+
+void CyclicRing::multiply_bits(int16_t* out, const int16_t* a, const int16_t* b) {
+  I16* product = reinterpret_cast<I16*>(out);
+#ifdef RINGMILL_CARRYLESS
+  carryless::multiply(product, reinterpret_cast<const I16*>(a), reinterpret_cast<const I16*>(b), n);
+  finish(out);
+#else
+  multiply_small(out, a, b);
+  for (int i = 0; i < vectors; ++i) product[i] &= 1;
+#endif
 }
 
 void CyclicRing::permute(int16_t* out, const int16_t* a, int step) const {

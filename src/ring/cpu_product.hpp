@@ -32,6 +32,9 @@ class CyclicRing {
   void multiply(int16_t* out, const int16_t* a, const int16_t* b);
   void multiply_bits(int16_t* out, const int16_t* a, const int16_t* b);
 
+  // At half the cost, a signed product whose coefficients are known to lie within n of zero.
+  void multiply_small(int16_t* out, const int16_t* a, const int16_t* b);
+
   template <class F>
   RINGMILL_INLINE void generate(int16_t* out, F f) const {
     for (int i = 0, end = n; i < end; ++i) out[i] = static_cast<int16_t>(f(i));

@@ -126,7 +126,7 @@ ct::Mask Sampler::build(Poly& out, const Draw& draw, Fill fill) {
     }
   });
   if (draw.factors == 3) {
-    ring_.multiply(out.coefficients, out.coefficients, factors_[0].coefficients);
+    ring_.multiply_small(out.coefficients, out.coefficients, factors_[0].coefficients);
     for (int v = 0; v < ring_.vectors; ++v) out.vectors()[v] += factors_[1].vectors()[v];
   }
   return ok;
