@@ -2,8 +2,10 @@
 # everything else into .venv, and build CUDA kernels for the GPU that is present, or for none.
 PYTHON ?= python3
 FILE ?= README.md
-CUDA ?= $(if $(shell nvidia-smi -L 2>/dev/null | grep GPU),AUTO,OFF)
-ARCHITECTURES ?= native
+GPU := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
+  awk '$$1 + 0 >= 8 { print $$1 * 10; exit }')
+CUDA ?= $(if $(GPU),AUTO,OFF)
+ARCHITECTURES ?= $(or $(GPU),80)
 WERROR ?= OFF
 
 BUILD := build/$(CUDA)

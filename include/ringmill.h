@@ -5,8 +5,8 @@
  *   aborts, prints or throws.
  * - Outputs come first. The caller owns every buffer; outputs must not overlap other arguments.
  * - A call refused for its arguments leaves its outputs untouched. Once a batch has started, a
- * failed item has zeros in its rows and does not affect its neighbours; after a fault or an
- * interruption all outputs are zeroed, as far as the device still allows.
+ *   failed item has zeros in its rows and does not affect its neighbours. A fault zeroes all
+ *   outputs, as far as the device still allows; an interruption zeroes `ok` and the rows written.
  * - A struct that the caller fills starts with its own size, so that it can grow. A zeroed one is
  *   an error.
  * - Calls finish before they return. Handles may be shared by threads and used after fork(), except
@@ -77,7 +77,8 @@ typedef struct ringmill_device {
   uint32_t capability;   /* of a GPU: 90 for compute capability 9.0 */
 } ringmill_device;
 
-/* Device 0 is the CPU, and device i + 1 is "cuda:i". Counting them starts the CUDA driver. */
+/* Device 0 is the CPU; the GPUs that are recent enough follow. Counting them starts the CUDA
+ * driver. */
 RINGMILL_API size_t ringmill_device_count(void);
 RINGMILL_API ringmill_status ringmill_device_at(ringmill_device* device, size_t index);
 

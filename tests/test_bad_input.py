@@ -28,7 +28,23 @@ def overlapping(cipher):
     cipher.encrypt_batch(PUBLIC, out.reshape(-1)[:20].reshape(2, 10), out=out)
 
 
+def in_place(cipher):
+    out = zeros(2, 552)
+    cipher.encrypt_batch(PUBLIC, out[:, 500:], out=out)
+
+
+def one_buffer_for_both_keys(cipher):
+    out = zeros(2, 638)
+    cipher.keygen_batch(2, out=(out[:, :557], out))
+
+
 MISTAKES = {
+    "ciphertexts: this output overlaps": in_place,
+    "secret_keys: this output overlaps public_keys": one_buffer_for_both_keys,
+    "messages: a pair that ends in a uint8 array is ambiguous": lambda c: c.encrypt_batch(
+        PUBLIC, (b"abc", np.uint8([2, 1]))
+    ),
+    "dtype: data type 'nonsense' not understood": lambda _: ringmill.pinned_empty(2, "nonsense"),
     "message: got 61 bytes, ees401ep1 takes at most 60": lambda c: c.encrypt(PUBLIC, bytes(61)),
     "message: got str, expected bytes; encode it first": lambda c: c.encrypt(PUBLIC, "text"),
     "message: got int, expected bytes": lambda c: c.encrypt(PUBLIC, 5),
@@ -128,6 +144,11 @@ def test_a_mistake_is_named(small, message):
 def test_an_absent_device_is_an_error_and_not_a_fallback():
     with pytest.raises(ringmill.DeviceError, match=rf"^cuda:{len(GPUS)} is not available: \w"):
         Cipher("ees401ep1", f"cuda:{len(GPUS)}")
+
+
+def test_an_impossible_batch_is_out_of_memory():
+    with pytest.raises(ringmill.OutOfMemoryError):
+        CPU.keygen_batch(1 << 47)
 
 
 def test_names_ignore_letter_case():

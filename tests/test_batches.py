@@ -52,6 +52,7 @@ FORMS = {
     "padded, byte lengths": (lambda: (DATA, LENGTHS.astype(np.uint8)), RAGGED),
     "padded, big-endian lengths": (lambda: (DATA, LENGTHS.astype(">i4")), RAGGED),
     "padded, strided lengths": (lambda: (DATA, LENGTHS.repeat(2)[::2]), RAGGED),
+    "packed, tuple lengths": (lambda: (b"".join(RAGGED), tuple(LENGTHS)), RAGGED),
     "packed": (lambda: (b"".join(RAGGED), LENGTHS.tolist()), RAGGED),
     "arrow": (lambda: pa.array(RAGGED), RAGGED),
     "arrow large, sliced": (
@@ -85,11 +86,27 @@ def test_an_error_counts_items_from_the_start_of_the_batch(small):
         small.encrypt_batch(PUBLIC, [b"", b"", b"", bytes(61), bytes(99)])
 
 
-def test_a_pair_of_rows_is_a_batch_of_two(small):
-    assert (
-        list(small.decrypt_batch(SECRET, small.encrypt_batch(PUBLIC, (DATA[0], DATA[1]))))
-        == FIXED[:2]
-    )
+def test_a_pair_of_bytes_is_a_batch_of_two(small):
+    assert list(small.decrypt_batch(SECRET, small.encrypt_batch(PUBLIC, (b"ab", b"\1\1")))) == [
+        b"ab",
+        b"\1\1",
+    ]
+
+
+def test_input_and_output_may_be_fields_of_one_array(small):
+    records = np.zeros((COUNT, 24 + 552), np.uint8)
+    records[:, :24] = DATA
+    small.encrypt_batch(PUBLIC, records[:, :24], out=records[:, 24:])
+    assert list(small.decrypt_batch(SECRET, records[:, 24:])) == FIXED
+
+
+def test_a_window_of_an_arrow_array_does_not_copy_the_rest(monkeypatch):
+    monkeypatch.setattr(_batches, "_WINDOW_BYTES", 1 << 16)
+    array = pa.array([bytes(552)] * 10_000, pa.binary(552))
+    before = pa.total_allocated_bytes()
+    window = _batches.ArrowRows("rows", array).window(5000, 5100)
+    assert pa.total_allocated_bytes() - before < 1 << 20
+    del window
 
 
 def test_arrow_nulls_and_bad_lengths_only_fail_their_own_item(small):
@@ -114,6 +131,15 @@ def test_a_key_index_out_of_range_only_fails_its_own_decryption(small):
         b"good",
         None,
     ]
+
+
+def test_a_null_index_or_a_closed_key_only_fails_its_own_decryption(small):
+    table, good = small.secret_keys([SECRET]), REFEREE.encrypt(PUBLIC, b"good")
+    for index in ([None, 0], pa.array([None, 0])):
+        assert list(small.decrypt_batch(table, [good] * 2, key_index=index)) == [None, b"good"]
+    with small.secret_key(SECRET.to_bytes()) as closed:
+        pass
+    assert list(small.decrypt_batch([closed, SECRET, DATA], [good] * 3)) == [None, b"good", None]
 
 
 def test_outputs_go_to_the_callers_buffers_and_nowhere_else(small):

@@ -50,6 +50,16 @@ def test_a_table_and_its_index_may_come_from_the_device(dtype):
     assert list(NTRU.decrypt_batch(table, EXPECTED, key_index=index)) == MESSAGES
 
 
+def test_a_shared_key_or_a_raw_table_on_the_device_puts_the_result_there():
+    shared = NTRU.decrypt_batch(to_device(SECRETS[0]), EXPECTED[:2])
+    indexed = NTRU.decrypt_batch(to_device(SECRETS), EXPECTED[:2], key_index=[0, 0])
+    for result in (shared, indexed):
+        assert isinstance(result.data, DeviceArray)
+        assert list(result) == [MESSAGES[0], None]
+    with pytest.raises(ValueError, match=r"^secret_key: got a public key"):
+        NTRU.decrypt_batch(to_device(PUBLICS[0]), EXPECTED)
+
+
 def test_bad_items_on_the_device_are_named():
     with pytest.raises(ValueError, match=r"^messages\[2\]: its length or offsets point outside"):
         NTRU.encrypt_batch(PUBLICS, (to_device(DATA), to_device(np.array([0, 0, 25, 0, -1]))))

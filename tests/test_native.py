@@ -77,3 +77,14 @@ class TestOnTheEmulator:
         summary = run(*command, ROOT / "tests", env=on_the_emulator(built)).stdout
         assert " passed" in summary
         assert "no GPU" not in summary
+
+    def test_a_gpu_that_is_too_old_is_passed_over_and_named(self, built):
+        code = """
+import ringmill
+print(ringmill.devices(), len(ringmill.Cipher("ees401ep1", threads=1).keygen_batch(2000)[0]))
+ringmill.Cipher("ees401ep1", "cuda")
+"""
+        env = {**on_the_emulator(built), "RINGMILL_EMULATE_OLD_GPU": "1"}
+        done = run(sys.executable, "-c", code, env=env, status=1)
+        assert done.stdout == "['cpu'] 2000\n"
+        assert "its compute capability is 7.5, and ringmill needs 8.0" in done.stderr

@@ -102,6 +102,19 @@ for size in (count // 2, count):
     assert whole - half < 16 << 10  # KiB
 
 
+@pytest.mark.parametrize("count", [1, 20_000])
+def test_python_exits_cleanly_while_a_daemon_thread_is_in_a_call(count):
+    body = f"""
+import threading, time
+def work():
+    while True: ntru.keygen_batch({count})
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.1)
+print("done")
+"""
+    assert run_python(script(body)) == "done\n"
+
+
 def test_the_largest_set_runs_on_a_small_stack():
     body = """
 import threading

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <memory>
 #include <optional>
+#include <thread>
 #include <vector>
 
 #include "dlpack.hpp"
@@ -44,10 +45,31 @@ void check(ringmill_status status) {
   throw nb::python_error();
 }
 
+// While Python exits, it ends a daemon thread that asks for the GIL by unwinding its stack, which
+// nanobind's frames would turn into an abort. Such a thread waits here for the process to end.
+void retake_gil(PyThreadState* state) {
+  struct Park {
+    ~Park() {
+      while (unwinding) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+    bool unwinding = true;
+  } park;
+  PyEval_RestoreThread(state);
+  park.unwinding = false;
+}
+
 template <class Call>
-ringmill_status without_gil(Call call) {
-  const nb::gil_scoped_release released;
-  return call();
+auto without_gil(Call call) {
+  PyThreadState* state = PyEval_SaveThread();
+  const auto result = call();
+  retake_gil(state);
+  return result;
+}
+
+// Only the main thread runs signal handlers.
+bool is_main_thread() {
+  const nb::object main = nb::module_::import_("threading").attr("main_thread")();
+  return nb::cast<unsigned long>(main.attr("ident")) == PyThread_get_thread_ident();
 }
 
 // Runs a batch call, letting Python's signal handlers run twenty times a second.
@@ -62,7 +84,8 @@ ringmill_status interruptibly(uint64_t first_index, Call call) {
     polled = Clock::now();
     return PyErr_CheckSignals();
   };
-  const ringmill_options options = {sizeof options, nullptr, poll, &last, first_index};
+  const ringmill_options options = {sizeof options, nullptr, is_main_thread() ? +poll : nullptr,
+                                    &last, first_index};
   return without_gil([&] { return call(&options); });
 }
 
@@ -101,7 +124,7 @@ void bind_listings(nb::module_& m) {
       all.append(describe(*next));
     return all;
   });
-  m.def("device_count", ringmill_device_count, nb::call_guard<nb::gil_scoped_release>());
+  m.def("device_count", [] { return without_gil(ringmill_device_count); });
   m.def("device_at", [](size_t index) {
     ringmill_device d = {};
     d.struct_size = sizeof d;

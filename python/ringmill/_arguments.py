@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ringmill._arrays import Array, DeviceArray, View, is_array
+from ringmill._arrays import Array, DeviceArray, View, host_empty, is_array
 from ringmill._batches import (
     ArrayRows,
     ArrowRows,
@@ -24,7 +24,7 @@ BytesLike: TypeAlias = bytes | bytearray | memoryview | NDArray[np.uint8]
 _FORMS = "a list of bytes, a 2-D uint8 array, an Arrow binary array or (data, lengths)"
 
 
-def _byte_array(name: str, array: Any, *dimensions: int) -> View:
+def byte_array(name: str, array: Any, *dimensions: int) -> View:
     view = View.of(name, array)
     if view.dtype.kind == "S":
         raise InputTypeError(
@@ -42,7 +42,7 @@ def read_bytes(name: str, value: Any) -> bytes:
     if isinstance(value, bytes | bytearray):
         return bytes(value)
     if is_array(value):
-        return _byte_array(name, value, 1).to_numpy().tobytes()
+        return byte_array(name, value, 1).to_numpy().tobytes()
     raise wrong_type(name, value, "bytes")
 
 
@@ -54,7 +54,12 @@ def _bytes_or_empty(name: str, value: Any) -> bytes:
         return b""
 
 
-def read_integers(name: str, value: Any) -> IntegerRows:
+def read_integers(name: str, value: Any, *, verdicts: bool = False) -> IntegerRows:
+    """With `verdicts`, a null becomes -1, which fails its item."""
+    if verdicts and _is_arrow(value) and value.null_count:
+        value = value.to_pylist()
+    if verdicts and isinstance(value, list | tuple):
+        value = [-1 if item is None else item for item in value]
     if not is_array(value) or _is_arrow(value):
         try:
             value = np.asarray(value) if len(value) else np.zeros(0, np.int64)
@@ -83,17 +88,22 @@ def _read_arrow(name: str, array: Any, verdicts: bool) -> Rows:
     return ArrowRows(name, array)
 
 
-def _is_data_and_lengths(value: object) -> bool:
+def _is_data_and_lengths(name: str, value: object) -> bool:
     """Tells (data, lengths) from a tuple of two items."""
     if not isinstance(value, tuple) or len(value) != 2:
         return False
     data, lengths = value
-    if isinstance(lengths, list | range):
+    if isinstance(lengths, list | tuple | range) or _is_arrow(lengths):
         return True
     if not is_array(lengths):
         return False
-    is_table = is_array(data) and len(View.of("data", data).shape) == 2
-    return is_table or View.of("lengths", lengths).dtype != np.uint8
+    is_table = is_array(data) and len(View.of(name, data).shape) == 2
+    if is_table or View.of(name, lengths).dtype != np.uint8:
+        return True
+    raise InputError(
+        f"{name}: a pair that ends in a uint8 array is ambiguous; use a list for two items, "
+        "or wider integers for (data, lengths)"
+    )
 
 
 def _read_ragged(name: str, data: Any, lengths: Any) -> Rows:
@@ -101,7 +111,7 @@ def _read_ragged(name: str, data: Any, lengths: Any) -> Rows:
         data = memoryview(data)
     if not is_array(data):
         raise wrong_type(f"{name} data", data, "a uint8 array")
-    view, sizes = _byte_array(f"{name} data", data, 2, 1), read_integers(f"{name} lengths", lengths)
+    view, sizes = byte_array(f"{name} data", data, 2, 1), read_integers(f"{name} lengths", lengths)
     if len(view.shape) == 1:
         return PackedRows(name, view, sizes)
     if sizes.count != view.shape[0]:
@@ -122,11 +132,11 @@ def read_batch(
         raise InputTypeError(f"{name}: got one {type(value).__name__} object, expected {_FORMS}")
     if _is_arrow(value):
         return _read_arrow(name, value, verdicts)
-    if _is_data_and_lengths(value):
+    if _is_data_and_lengths(name, value):
         return _read_ragged(name, *value)
     is_objects = isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1
     if is_array(value) and not is_objects:
-        return ArrayRows(name, _byte_array(name, value, 2))
+        return ArrayRows(name, byte_array(name, value, 2))
     if not is_objects and not isinstance(value, Sequence):
         raise wrong_type(name, value, _FORMS)
     items = value if is_objects or isinstance(value, list | tuple) else list(value)
@@ -140,7 +150,7 @@ def output(
 ) -> tuple[Array, Rows]:
     """The caller's buffer, checked, or else a new one on the host or the given GPU."""
     if out is None:
-        out = np.empty(shape, dtype) if gpu is None else DeviceArray(shape, dtype, gpu)
+        out = host_empty(shape, dtype) if gpu is None else DeviceArray(shape, dtype, gpu)
     if not is_array(out):
         raise wrong_type(name, out, "an array")
     view = View.of(name, out)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ringmill import _native
-from ringmill._errors import InputError, InputTypeError, wrong_type
+from ringmill._errors import Error, InputError, InputTypeError, OutOfMemoryError, wrong_type
 
 Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
@@ -32,7 +32,10 @@ def _layout(shape: Shape, dtype: DTypeLike) -> tuple[tuple[int, ...], np.dtype[A
     sizes = tuple(
         whole_number("shape", n) for n in (shape if isinstance(shape, Iterable) else [shape])
     )
-    kind = np.dtype(dtype)
+    try:
+        kind = np.dtype(dtype)
+    except TypeError as error:
+        raise InputTypeError(f"dtype: {error}") from error
     if kind.kind not in _DLPACK_CODES or not kind.isnative:
         raise InputTypeError(f"dtype: got {kind}, expected a numeric dtype")
     return sizes, kind, whole_number("the size in bytes", math.prod(sizes) * kind.itemsize)
@@ -113,10 +116,12 @@ class View:
             raise wrong_type(name, array, "an array with no mask")
         if not isinstance(array, np.ndarray | memoryview):
             place, gpu = array.__dlpack_device__()
-            if place in (_DLPACK_CUDA, _DLPACK_MANAGED):
-                return View._of_capsule(name, array.__dlpack__(stream=_LEGACY_STREAM), gpu)
             try:
+                if place in (_DLPACK_CUDA, _DLPACK_MANAGED):
+                    return View._of_capsule(name, array.__dlpack__(stream=_LEGACY_STREAM), gpu)
                 array = np.from_dlpack(array)
+            except Error:
+                raise
             except (BufferError, RuntimeError, TypeError) as error:
                 raise InputTypeError(f"{name}: cannot read this array: {error}") from error
         host = np.asarray(array)
@@ -178,11 +183,18 @@ class View:
     def to_numpy(self) -> NDArray[Any]:
         if self.gpu is None:
             return np.asarray(self.owner)
-        host = np.empty(self.shape, self.dtype)
+        host = host_empty(self.shape, self.dtype)
         if host.size:
             source = self if self.strides == host.strides else self.dense()
             _native.copy(host.ctypes.data, source.address, host.nbytes, self.gpu)
         return host
+
+
+def host_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    try:
+        return np.empty(shape, dtype)
+    except MemoryError as error:
+        raise OutOfMemoryError(str(error)) from error
 
 
 def is_array(value: object) -> bool:

@@ -87,9 +87,9 @@ class Rows(ABC):
 
 
 class SharedRow(Rows):
-    def __init__(self, name: str, raw: bytes) -> None:
-        self.name, self.count = name, None
-        self._data = View.of(name, np.frombuffer(raw, np.uint8))
+    def __init__(self, name: str, row: View) -> None:
+        self.name, self.count, self.gpu = name, None, row.gpu
+        self._data = row if row.has_plain_rows else row.dense()
 
     def window(self, start: int, stop: int) -> Window:
         return _window(self._data, 1, self._data.shape[0], flags=_SHARED)
@@ -195,9 +195,13 @@ class ArrowRows(Rows):
     def window(self, start: int, stop: int) -> Window:
         import pyarrow
 
-        part = self._array.slice(start, stop - start).cast(pyarrow.large_binary())
-        if isinstance(part, pyarrow.ChunkedArray):
-            part = part.combine_chunks()
+        part = self._array.slice(start, stop - start)
+        pieces = part.chunks if isinstance(part, pyarrow.ChunkedArray) else [part]
+        if len(pieces) == 1 and not pyarrow.types.is_fixed_size_binary(part.type):
+            part = pieces[0]
+        else:  # casting a slice of a fixed-size array would copy all of its parent
+            part = pyarrow.concat_arrays(pieces or [pyarrow.array([], part.type)])
+        part = part.cast(pyarrow.large_binary())
         if part.null_count:
             part = part.fill_null(b"")
         _, offsets, data = part.buffers()

@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ringmill import _batches, _native
-from ringmill._arguments import BytesLike, output, read_batch, read_bytes, read_integers
+from ringmill._arguments import BytesLike, byte_array, output, read_batch, read_bytes, read_integers
 from ringmill._arrays import Array, View, is_array, whole_number
 from ringmill._batches import ArrayRows, BatchLike, Rows, SharedRow
-from ringmill._errors import InputError, InputTypeError, wrong_type
+from ringmill._errors import InputError, wrong_type
 from ringmill._keys import (
     KeyPair,
     PublicKey,
@@ -41,9 +41,11 @@ def _text(name: str, value: object) -> str:
 def _key_bytes(name: str, key: Any, verdicts: bool = False) -> bytes:
     try:
         return key.to_bytes() if isinstance(key, _Key) else read_bytes(name, key)
-    except InputTypeError:
+    except InputError as error:
         if verdicts:
             return b""
+        if isinstance(key, _Key):
+            raise InputError(f"{name}: it has been closed") from error
         raise
 
 
@@ -180,11 +182,16 @@ class Scheme:
             if is_one_raw_key or isinstance(keys, _Key):
                 raise InputError(f"key_index: it needs a key table, but {name}s is one key")
             table = keys._handle if isinstance(keys, _Keys) else self._import_keys(secret, keys)
-            return table, read_integers("key_index", key_index)
+            index = read_integers("key_index", key_index, verdicts=verdicts)
+            if index.gpu is None and is_array(keys):
+                index.gpu = View.of(name, keys).gpu  # so that the result goes where the keys are
+            return table, index
         if isinstance(keys, _Table):
             raise InputError(f"{name}s: a key table needs key_index=")
         if isinstance(keys, _Key):
             return keys._handle, None
         if is_one_raw_key:
-            return None, SharedRow(name, read_bytes(name, keys))
+            return None, SharedRow(
+                name, byte_array(name, keys if is_array(keys) else memoryview(keys), 1)
+            )
         return None, self._key_rows(secret, keys, verdicts)

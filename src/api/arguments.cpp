@@ -46,8 +46,30 @@ Rows read_rows(const ringmill_batch& batch, const char* name) {
   return rows;
 }
 
+bool overlap(const Rows& fixed, uint64_t count, const Rows& other, uint64_t other_count) {
+  if (!fixed.present || !other.present) return false;
+  const auto begin = reinterpret_cast<uintptr_t>(fixed.data);
+  const uintptr_t end = begin + (count - 1) * fixed.stride + fixed.width;
+  const auto meets = [&](const void* data, uint64_t size) {
+    const auto start = reinterpret_cast<uintptr_t>(data);
+    return data != nullptr && size != 0 && start < end && begin < start + size;
+  };
+  if (meets(other.lengths, other_count * other.length_size) ||
+      meets(other.offsets, (other_count + 1) * sizeof(uint64_t))) {
+    return true;
+  }
+  if (other.width == 0 || !meets(other.data, (other_count - 1) * other.stride + other.width))
+    return false;
+  if (other.stride != fixed.stride) return true;
+  // They may be two fields of one array of records.
+  const auto start = reinterpret_cast<uintptr_t>(other.data);
+  const uint64_t gap = start >= begin ? (start - begin) % fixed.stride
+                                      : fixed.stride - (begin - start) % fixed.stride;
+  return gap < fixed.width || gap + other.width > fixed.stride;
+}
+
 int gpu_holding(const ringmill_batch& batch, const char* name) {
-  require_gpu(0);
+  if (gpu::device_count() == 0) fail(Fault::device, name, ": it is on a GPU, but ", gpu::absence());
   int gpu = -1;
   if (batch.count == 0) return gpu;
   const void* offsets = batch.offsets;
@@ -57,7 +79,7 @@ int gpu_holding(const ringmill_batch& batch, const char* name) {
     if (location.memory != gpu::Memory::device || (gpu >= 0 && location.device != gpu)) {
       fail(Fault::input, name, ": it is flagged RINGMILL_ON_DEVICE, but is not all on one GPU");
     }
-    gpu = location.device;
+    require_gpu(gpu = location.device);
   }
   return gpu;
 }

@@ -11,6 +11,10 @@ constexpr const char* kOutOfBounds = "its length or offsets point outside the da
 // Checks all that can be checked without reading the rows.
 Rows read_rows(const ringmill_batch& batch, const char* name);
 
+// Whether fixed rows share a byte with other rows, their lengths or their offsets. Rows of unequal
+// strides count as overlapping as soon as they interleave.
+bool overlap(const Rows& fixed, uint64_t count, const Rows& other, uint64_t other_count);
+
 // The GPU that holds a batch flagged RINGMILL_ON_DEVICE, or -1 if it has no bytes to hold.
 int gpu_holding(const ringmill_batch& batch, const char* name);
 

@@ -129,19 +129,12 @@ void Call::use_raw_keys(const ringmill_batch* rows) {
   fail(Fault::input, name_of(key_kind_), shared ? "" : concat("s[", first_index_, "]"), ": ", flaw);
 }
 
-// Only dense rows are compared: strided ones may interleave without touching.
 void Call::check_overlaps() const {
-  const auto span = [&](int column) {
-    const Rows& rows = batch_.job.columns[column];
-    const auto begin = reinterpret_cast<uintptr_t>(rows.data);
-    if (rows.stride == 0) return std::pair(begin, begin + rows.width);
-    return std::pair(begin,
-                     rows.stride == rows.width ? begin + batch_.job.count * rows.width : begin);
-  };
+  const auto count = [&](int c) { return batch_.placements[c].shared ? 1 : batch_.job.count; };
   for (int out = kOutput; out < kColumns; ++out) {
     for (int other = 0; other < out; ++other) {
-      if (std::max(span(out).first, span(other).first) <
-          std::min(span(out).second, span(other).second)) {
+      if (overlap(batch_.job.columns[out], batch_.job.count, batch_.job.columns[other],
+                  count(other))) {
         fail(Fault::input, name(Column(out)), ": this output overlaps ", name(Column(other)));
       }
     }
@@ -174,8 +167,13 @@ void Call::execute() {
     }
     if (operation_ != Operation::decrypt && !job.columns[kRandomness].present) draw_seed(job.seed);
     failed = device == kCpu ? run_on_cpu(batch_, *this) : run_on_gpu(batch_, *this, device);
+  } catch (const Error& error) {
+    // Stopping must be quick, so it does not touch the rest of a large output.
+    zero_outputs(error.fault == Fault::interrupted ? std::min(batch_.started.load(), job.count)
+                                                   : job.count);
+    throw;
   } catch (...) {
-    zero_outputs();
+    zero_outputs(job.count);
     throw;
   }
   if (failed != kNoItem) explain(failed);
@@ -189,18 +187,19 @@ void Call::launch(const Job& job, gpu::Queue queue) const {
   scheme_.algorithm().launch(operation_, job, queue);
 }
 
-void Call::zero_outputs() const noexcept {
+void Call::zero_outputs(uint64_t items) const noexcept {
   for (int c = kOutput; c < kColumns; ++c) {
     const Rows& rows = batch_.job.columns[c];
     if (!rows.present) continue;
-    const uint64_t run = rows.stride == rows.width ? batch_.job.count : 1;
+    const uint64_t count = c == kVerdicts ? batch_.job.count : items;
+    const uint64_t run = rows.stride == rows.width ? count : 1;
     if (!batch_.placements[c].on_device) {
-      for (uint64_t i = 0; i < batch_.job.count; i += run) wipe(rows[i].data, run * rows.width);
+      for (uint64_t i = 0; i < count; i += run) wipe(rows[i].data, run * rows.width);
       continue;
     }
     try {
       const gpu::UseDevice use(data_gpu_);
-      for (uint64_t i = 0; i < batch_.job.count; i += run)
+      for (uint64_t i = 0; i < count; i += run)
         gpu::fill(rows[i].data, 0, run * rows.width, nullptr);
       gpu::finish(nullptr);
     } catch (const std::exception&) {

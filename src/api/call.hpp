@@ -50,7 +50,7 @@ class Call final : Kernel {
   void use_raw_keys(const ringmill_batch* rows);
   void check_overlaps() const;
   int choose_device() const;
-  void zero_outputs() const noexcept;
+  void zero_outputs(uint64_t items) const noexcept;
 
   // A row as the host can read it. Of one too long to be valid, only the start may be read.
   Row fetch(Column column, uint64_t item, Scratch& scratch) const;

@@ -15,12 +15,27 @@
 #include "platform/threads.hpp"
 
 namespace ringmill {
+namespace {
+
+// The number of the GPU that is usable and has `rank` usable ones before it, or else kCpu.
+int usable_gpu(size_t rank) {
+  for (int gpu = 0; gpu < gpu::device_count(); ++gpu) {
+    if (gpu::capability(gpu) >= gpu::kMinCapability && rank-- == 0) return gpu;
+  }
+  return kCpu;
+}
+
+}  // namespace
 
 void require_gpu(int gpu) {
   const int count = gpu::device_count();
   if (count == 0) fail(Fault::device, "cuda:", gpu, " is not available: ", gpu::absence());
   if (gpu < 0 || gpu >= count) {
     fail(Fault::device, "cuda:", gpu, " is not available: the last GPU is cuda:", count - 1);
+  }
+  if (const int found = gpu::capability(gpu); found < gpu::kMinCapability) {
+    fail(Fault::device, "cuda:", gpu, " is not available: its compute capability is ", found / 10.0,
+         ", and ringmill needs ", gpu::kMinCapability / 10, ".0");
   }
 }
 
@@ -41,7 +56,7 @@ int choose_device(int wanted, uint64_t count, unsigned threads) {
   if (wanted != kAuto) return wanted;
   // A GPU takes about as long over a small batch as one core takes over this many items.
   constexpr uint64_t kItemsPerThread = 64;
-  return count >= kItemsPerThread * threads && gpu::device_count() > 0 ? 0 : kCpu;
+  return count >= kItemsPerThread * threads ? usable_gpu(0) : kCpu;
 }
 
 }  // namespace ringmill
@@ -53,7 +68,13 @@ struct ringmill_buffer {
   std::optional<SecretBuffer> ordinary;
 };
 
-size_t ringmill_device_count(void) { return 1 + gpu::device_count(); }
+size_t ringmill_device_count(void) {
+  size_t gpus = 0;
+  guard([&] {
+    while (usable_gpu(gpus) != kCpu) ++gpus;
+  });
+  return 1 + gpus;
+}
 
 ringmill_status ringmill_device_at(ringmill_device* device, size_t index) {
   return guard([&] {
@@ -65,13 +86,13 @@ ringmill_status ringmill_device_at(ringmill_device* device, size_t index) {
       std::snprintf(found.description, sizeof found.description, "%s", name_of(choose_target()));
       found.threads = available_cores();
     } else {
-      const int gpu = static_cast<int>(std::min<size_t>(index - 1, gpu::kMaxDevices));
-      require_gpu(gpu);
+      const int gpu = usable_gpu(index - 1);
+      if (gpu == kCpu) fail(Fault::input, "index: got ", index, ", which is past the last device");
       const gpu::Properties properties = gpu::properties(gpu);
       std::snprintf(found.name, sizeof found.name, "cuda:%d", gpu);
       std::snprintf(found.description, sizeof found.description, "%s", properties.name.c_str());
       found.memory = properties.memory;
-      found.capability = properties.capability;
+      found.capability = gpu::capability(gpu);
     }
     out = found;
   });
@@ -84,8 +105,8 @@ ringmill_status ringmill_buffer_new(ringmill_buffer** buffer, size_t size, int g
     if (gpu != RINGMILL_PINNED) {
       require_gpu(gpu);
       made->cuda.emplace(gpu::Memory::device, gpu, size);
-    } else if (gpu::device_count() > 0) {
-      made->cuda.emplace(gpu::Memory::pinned, 0, size);
+    } else if (usable_gpu(0) != kCpu) {
+      made->cuda.emplace(gpu::Memory::pinned, usable_gpu(0), size);
     } else {
       made->ordinary.emplace(size);
     }

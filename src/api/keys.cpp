@@ -1,6 +1,7 @@
 #include "api/keys.hpp"
 
 #include <memory>
+#include <optional>
 
 #include "api/arguments.hpp"
 #include "api/boundary.hpp"
@@ -92,27 +93,33 @@ Rows ringmill_keys::rows_at(uint8_t* base) const {
 }
 
 Rows ringmill_keys::on_gpu(int gpu) const {
-  return rows_at(once(copies_[gpu], [&] {
-                   auto copy =
-                       std::make_unique<gpu::Buffer>(gpu::Memory::device, gpu, bytes_.size());
-                   gpu::copy_now(copy->data(), bytes_.data(), bytes_.size(), gpu);
-                   return copy;
-                 }).data());
+  const auto upload = [&] {
+    const size_t size = bytes_.size();
+    // From ordinary memory, the driver would leave the keys in a staging buffer of its own.
+    std::optional<gpu::Buffer> pinned;
+    if (kind == KeyKind::secret_key) {
+      std::memcpy(pinned.emplace(gpu::Memory::pinned, gpu, size).data(), bytes_.data(), size);
+    }
+    auto copy = std::make_unique<gpu::Buffer>(gpu::Memory::device, gpu, size);
+    gpu::copy_now(copy->data(), pinned ? pinned->data() : bytes_.data(), size, gpu);
+    return copy;
+  };
+  return rows_at(once(copies_[gpu], upload).data());
 }
 
 const uint8_t* ringmill_keys::expanded(Target target) const {
   constexpr size_t kMaxExpanded = 32 << 20;
   const size_t size = algorithm.expanded_size(kind);
   if (count > kMaxExpanded / size) return nullptr;
-  return once(expanded_[static_cast<int>(target)],
-              [&] {
-                auto form = std::make_unique<SecretBuffer>(count * size);
-                for (uint64_t i = 0; i < count; ++i)
-                  algorithm.expand_key(target, kind, form->data() + i * size, on_host()[i]);
-                wipe_stack();
-                return form;
-              })
-      .data();
+  const auto expand = [&] {
+    auto form = std::make_unique<SecretBuffer>(count * size);
+    for (uint64_t i = 0; i < count; ++i) {
+      algorithm.expand_key(target, kind, form->data() + i * size, on_host()[i]);
+    }
+    wipe_stack();
+    return form;
+  };
+  return once(expanded_[static_cast<int>(target)], expand).data();
 }
 
 ringmill_status ringmill_key_import(ringmill_keys** key, const ringmill_scheme* scheme,

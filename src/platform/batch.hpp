@@ -2,6 +2,8 @@
 // Neither knows what the kernel computes, and neither needs memory in proportion to the batch.
 #pragma once
 
+#include <atomic>
+
 #include "platform/error.hpp"
 #include "platform/gpu.hpp"
 #include "platform/job.hpp"
@@ -28,6 +30,7 @@ struct Batch {
   gpu::Stream after = nullptr;
   int (*interrupted)(void*) = nullptr;
   void* context = nullptr;
+  mutable std::atomic<uint64_t> started{0};  // no output row from this one on has been written
 };
 
 class Kernel {

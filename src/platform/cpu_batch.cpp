@@ -19,6 +19,7 @@ uint64_t run_on_cpu(const Batch& batch, const Kernel& kernel) {
   const std::thread::id caller = std::this_thread::get_id();
   std::atomic<uint64_t> first_failed{kNoItem};
   parallel_for(batch.threads, ceil_div(count, size), [&](size_t task) {
+    batch.started += size;
     if (task != 0 && std::this_thread::get_id() == caller) batch.poll();
     const uint64_t begin = task * size;
     Job part = batch.job.slice(begin, std::min(size, count - begin));

@@ -17,10 +17,13 @@ std::string absence();
 // True in the child of a process that had started CUDA, where no call of CUDA can work.
 bool lost_to_fork() noexcept;
 
+// 90 for compute capability 9.0. The kernels need kMinCapability.
+int capability(int device);
+constexpr int kMinCapability = 80;
+
 struct Properties {
   std::string name;
   uint64_t memory;
-  int capability;  // 90 for compute capability 9.0
 };
 Properties properties(int device);
 

@@ -1,10 +1,12 @@
 // The GPU pipeline. Chunks go round a ring of slots, each with a stream of its own, so that the
 // host's copies, both directions of the bus and the kernels all overlap.
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <thread>
 
 #include "platform/batch.hpp"
 #include "platform/buffer.hpp"
@@ -47,7 +49,29 @@ struct Pipeline {
   }
 
   std::timed_mutex mutex;
+  std::atomic<std::thread::id> holder;
   Slot slots[kSlots];
+};
+
+class Turn {
+ public:
+  Turn(Pipeline& pipeline, const Batch& batch) : pipeline_(pipeline) {
+    if (pipeline.holder == std::this_thread::get_id()) {
+      fail(Fault::device,
+           "the GPU is busy with the batch that this callback or signal handler interrupted");
+    }
+    while (!pipeline.mutex.try_lock_for(std::chrono::milliseconds(50))) batch.poll();
+    pipeline.holder = std::this_thread::get_id();
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() {
+    pipeline_.holder = std::thread::id();
+    pipeline_.mutex.unlock();
+  }
+
+ private:
+  Pipeline& pipeline_;
 };
 
 class Flow {
@@ -84,6 +108,7 @@ class Flow {
       if (failure) attempt([&] { gpu::finish(slots_[s].buffers().stream); });
       attempt([&] { staging_.wipe_secrets(slots_[s].buffers()); });
     }
+    for (uint64_t s = 0; s < used_; ++s) attempt([&] { gpu::finish(slots_[s].buffers().stream); });
     if (failure) std::rethrow_exception(failure);
     return first_failed_;
   }
@@ -97,6 +122,7 @@ class Flow {
   void submit(uint64_t chunk) {
     const Staging::Buffers buffers = slots_[chunk % used_].buffers();
     const Job host = part(chunk);
+    batch_.started += host.count;
     gpu::fill(buffers.device, 0xff, sizeof kNoItem, buffers.stream);
     kernel_.launch(staging_.send(host, buffers),
                    {buffers.stream, reinterpret_cast<uint64_t*>(buffers.device)});
@@ -128,8 +154,7 @@ uint64_t run_on_gpu(const Batch& batch, const Kernel& kernel, int device) {
   if (batch.job.count == 0) return kNoItem;
   const gpu::UseDevice use(device);
   Pipeline& pipeline = Pipeline::of(device);
-  std::unique_lock lock(pipeline.mutex, std::defer_lock);
-  while (!lock.try_lock_for(std::chrono::milliseconds(50))) batch.poll();
+  const Turn turn(pipeline, batch);
   gpu::finish(batch.after);
   const uint64_t first_failed = Flow(batch, kernel, pipeline.slots, device).run();
   wipe_stack();  // copies of the seed
@@ -139,7 +164,7 @@ uint64_t run_on_gpu(const Batch& batch, const Kernel& kernel, int device) {
 void reserve_staging(int device, uint64_t count, uint64_t item_size) {
   const gpu::UseDevice use(device);
   Pipeline& pipeline = Pipeline::of(device);
-  const std::lock_guard lock(pipeline.mutex);
+  const Turn turn(pipeline, {});
   const uint64_t needed = std::min<uint64_t>(count, Staging::kMaxSize) * item_size;
   const size_t size = std::min<uint64_t>(needed + Staging::kOverhead, Staging::kMaxSize);
   for (Slot& slot : pipeline.slots) slot.reserve(device, size, size);

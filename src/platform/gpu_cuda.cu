@@ -68,10 +68,19 @@ std::string absence() {
   return concat("CUDA found no GPU: ", cudaGetErrorString(census().status));
 }
 
+int capability(int device) {
+  int major = 0, minor = 0;
+  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device),
+        "describing a device");
+  check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device),
+        "describing a device");
+  return 10 * major + minor;
+}
+
 Properties properties(int device) {
   cudaDeviceProp found;
   check(cudaGetDeviceProperties(&found, device), "describing a device");
-  return {found.name, found.totalGlobalMem, 10 * found.major + found.minor};
+  return {found.name, found.totalGlobalMem};
 }
 
 UseDevice::UseDevice(int device) {

@@ -115,7 +115,8 @@ template <class T, class Compress, class ReadBlock>
 RINGMILL_INLINE State<T> digest(Kind kind, Compress compress, T size, int max_size,
                                 ReadBlock read_block) {
   const T end_word = size >> 2, last_block = (size + 8) >> 6;
-  const T end_marker = (T{} + 0x80000000) >> ((size & 3) << 3);
+  const T half_marker = ct::select(ct::is_zero(size & 2), T{} + 0x80000000, T{} + 0x8000);
+  const T end_marker = ct::select(ct::is_zero(size & 1), half_marker, half_marker >> 8);
   const T end_bytes = T{} - (end_marker << 1);
   State<T> state = initial_state<T>(kind), result = {};
   RINGMILL_ROLLED

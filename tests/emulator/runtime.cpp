@@ -38,7 +38,10 @@ struct Device {
 int device_count() { return 1; }
 std::string absence() { return ""; }
 bool lost_to_fork() noexcept { return false; }
-Properties properties(int /*device*/) { return {"Emulator", kCapacity, 0}; }
+int capability(int /*device*/) {
+  return std::getenv("RINGMILL_EMULATE_OLD_GPU") != nullptr ? 75 : 90;
+}
+Properties properties(int /*device*/) { return {"Emulator", kCapacity}; }
 UseDevice::UseDevice(int device) : before_(device) {}
 UseDevice::~UseDevice() = default;
 

@@ -108,14 +108,24 @@ static void a_refused_call_leaves_its_outputs_untouched(void) {
         RINGMILL_BAD_INPUT);
 }
 
-static int stop(void* polls) { return ++*(int*)polls; }
+/* A call from the callback works on the CPU. A GPU is taken, which must be an error and not a wait.
+ */
+static int stop(void* polls) {
+  uint8_t out[CIPHERTEXT];
+  const ringmill_status status =
+      ringmill_encrypt(scheme, out, CIPHERTEXT, public_key, NULL, 0, NULL, 0);
+  CHECK(status == RINGMILL_OK || says("the GPU is busy"));
+  return ++*(int*)polls;
+}
 
 static void an_interrupted_call_zeroes_its_outputs(void) {
   int polls = 0;
   const ringmill_options options = {sizeof options, NULL, stop, &polls, 0};
   const ringmill_batch in = ringmill_rows(messages, COUNT, MESSAGE);
   CHECK(encrypt_all(&in, &options) == RINGMILL_INTERRUPTED && polls == 1);
-  CHECK(all_bytes_are(0, ciphertexts, sizeof ciphertexts) && all_bytes_are(0, ok, COUNT));
+  CHECK(all_bytes_are(0, ciphertexts[0], CIPHERTEXT) && all_bytes_are(0, ok, COUNT));
+  for (int i = 0; i < COUNT; ++i)
+    CHECK(all_bytes_are(ciphertexts[i][0] ? 7 : 0, ciphertexts[i], CIPHERTEXT));
 }
 
 static void a_reserved_scheme_allocates_nothing(const char* device) {

@@ -40,4 +40,4 @@ def chosen_devices(name: str | None) -> list[ringmill.Device]:
     kind, _, number = name.lower().partition(":")
     if kind == "auto":
         return found[1:2] or found
-    return [found[0 if kind == "cpu" else 1 + int(number or 0)]]
+    return [d for d in found if d == (kind if kind == "cpu" else f"cuda:{int(number or 0)}")]
