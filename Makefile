@@ -33,7 +33,7 @@ test: .venv/ready
 # After `make test`, whose build clang-tidy reads. Needs clang-format and clang-tidy.
 NATIVE = $(shell git ls-files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh')
 lint:
-	.venv/bin/python $(INSTALL) ruff mypy
+	.venv/bin/python $(INSTALL) "ruff==0.17.*" "mypy==2.5.*"
 	ruff check . && ruff format --check .
 	mypy
 	clang-format --dry-run --Werror $(NATIVE)

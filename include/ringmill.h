@@ -133,11 +133,13 @@ static inline ringmill_batch ringmill_rows(const void* data, uint64_t count, uin
 /* Optional, wherever it is taken. */
 typedef struct ringmill_options {
   size_t struct_size;
-  void* stream; /* a cudaStream_t whose work comes first; NULL is the legacy default */
-  int (*interrupted)(
-      void*);           /* polled by the calling thread between chunks; nonzero stops the call */
-  void* context;        /* its argument */
-  uint64_t first_index; /* added to indices in messages, when the batch is part of a larger one */
+  /* A cudaStream_t whose work comes first. NULL is the legacy default stream. */
+  void* stream;
+  /* Polled with `context` by the calling thread between chunks. Nonzero stops the call. */
+  int (*interrupted)(void*);
+  void* context;
+  /* Added to the indices in messages, for a batch that is part of a larger one. */
+  uint64_t first_index;
 } ringmill_options;
 
 /* ---- Schemes ---- */
@@ -146,11 +148,10 @@ typedef struct ringmill_scheme ringmill_scheme;
 
 typedef struct ringmill_config {
   size_t struct_size;
-  const char*
-      device;       /* "auto" (or NULL), "cpu", "cuda" or "cuda:N"; a named one never falls back */
-  const char* simd; /* "portable", "avx2" or "avx512" caps the CPU target; NULL does not */
-  uint32_t threads; /* 0 for every core */
-  uint64_t chunk;   /* at most this many items at a time; 0 lets the library choose */
+  const char* device; /* "auto" (or NULL); or "cpu", "cuda" or "cuda:N", with no fallback */
+  const char* simd;   /* "portable", "avx2" or "avx512" caps the CPU target; NULL does not */
+  uint32_t threads;   /* 0 for every core */
+  uint64_t chunk;     /* at most this many items at a time; 0 lets the library choose */
 } ringmill_config;
 
 /* `config` may be NULL. RINGMILL_SIMD in the environment is a second cap on the CPU target. */

@@ -9,7 +9,8 @@ namespace ringmill::gpu {
 
 void check(cudaError_t status, const char* doing);
 
-// Twelve warps fill a multiprocessor's shared memory, which leaves each thread 168 registers.
+// Shared memory admits about twelve warps to a multiprocessor, which leaves each thread 168
+// registers.
 template <class Kernel>
 __global__ void __launch_bounds__(32, 12) enter(const __grid_constant__ Kernel kernel) {
   kernel();

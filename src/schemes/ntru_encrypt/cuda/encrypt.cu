@@ -1,7 +1,9 @@
 // SVES encryption as one kernel: e = r h + m', where m' is the padded message plus a mask.
 // A lane's column holds in turn the seed of r, r, R mod 4, the mask and m'. Meanwhile R = r h waits
 // in the item's output row. A lane whose item needs another salt keeps it, while the others move
-// on. CT: leaks the message's length and the number of salts.
+// on.
+//
+// CT: leaks the message's length and the number of salts.
 #include "schemes/ntru_encrypt/cuda/workspace.cuh"
 #include "schemes/ntru_encrypt/kernels.hpp"
 

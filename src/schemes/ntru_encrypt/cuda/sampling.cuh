@@ -1,6 +1,7 @@
 // Ternary polynomials from hash streams and key bytes, one item for each lane. They are built as
-// trit words in the lane's own column, a factor after a factor. CT: no branch, global address or
-// bank conflict depends on a stream or a key.
+// trit words in the lane's own column, one factor after another.
+//
+// CT: no branch, global address or bank conflict depends on a stream or a key.
 #pragma once
 
 #include "schemes/ntru_encrypt/layout.hpp"
