@@ -27,7 +27,7 @@ find_package(Threads REQUIRED)
 file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp)
 file(GLOB family_sources CONFIGURE_DEPENDS src/schemes/*/*.cpp)
 file(GLOB cuda_sources CONFIGURE_DEPENDS src/schemes/*/cuda/*.cu)
-file(GLOB vector_sources CONFIGURE_DEPENDS src/ring/*.cpp src/symmetric/*.cpp src/schemes/*/cpu/*.cpp)
+file(GLOB vector_sources CONFIGURE_DEPENDS src/ring/mod2048/*.cpp src/symmetric/*.cpp src/schemes/*/cpu/*.cpp)
 file(GLOB platform_sources CONFIGURE_DEPENDS src/platform/*.cpp)
 list(FILTER platform_sources EXCLUDE REGEX "gpu_none")
 

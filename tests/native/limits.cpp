@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "check.h"
-#include "ring/cpu_packing.hpp"
+#include "ring/mod2048/cpu_packing.hpp"
 #include "schemes/ntru_encrypt/cpu/sampling.hpp"
 #include "schemes/ntru_encrypt/sets.hpp"
 

@@ -2,7 +2,7 @@
 // docs/ntru-encrypt.md defines the scheme in the terms used here.
 #pragma once
 
-#include "ring/mod2048.hpp"
+#include "ring/mod2048/basics.hpp"
 #include "symmetric/sha.hpp"
 
 namespace ringmill::ntru_encrypt {

@@ -2,7 +2,7 @@
 // across the group, and everything else runs within one item, so a group of one is fast too.
 #pragma once
 
-#include "ring/cpu_packing.hpp"
+#include "ring/mod2048/cpu_packing.hpp"
 #include "schemes/ntru_encrypt/cpu/keys.hpp"
 #include "symmetric/sha_lanes.hpp"
 

@@ -1,5 +1,5 @@
 // Key generation on the CPU: h = 3 g / (1 + 3F).
-#include "ring/inverse.hpp"
+#include "ring/mod2048/inverse.hpp"
 #include "schemes/ntru_encrypt/cpu/group.hpp"
 
 namespace ringmill::RINGMILL_TARGET::ntru {

@@ -1,6 +1,6 @@
 #include "schemes/ntru_encrypt/cpu/keys.hpp"
 
-#include "ring/cpu_packing.hpp"
+#include "ring/mod2048/cpu_packing.hpp"
 
 namespace ringmill::RINGMILL_TARGET::ntru {
 namespace {

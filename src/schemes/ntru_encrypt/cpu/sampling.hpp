@@ -4,7 +4,7 @@
 #pragma once
 
 #include "platform/memory.hpp"
-#include "ring/cpu_product.hpp"
+#include "ring/mod2048/cpu_product.hpp"
 #include "schemes/ntru_encrypt/layout.hpp"
 
 namespace ringmill::RINGMILL_TARGET::ntru {

@@ -2,7 +2,7 @@
 // A lane's column holds F and then g, followed by the list of F's indices. Meanwhile the inverse
 // waits where h will be in the item's secret key.
 // CT: leaks only a failure, which has probability 2^-70 or less and discards its secrets.
-#include "ring/inverse.hpp"
+#include "ring/mod2048/inverse.hpp"
 #include "schemes/ntru_encrypt/cuda/workspace.cuh"
 #include "schemes/ntru_encrypt/kernels.hpp"
 

@@ -2,8 +2,8 @@
 // Reading one owner's column from all lanes conflicts in its bank, by the same amount for any data.
 #pragma once
 
-#include "ring/warp_packing.cuh"
-#include "ring/warp_product.cuh"
+#include "ring/mod2048/warp_packing.cuh"
+#include "ring/mod2048/warp_product.cuh"
 #include "schemes/ntru_encrypt/cuda/sampling.cuh"
 
 namespace ringmill::ntru_encrypt::device {

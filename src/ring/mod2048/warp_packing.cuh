@@ -4,7 +4,7 @@
 #pragma once
 
 #include "platform/warp_batch.cuh"
-#include "ring/mod2048.hpp"
+#include "ring/mod2048/basics.hpp"
 
 namespace ringmill::mod2048 {
 

@@ -14,7 +14,7 @@
 
 #include "platform/ct.hpp"
 #include "platform/warp_batch.cuh"
-#include "ring/mod2048.hpp"
+#include "ring/mod2048/basics.hpp"
 
 namespace ringmill::mod2048 {
 

@@ -5,7 +5,7 @@
 #include "platform/ct.hpp"
 #include "platform/memory.hpp"
 #include "platform/simd.hpp"
-#include "ring/mod2048.hpp"
+#include "ring/mod2048/basics.hpp"
 
 namespace ringmill::RINGMILL_TARGET {
 

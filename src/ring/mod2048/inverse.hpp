@@ -13,7 +13,7 @@
 #pragma once
 
 #include "platform/ct.hpp"
-#include "ring/mod2048.hpp"
+#include "ring/mod2048/basics.hpp"
 
 namespace ringmill::mod2048 {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "platform/simd.hpp"
-#include "ring/mod2048.hpp"
+#include "ring/mod2048/basics.hpp"
 
 #if defined(__PCLMUL__) && RINGMILL_VECTOR_BYTES > 16
 #define RINGMILL_CARRYLESS

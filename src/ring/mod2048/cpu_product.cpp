@@ -5,10 +5,10 @@
 // such term is half of a cyclic product of length 256. So one fixed transform serves every n, the
 // wrap at n costs nothing, and a prepared b leaves k transforms, k^2 pointwise products and k
 // inverses.
-#include "ring/cpu_product.hpp"
+#include "ring/mod2048/cpu_product.hpp"
 
-#include "ring/cpu_bit_product.hpp"
-#include "ring/ntt256.hpp"
+#include "ring/mod2048/cpu_bit_product.hpp"
+#include "ring/mod2048/ntt256.hpp"
 
 namespace ringmill::RINGMILL_TARGET {
 namespace {

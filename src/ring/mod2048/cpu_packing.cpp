@@ -1,5 +1,5 @@
 // Eight values take `width` bytes, so each 16 bytes of a vector is packed on its own.
-#include "ring/cpu_packing.hpp"
+#include "ring/mod2048/cpu_packing.hpp"
 
 namespace ringmill::RINGMILL_TARGET {
 namespace {
