@@ -69,8 +69,11 @@ function(add_ringmill_library name)
 endfunction()
 
 if(CMAKE_CUDA_COMPILER_LOADED)
-  add_ringmill_library(ringmill src/platform/gpu_cuda.cu ${cuda_sources})
-  target_compile_definitions(ringmill PRIVATE RINGMILL_GPU_KERNELS)
+  add_ringmill_library(ringmill src/platform/gpu_cuda.cu src/platform/gpu_fft.cu ${cuda_sources})
+  find_package(CUDAToolkit REQUIRED)
+  target_link_libraries(ringmill PRIVATE ${CMAKE_DL_LIBS})
+  target_compile_definitions(ringmill PRIVATE RINGMILL_GPU_KERNELS
+    RINGMILL_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
   target_compile_options(ringmill PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra>")
 else()
   add_ringmill_library(ringmill src/platform/gpu_none.cpp)

@@ -96,14 +96,15 @@ RINGMILL_API ringmill_status ringmill_copy(void* to, const void* from, size_t si
 
 /* Likewise, makes dense rows on a GPU of an array there with any strides, which count bytes. */
 RINGMILL_API ringmill_status ringmill_gather(void* to, const void* from, uint64_t rows,
-                                             uint64_t columns, int64_t row_stride,
-                                             int64_t column_stride, int gpu);
+                                             uint64_t columns, uint64_t item_size,
+                                             int64_t row_stride, int64_t column_stride, int gpu);
 
 /* ---- Batch arguments ---- */
 
 enum {
   RINGMILL_ON_DEVICE = 1, /* data, offsets and lengths are in a GPU's memory */
-  RINGMILL_SHARED = 2     /* the one row serves every item; for keys only */
+  RINGMILL_SHARED = 2,    /* the one row serves every item; for keys and a ring's operands */
+  RINGMILL_SIGNED = 4     /* a ring's operand holds signed integers */
 };
 
 /* `count` rows of bytes, in one of three layouts. Outputs and key indices take only the first.

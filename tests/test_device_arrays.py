@@ -74,7 +74,7 @@ def test_bad_items_on_the_device_are_named():
 
 
 def test_a_cpu_scheme_refuses_device_data():
-    with pytest.raises(ValueError, match="it is on cuda:0, but the scheme was opened for the cpu"):
+    with pytest.raises(ValueError, match="it is on cuda:0, but the device asked for is the cpu"):
         REFEREE.encrypt_batch(PUBLICS, to_device(DATA))
 
 

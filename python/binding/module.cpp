@@ -149,9 +149,10 @@ void bind_memory(nb::module_& m) {
     check(without_gil([&] { return ringmill_copy(at(to), at(from), size, gpu); }));
   });
   m.def("gather", [](uintptr_t to, uintptr_t from, uint64_t rows, uint64_t columns,
-                     int64_t row_stride, int64_t column_stride, int gpu) {
+                     uint64_t item_size, int64_t row_stride, int64_t column_stride, int gpu) {
     check(without_gil([&] {
-      return ringmill_gather(at(to), at(from), rows, columns, row_stride, column_stride, gpu);
+      return ringmill_gather(at(to), at(from), rows, columns, item_size, row_stride, column_stride,
+                             gpu);
     }));
   });
   nb::class_<Batch>(m, "Batch")

@@ -164,20 +164,13 @@ class View:
         return count == 1 or self.strides[0] >= width
 
     def dense(self) -> "View":
-        """A dense copy in the same place. Requires one dimension, or two of bytes."""
+        """A dense copy in the same place. Requires one or two dimensions."""
         if self.gpu is None:
             return View.of("copy", np.array(self.owner, order="C"))
         copy = View.of("copy", DeviceArray(self.shape, self.dtype, self.gpu))
-        step = self.strides[1] if len(self.shape) == 2 else 1
-        _native.gather(
-            copy.address,
-            self.address,
-            self.shape[0],
-            self.row_size,
-            self.strides[0],
-            step,
-            self.gpu,
-        )
+        (rows, columns), (down, across) = (*self.shape, 1)[:2], (*self.strides, 0)[:2]
+        size = self.dtype.itemsize
+        _native.gather(copy.address, self.address, rows, columns, size, down, across, self.gpu)
         return copy
 
     def to_numpy(self) -> NDArray[Any]:

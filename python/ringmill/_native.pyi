@@ -8,7 +8,15 @@ def device_count() -> int: ...
 def device_at(index: int, /) -> tuple[str, str, int, int, int]: ...
 def copy(to: int, source: int, size: int, gpu: int, /) -> None: ...
 def gather(
-    to: int, source: int, rows: int, columns: int, row_stride: int, column_stride: int, gpu: int, /
+    to: int,
+    source: int,
+    rows: int,
+    columns: int,
+    item_size: int,
+    row_stride: int,
+    column_stride: int,
+    gpu: int,
+    /,
 ) -> None: ...
 def describe_capsule(capsule: object, /) -> tuple[int, list[int], list[int], int, int]: ...
 def make_capsule(

@@ -15,7 +15,8 @@ bool aligned(const void* address, size_t size) {
 
 Rows read_rows(const ringmill_batch& batch, const char* name) {
   const auto refuse = [&](const char* why) { fail(Fault::input, name, ": ", why); };
-  if ((batch.flags & ~uint32_t{RINGMILL_ON_DEVICE | RINGMILL_SHARED}) != 0) refuse("unknown flags");
+  if ((batch.flags & ~uint32_t{RINGMILL_ON_DEVICE | RINGMILL_SHARED | RINGMILL_SIGNED}) != 0)
+    refuse("unknown flags");
   if (batch.data == nullptr && batch.count != 0 && batch.row_size != 0)
     refuse("data is a null pointer");
 

@@ -52,11 +52,13 @@ int parse_device(const char* name) {
   return gpu;
 }
 
+int best_device() { return usable_gpu(0); }
+
 int choose_device(int wanted, uint64_t count, unsigned threads) {
   if (wanted != kAuto) return wanted;
   // A GPU takes about as long over a small batch as one core takes over this many items.
   constexpr uint64_t kItemsPerThread = 64;
-  return count >= kItemsPerThread * threads ? usable_gpu(0) : kCpu;
+  return count >= kItemsPerThread * threads ? best_device() : kCpu;
 }
 
 }  // namespace ringmill
@@ -129,13 +131,15 @@ ringmill_status ringmill_copy(void* to, const void* from, size_t size, int gpu) 
 }
 
 ringmill_status ringmill_gather(void* to, const void* from, uint64_t rows, uint64_t columns,
-                                int64_t row_stride, int64_t column_stride, int gpu) {
+                                uint64_t item_size, int64_t row_stride, int64_t column_stride,
+                                int gpu) {
   return guard([&] {
     require_gpu(gpu);
     const gpu::UseDevice use(gpu);
-    gpu::gather(static_cast<uint8_t*>(to),
-                {static_cast<const uint8_t*>(from), rows, columns, row_stride, column_stride},
-                nullptr);
+    gpu::gather(
+        static_cast<uint8_t*>(to),
+        {static_cast<const uint8_t*>(from), rows, columns, item_size, row_stride, column_stride},
+        nullptr);
     gpu::finish(nullptr);
   });
 }

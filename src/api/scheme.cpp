@@ -22,16 +22,9 @@ ringmill_status ringmill_algorithm_find(const ringmill_algorithm** algorithm, co
 ringmill_status ringmill_scheme_open(ringmill_scheme** scheme, const char* name,
                                      const ringmill_config* config) {
   return guard([&] {
-    constexpr unsigned kMaxThreads = 1024;
     ringmill_scheme*& out = require(scheme, "scheme");
     const Entry& entry = find_algorithm(&require(name, "name"));
-    const ringmill_config chosen = config ? require_sized(config, "config") : ringmill_config{};
-    if (chosen.threads > kMaxThreads) {
-      fail(Fault::input, "threads: got ", chosen.threads, ", expected at most ", kMaxThreads);
-    }
-    out =
-        new ringmill_scheme{entry, choose_target(chosen.simd), parse_device(chosen.device),
-                            chosen.threads != 0 ? chosen.threads : available_cores(), chosen.chunk};
+    out = new ringmill_scheme{Settings(config), entry};
   });
 }
 

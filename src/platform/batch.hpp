@@ -33,19 +33,28 @@ struct Batch {
   mutable std::atomic<uint64_t> started{0};  // no output row from this one on has been written
 };
 
-class Kernel {
+class CpuKernel {
  public:
   // Returns the index of the job's first failed item, or kNoItem.
   virtual uint64_t run(const Job& job) const = 0;
+
+ protected:
+  ~CpuKernel() = default;
+};
+
+class GpuKernel {
+ public:
+  // The bytes of gpu::Queue::workspace that a job of up to `count` items needs.
+  virtual size_t workspace_size(uint64_t /*count*/) const { return 0; }
   virtual void launch(const Job& job, gpu::Queue queue) const = 0;
 
  protected:
-  ~Kernel() = default;
+  ~GpuKernel() = default;
 };
 
 // Both return the index of the first failed item, or kNoItem.
-uint64_t run_on_cpu(const Batch& batch, const Kernel& kernel);
-uint64_t run_on_gpu(const Batch& batch, const Kernel& kernel, int device);
+uint64_t run_on_cpu(const Batch& batch, const CpuKernel& kernel);
+uint64_t run_on_gpu(const Batch& batch, const GpuKernel& kernel, int device);
 
 // Readies a GPU's staging for batches of `count` items that take at most `item_size` bytes each.
 void reserve_staging(int device, uint64_t count, uint64_t item_size);

@@ -8,7 +8,7 @@
 
 namespace ringmill {
 
-uint64_t run_on_cpu(const Batch& batch, const Kernel& kernel) {
+uint64_t run_on_cpu(const Batch& batch, const CpuKernel& kernel) {
   // A task fills the widest hash's lanes, and is small enough that the threads end together.
   constexpr uint64_t kLanes = 16, kLargest = 256;
   const uint64_t count = batch.job.count;

@@ -6,6 +6,10 @@
 
 #include "platform/compiler.hpp"
 
+namespace ringmill {
+constexpr int kCpu = -1;  // where a GPU's number could stand
+}
+
 namespace ringmill::gpu {
 
 constexpr int kMaxDevices = 32;
@@ -63,21 +67,25 @@ void fill(void* to, uint8_t value, size_t size, Stream stream);
 
 // Makes dense rows of a device array with any strides, which count bytes.
 struct Strided {
-  RINGMILL_INLINE uint8_t operator[](uint64_t i) const {
+  RINGMILL_INLINE uint64_t size() const { return rows * columns * item_size; }
+  RINGMILL_INLINE uint8_t operator[](uint64_t byte) const {
+    const uint64_t i = byte / item_size;
     return data[static_cast<int64_t>(i / columns) * row_stride +
-                static_cast<int64_t>(i % columns) * column_stride];
+                static_cast<int64_t>(i % columns) * column_stride +
+                static_cast<int64_t>(byte % item_size)];
   }
 
   const uint8_t* data;
-  uint64_t rows, columns;
+  uint64_t rows, columns, item_size;
   int64_t row_stride, column_stride;
 };
 void gather(uint8_t* to, const Strided& from, Stream stream);
 
-// Where a kernel runs, and the device word that it lowers to the index of its first failed item.
+// Where a kernel runs.
 struct Queue {
   Stream stream;
-  uint64_t* first_failed;
+  uint64_t* first_failed;  // a device word, which it lowers to the index of its first failed item
+  uint8_t* workspace;      // device memory of its own, which it wipes
 };
 
 }  // namespace ringmill::gpu

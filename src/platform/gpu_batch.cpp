@@ -76,16 +76,16 @@ class Turn {
 
 class Flow {
  public:
-  Flow(const Batch& batch, const Kernel& kernel, Slot* slots, int device)
+  Flow(const Batch& batch, const GpuKernel& kernel, Slot* slots, int device)
       : batch_(batch),
         kernel_(kernel),
         staging_(batch),
         slots_(slots),
         chunks_(ceil_div(batch.job.count, staging_.chunk())),
         used_(std::min(chunks_, kSlots)) {
-    for (uint64_t s = 0; s < used_; ++s) {
-      slots[s].reserve(device, staging_.pinned_size(), staging_.device_size());
-    }
+    const size_t device_size = staging_.device_size() + kernel.workspace_size(staging_.chunk());
+    for (uint64_t s = 0; s < used_; ++s)
+      slots[s].reserve(device, staging_.pinned_size(), device_size);
   }
 
   uint64_t run() {
@@ -125,7 +125,8 @@ class Flow {
     batch_.started += host.count;
     gpu::fill(buffers.device, 0xff, sizeof kNoItem, buffers.stream);
     kernel_.launch(staging_.send(host, buffers),
-                   {buffers.stream, reinterpret_cast<uint64_t*>(buffers.device)});
+                   {buffers.stream, reinterpret_cast<uint64_t*>(buffers.device),
+                    buffers.device + staging_.device_size()});
     staging_.fetch(host, buffers);
     gpu::copy(buffers.pinned, buffers.device, sizeof kNoItem, buffers.stream);
   }
@@ -141,7 +142,7 @@ class Flow {
   }
 
   const Batch& batch_;
-  const Kernel& kernel_;
+  const GpuKernel& kernel_;
   const Staging staging_;
   Slot* slots_;
   const uint64_t chunks_, used_;
@@ -150,7 +151,7 @@ class Flow {
 
 }  // namespace
 
-uint64_t run_on_gpu(const Batch& batch, const Kernel& kernel, int device) {
+uint64_t run_on_gpu(const Batch& batch, const GpuKernel& kernel, int device) {
   if (batch.job.count == 0) return kNoItem;
   const gpu::UseDevice use(device);
   Pipeline& pipeline = Pipeline::of(device);

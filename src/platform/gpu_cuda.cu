@@ -38,7 +38,7 @@ const Census& census() {
 cudaStream_t native(Stream stream) { return static_cast<cudaStream_t>(stream); }
 
 __global__ void gather_bytes(uint8_t* to, Strided from) {
-  const uint64_t size = from.rows * from.columns, step = uint64_t{gridDim.x} * blockDim.x;
+  const uint64_t size = from.size(), step = uint64_t{gridDim.x} * blockDim.x;
   for (uint64_t i = uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < size; i += step) {
     to[i] = from[i];
   }
@@ -51,6 +51,13 @@ void check(cudaError_t status, const char* doing) {
   cudaGetLastError();  // so that a later call is not blamed for this one
   fail(status == cudaErrorMemoryAllocation ? Fault::memory : Fault::device, "CUDA failed while ",
        doing, ": ", cudaGetErrorString(status));
+}
+
+uint32_t attribute(cudaDeviceAttr which) {
+  int device = 0, value = 0;
+  check(cudaGetDevice(&device), "sizing a kernel");
+  check(cudaDeviceGetAttribute(&value, which, device), "sizing a kernel");
+  return value;
 }
 
 bool lost_to_fork() noexcept { return forked; }
@@ -138,7 +145,7 @@ void fill(void* to, uint8_t value, size_t size, Stream stream) {
 
 void gather(uint8_t* to, const Strided& from, Stream stream) {
   constexpr unsigned kThreads = 256;
-  const uint64_t blocks = std::min<uint64_t>(ceil_div(from.rows * from.columns, kThreads), 1 << 16);
+  const uint64_t blocks = std::min<uint64_t>(ceil_div(from.size(), kThreads), 1 << 16);
   if (blocks == 0) return;
   gather_bytes<<<blocks, kThreads, 0, native(stream)>>>(to, from);
   check(cudaGetLastError(), "launching a kernel");

@@ -61,6 +61,9 @@ enum Column {
   kKeyIndex,    // with a table: each item's row in it
   kRandomness,  // seeds or coins; when absent, Job::seed is expanded
   kInput,
+  kSecondInput,
+  kThirdInput,
+  kFourthInput,
   kOutput,  // this column and those after it are written
   kSecondOutput,
   kVerdicts,  // optional: one byte, 1 for success
@@ -102,8 +105,8 @@ struct Job {
   }
 
   uint64_t count = 0;
-  uint64_t first =
-      0;  // item 0's place in the whole batch, so that no two items expand `seed` alike
+  // Item 0's place in the whole batch, so that no two items expand `seed` alike.
+  uint64_t first = 0;
   Seed seed = {};
   Rows columns[kColumns];
   uint64_t table_size = 0;

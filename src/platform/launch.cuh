@@ -9,6 +9,9 @@ namespace ringmill::gpu {
 
 void check(cudaError_t status, const char* doing);
 
+// Of the current device.
+uint32_t attribute(cudaDeviceAttr which);
+
 // Shared memory admits about twelve warps to a multiprocessor, which leaves each thread 168
 // registers.
 template <class Kernel>
@@ -23,13 +26,10 @@ struct Capacity {
 // How many warps of the kernel the current device runs at once.
 template <class Kernel>
 Capacity capacity(size_t shared_bytes) {
-  int device = 0, multiprocessors = 0, warps = 0;
-  check(cudaGetDevice(&device), "sizing a kernel");
-  check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
-        "sizing a kernel");
+  int warps = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&warps, enter<Kernel>, 32, shared_bytes),
         "loading a kernel");
-  return {static_cast<uint32_t>(multiprocessors), static_cast<uint32_t>(warps > 0 ? warps : 1)};
+  return {attribute(cudaDevAttrMultiProcessorCount), static_cast<uint32_t>(warps > 0 ? warps : 1)};
 }
 
 template <class Kernel>

@@ -1,5 +1,6 @@
 #include "platform/memory.hpp"
 
+#include <algorithm>
 #include <new>
 
 #include "platform/error.hpp"
@@ -28,20 +29,29 @@ SecretBuffer::~SecretBuffer() {
 }
 
 struct Scratch::Area {
-  static Area& of_this_thread() {
-    thread_local Area area;
-    return area;
-  }
-
-  SecretBuffer buffer{384 << 10};
+  explicit Area(size_t size) : buffer(size) {}
+  SecretBuffer buffer;
   size_t used = 0;
+  int scopes = 0;
 };
 
-Scratch::Scratch() : area_(Area::of_this_thread()), start_(area_.used) {}
+Scratch::Area& Scratch::area_with_room(size_t least) {
+  constexpr size_t kUsual = 384 << 10;  // enough for every scheme's kernels
+  thread_local std::unique_ptr<Area> mine;
+  if (mine && mine->buffer.size() - mine->used >= least) return *mine;
+  std::unique_ptr<Area>& fresh = mine && mine->scopes != 0 ? spare_ : mine;
+  fresh = std::make_unique<Area>(std::max(round_up(least, kCacheLine), kUsual));
+  return *fresh;
+}
+
+Scratch::Scratch(size_t least) : area_(area_with_room(least)), start_(area_.used) {
+  ++area_.scopes;
+}
 
 Scratch::~Scratch() {
   wipe(area_.buffer.data() + start_, area_.used - start_);
   area_.used = start_;
+  --area_.scopes;
 }
 
 void* Scratch::take_bytes(size_t size) {

@@ -1,6 +1,8 @@
 // Host memory that is wiped when it is given up.
 #pragma once
 
+#include <memory>
+
 #include "platform/bits.hpp"
 
 namespace ringmill {
@@ -33,7 +35,8 @@ class SecretBuffer {
 // stack. What it hands out is zero, because the destructor wipes it. Scopes nest.
 class Scratch {
  public:
-  Scratch();
+  // Up to `least` bytes can be taken; the thread's memory grows to that, and stays so.
+  explicit Scratch(size_t least = 0);
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();
@@ -47,6 +50,9 @@ class Scratch {
   struct Area;
   void* take_bytes(size_t size);
 
+  Area& area_with_room(size_t least);
+
+  std::unique_ptr<Area> spare_;  // when an outer scope keeps the thread's from growing
   Area& area_;
   size_t start_;
 };

@@ -1,5 +1,6 @@
-// What a kernel may ask of its warp. Every block is one warp, and all 32 lanes must reach each of
-// the collective calls. tests/emulator holds a second implementation that runs kernels on the CPU.
+// What a kernel may ask of its warp. All 32 lanes must reach each of the collective calls. `lane`,
+// `index` and `count` are for blocks of one warp. tests/emulator holds a second implementation that
+// runs kernels on the CPU.
 #pragma once
 
 #include <cuda_fp16.h>

@@ -106,7 +106,7 @@ void fill(void* to, uint8_t value, size_t size, Stream stream) {
 
 void gather(uint8_t* to, const Strided& from, Stream stream) {
   enqueue(stream, [=] {
-    for (uint64_t i = 0; i < from.rows * from.columns; ++i) to[i] = from[i];
+    for (uint64_t i = 0; i < from.size(); ++i) to[i] = from[i];
   });
 }
 

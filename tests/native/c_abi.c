@@ -97,7 +97,7 @@ static void a_refused_call_leaves_its_outputs_untouched(void) {
   in = good, in.count = COUNT - 1, refused(&in, "got 40 rows, messages has 39");
   in = good, in.stride = 1, refused(&in, "stride is less than row_size");
   in = good, in.stride = UINT64_MAX / 2, refused(&in, "exceeds the address space");
-  in = good, in.flags = 4, refused(&in, "unknown flags");
+  in = good, in.flags = 8, refused(&in, "unknown flags");
   in = good, in.flags = RINGMILL_SHARED, refused(&in, "RINGMILL_SHARED is for");
   in = good, in.lengths = lengths, refused(&in, "length_size must be 4 or 8");
   in = good, in.flags = RINGMILL_ON_DEVICE;

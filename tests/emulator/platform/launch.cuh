@@ -20,7 +20,7 @@ Capacity capacity(size_t /*shared_bytes*/) {
 
 template <class Kernel>
 void launch(const Kernel& kernel, uint32_t warps, size_t shared_bytes, Stream stream) {
-  enqueue(stream, [=] { warp::emulate(kernel, warps, shared_bytes); });
+  enqueue(stream, [=] { warp::emulate(kernel, warps, 32, shared_bytes); });
 }
 
 }  // namespace ringmill::gpu

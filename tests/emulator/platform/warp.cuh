@@ -17,9 +17,15 @@ uint32_t index();
 uint32_t count();
 uint8_t* shared_memory();
 
-// Runs `warps` warps one after another. Aborts if a warp's lanes disagree on the collective calls,
-// or if it leaves anything in shared memory.
-void emulate(const std::function<void()>& kernel, uint32_t warps, size_t shared_bytes);
+constexpr size_t kMaxSharedBytes = 48 << 10;
+
+// Aborts with the message unless the condition holds.
+void expect(bool condition, const char* otherwise);
+
+// Runs the blocks one after another. Aborts if threads disagree on the collective calls, or if a
+// block leaves anything in shared memory.
+void emulate(const std::function<void()>& kernel, uint32_t blocks, int threads,
+             size_t shared_bytes);
 
 struct Offer {
   uint64_t value;

@@ -1,0 +1,109 @@
+#include "api/columns.hpp"
+
+#include "api/arguments.hpp"
+#include "api/boundary.hpp"
+#include "api/devices.hpp"
+#include "platform/memory.hpp"
+#include "platform/threads.hpp"
+
+namespace ringmill {
+
+Settings::Settings(const ringmill_config* config) {
+  constexpr unsigned kMaxThreads = 1024;
+  const ringmill_config chosen = config ? require_sized(config, "config") : ringmill_config{};
+  if (chosen.threads > kMaxThreads) {
+    fail(Fault::input, "threads: got ", chosen.threads, ", expected at most ", kMaxThreads);
+  }
+  target = choose_target(chosen.simd);
+  device = parse_device(chosen.device);
+  threads = chosen.threads != 0 ? chosen.threads : available_cores();
+  chunk = chosen.chunk;
+}
+
+Columns::Columns(const Settings& settings, const ringmill_options* options) : settings_(settings) {
+  batch_.threads = settings.threads;
+  batch_.chunk = settings.chunk;
+  if (options == nullptr) return;
+  batch_.after = require_sized(options, "options").stream;
+  batch_.interrupted = options->interrupted;
+  batch_.context = options->context;
+  first_index_ = options->first_index;
+}
+
+Columns::~Columns() { wipe(&batch_.job.seed, sizeof(Seed)); }
+
+Rows& Columns::add(Column column, const char* name, const ringmill_batch* batch, uint64_t limit,
+                   Secrecy secrecy, bool may_be_shared) {
+  names_[column] = name;
+  const ringmill_batch& given = require_sized(batch, name);
+  Rows& rows = batch_.job.columns[column] = read_rows(given, name);
+  const bool shared = (given.flags & RINGMILL_SHARED) != 0;
+  const bool on_device = (given.flags & RINGMILL_ON_DEVICE) != 0;
+  batch_.placements[column] = {on_device, shared, secrecy == Secrecy::secret, limit};
+
+  if (shared) {
+    if (!may_be_shared || given.count != 1 || rows.ragged()) {
+      fail(Fault::input, name,
+           ": RINGMILL_SHARED is for one fixed row that holds a key or a ring's operand");
+    }
+    rows.stride = 0;
+  } else if (counted_by_ == nullptr) {
+    counted_by_ = name;
+    batch_.job.count = given.count;
+  } else if (given.count != batch_.job.count) {
+    fail(Fault::input, name, ": got ", given.count, " rows, ", counted_by_, " has ",
+         batch_.job.count);
+  }
+
+  const int gpu = on_device ? gpu_holding(given, name) : -1;
+  if (gpu >= 0 && on_gpu_ == nullptr) data_gpu_ = gpu, on_gpu_ = name;
+  if (gpu >= 0 && gpu != data_gpu_) {
+    fail(Fault::input, name, ": it is on cuda:", gpu, ", ", on_gpu_, " is on cuda:", data_gpu_);
+  }
+  return rows;
+}
+
+void Columns::check_overlaps() const {
+  const auto count = [&](int c) { return batch_.placements[c].shared ? 1 : batch_.job.count; };
+  for (int out = kOutput; out < kColumns; ++out) {
+    for (int other = 0; other < out; ++other) {
+      if (overlap(batch_.job.columns[out], batch_.job.count, batch_.job.columns[other],
+                  count(other))) {
+        fail(Fault::input, name(Column(out)), ": this output overlaps ", name(Column(other)));
+      }
+    }
+  }
+}
+
+int Columns::home() const {
+  const int device = settings_.device;
+  if (on_gpu_ == nullptr) return device;
+  if (device != kAuto && device != data_gpu_) {
+    fail(Fault::input, on_gpu_, ": it is on cuda:", data_gpu_, ", but the device asked for is ",
+         device == kCpu ? "the cpu" : concat("cuda:", device));
+  }
+  return data_gpu_;
+}
+
+void Columns::zero_outputs(uint64_t items) const noexcept {
+  for (int c = kOutput; c < kColumns; ++c) {
+    const Rows& rows = batch_.job.columns[c];
+    if (!rows.present) continue;
+    const uint64_t count = c == kVerdicts ? batch_.job.count : items;
+    const uint64_t run = rows.stride == rows.width ? count : 1;
+    if (!batch_.placements[c].on_device) {
+      for (uint64_t i = 0; i < count; i += run) wipe(rows[i].data, run * rows.width);
+      continue;
+    }
+    try {
+      const gpu::UseDevice use(data_gpu_);
+      for (uint64_t i = 0; i < count; i += run)
+        gpu::fill(rows[i].data, 0, run * rows.width, nullptr);
+      gpu::finish(nullptr);
+    } catch (const std::exception&) {
+      // The device has failed, and the caller is being told.
+    }
+  }
+}
+
+}  // namespace ringmill

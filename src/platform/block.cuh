@@ -1,0 +1,80 @@
+// What a kernel may ask of a block of several warps, and how one is launched. tests/emulator holds
+// a second implementation that runs kernels on the CPU.
+#pragma once
+
+#include "platform/launch.cuh"
+#include "platform/warp.cuh"
+
+namespace ringmill::block {
+
+constexpr int kMaxThreads = 512;  // which leaves each 128 registers
+
+RINGMILL_DEVICE int thread() { return threadIdx.x; }
+RINGMILL_DEVICE int size() { return blockDim.x; }
+RINGMILL_DEVICE uint32_t index() { return blockIdx.x; }
+RINGMILL_DEVICE uint32_t count() { return gridDim.x; }
+
+// Every thread must reach it. Orders the block's accesses to shared and global memory.
+RINGMILL_DEVICE void sync() { __syncthreads(); }
+
+RINGMILL_DEVICE uint32_t atomic_add(uint32_t* address, uint32_t value) {
+  return atomicAdd(address, value);
+}
+
+RINGMILL_DEVICE uint32_t mul_high(uint32_t a, uint32_t b) { return __umulhi(a, b); }
+
+// Reads global memory that no thread of the kernel writes.
+template <class T>
+RINGMILL_DEVICE T read_only(const T* address) {
+  return __ldg(address);
+}
+
+RINGMILL_DEVICE bool is_shared(const void* address) { return __isShared(address); }
+
+// Tells the compiler that a pointer is to shared memory.
+template <class T>
+RINGMILL_DEVICE T* shared(T* pointer) {
+  __builtin_assume(__isShared(pointer));
+  return pointer;
+}
+
+// Collective in a warp. sum += a * b on the tensor cores: signed bytes in 16x32 and 32x8, and
+// 32-bit sums that wrap, in the fragment layout of PTX's mma.m16n8k32.
+RINGMILL_DEVICE void multiply_add_bytes(uint32_t (&sum)[4], const uint32_t (&a)[4], uint64_t b) {
+  asm volatile(
+      "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 "
+      "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3])
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(static_cast<uint32_t>(b)),
+        "r"(static_cast<uint32_t>(b >> 32)));
+}
+
+template <class Kernel>
+__global__ void __launch_bounds__(kMaxThreads, 1) enter(const __grid_constant__ Kernel kernel) {
+  kernel();
+}
+
+// The shared memory that a block can have on the current device.
+inline size_t max_shared_bytes() { return gpu::attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }
+
+// How many blocks of the kernel the current device runs at once. Must come before `launch`.
+template <class Kernel>
+uint32_t capacity(int threads, size_t shared_bytes) {
+  gpu::check(cudaFuncSetAttribute(enter<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                  static_cast<int>(max_shared_bytes())),
+             "loading a kernel");
+  int each = 0;
+  gpu::check(
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, enter<Kernel>, threads, shared_bytes),
+      "sizing a kernel");
+  return gpu::attribute(cudaDevAttrMultiProcessorCount) * (each > 0 ? each : 1);
+}
+
+template <class Kernel>
+void launch(const Kernel& kernel, uint32_t blocks, int threads, size_t shared_bytes,
+            gpu::Stream stream) {
+  enter<<<blocks, threads, shared_bytes, static_cast<cudaStream_t>(stream)>>>(kernel);
+  gpu::check(cudaGetLastError(), "launching a kernel");
+}
+
+}  // namespace ringmill::block

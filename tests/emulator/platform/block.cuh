@@ -1,0 +1,70 @@
+// src/platform/block.cuh for the CPU.
+#pragma once
+
+#include <utility>
+
+#include "platform/launch.cuh"
+
+namespace ringmill::block {
+
+constexpr int kMaxThreads = 128;  // fewer than on a GPU, so that small rings take several rounds
+
+int thread();
+int size();
+inline uint32_t index() { return warp::index(); }
+inline uint32_t count() { return warp::count(); }
+void sync();
+bool is_shared(const void* address);
+
+inline uint32_t atomic_add(uint32_t* address, uint32_t value) {
+  return std::exchange(*address, *address + value);
+}
+
+inline uint32_t mul_high(uint32_t a, uint32_t b) { return uint64_t{a} * b >> 32; }
+
+// A GPU faults on a misaligned address, and on one in the wrong kind of memory.
+template <class T>
+T read_only(const T* address) {
+  warp::expect(reinterpret_cast<uintptr_t>(address) % sizeof(T) == 0 && !is_shared(address),
+               "a bad address for a read-only load");
+  return *address;
+}
+
+template <class T>
+T* shared(T* pointer) {
+  warp::expect(is_shared(pointer), "a pointer is not to shared memory");
+  return pointer;
+}
+
+// Lane 4g + c holds depths 4c to 4c + 3, and the same plus 16, of A's rows g and g + 8 and of B's
+// column g, and columns 2c and 2c + 1 of those rows of the sum.
+inline void multiply_add_bytes(uint32_t (&sum)[4], const uint32_t (&a)[4], uint64_t b) {
+  warp::Offer mine = {};
+  mine.value = b;
+  std::memcpy(mine.a, a, sizeof a);
+  const warp::Offer* all = warp::exchange(mine);
+  const int g = warp::lane() / 4, c = warp::lane() % 4;
+  for (int e = 0; e < 4; ++e) {
+    for (int k = 0; k < 32; ++k) {
+      const auto* row = reinterpret_cast<const int8_t*>(all[4 * g + k % 16 / 4].a);
+      const auto* column =
+          reinterpret_cast<const int8_t*>(&all[4 * (2 * c + e % 2) + k % 16 / 4].value);
+      sum[e] += row[k / 16 * 8 + e / 2 * 4 + k % 4] * column[k / 16 * 4 + k % 4];
+    }
+  }
+}
+
+inline size_t max_shared_bytes() { return warp::kMaxSharedBytes; }
+
+template <class Kernel>
+uint32_t capacity(int /*threads*/, size_t /*shared_bytes*/) {
+  return 2;
+}
+
+template <class Kernel>
+void launch(const Kernel& kernel, uint32_t blocks, int threads, size_t shared_bytes,
+            gpu::Stream stream) {
+  gpu::enqueue(stream, [=] { warp::emulate(kernel, blocks, threads, shared_bytes); });
+}
+
+}  // namespace ringmill::block
