@@ -24,19 +24,20 @@ include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 
 # A family is a folder under src/schemes, and one line in src/api/registry.cpp.
-file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp)
-file(GLOB family_sources CONFIGURE_DEPENDS src/schemes/*/*.cpp)
-file(GLOB cuda_sources CONFIGURE_DEPENDS src/schemes/*/cuda/*.cu)
-file(GLOB vector_sources CONFIGURE_DEPENDS src/ring/mod2048/*.cpp src/symmetric/*.cpp src/schemes/*/cpu/*.cpp)
-file(GLOB platform_sources CONFIGURE_DEPENDS src/platform/*.cpp)
-list(FILTER platform_sources EXCLUDE REGEX "gpu_none")
+file(GLOB frame_sources CONFIGURE_DEPENDS src/api/*.cpp src/platform/*.cpp src/ring/host/*.cpp)
+list(FILTER frame_sources EXCLUDE REGEX "(gpu_none|host/request).cpp$")
+# These name the GPU's kernels, if there are any.
+file(GLOB dispatch_sources CONFIGURE_DEPENDS src/schemes/*/*.cpp src/ring/host/request.cpp)
+file(GLOB cuda_sources CONFIGURE_DEPENDS src/ring/cuda/*.cu src/schemes/*/cuda/*.cu)
+file(GLOB vector_sources CONFIGURE_DEPENDS
+  src/ring/cpu/*.cpp src/ring/mod2048/*.cpp src/symmetric/*.cpp src/schemes/*/cpu/*.cpp)
 
 add_library(ringmill_options INTERFACE)
 target_include_directories(ringmill_options INTERFACE include src)
 target_compile_options(ringmill_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-strict-aliasing>")
 
-add_library(ringmill_frame OBJECT ${api_sources} ${platform_sources})
+add_library(ringmill_frame OBJECT ${frame_sources})
 target_link_libraries(ringmill_frame PRIVATE ringmill_options)
 target_compile_options(ringmill_frame PRIVATE $<$<CONFIG:Release>:-O2>)
 set(common_objects $<TARGET_OBJECTS:ringmill_frame>)
@@ -59,7 +60,7 @@ endforeach()
 
 # The shared library, over the given GPU runtime and kernels.
 function(add_ringmill_library name)
-  add_library(${name} SHARED ${common_objects} ${family_sources} ${ARGN})
+  add_library(${name} SHARED ${common_objects} ${dispatch_sources} ${ARGN})
   target_link_libraries(${name} PRIVATE ringmill_options Threads::Threads)
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   set_target_properties(${name} PROPERTIES OUTPUT_NAME ringmill LINKER_LANGUAGE CXX)

@@ -28,7 +28,7 @@ extern "C" {
 typedef enum ringmill_status {
   RINGMILL_OK = 0,
   RINGMILL_BAD_INPUT = 1,    /* an argument, or an item of a batch that gives no verdicts */
-  RINGMILL_REJECTED = 2,     /* a ciphertext did not decrypt; no reason is given */
+  RINGMILL_REJECTED = 2,     /* a ciphertext did not decrypt, or a polynomial has no inverse */
   RINGMILL_DEVICE_ERROR = 3, /* the device is absent, or failed */
   RINGMILL_NO_MEMORY = 4,
   RINGMILL_NO_RANDOMNESS = 5,
@@ -248,6 +248,83 @@ RINGMILL_API ringmill_status ringmill_decrypt_batch(
     const ringmill_scheme* scheme, const ringmill_batch* messages, const ringmill_batch* lengths,
     const ringmill_batch* ok, const ringmill_batch_keys* secret_keys,
     const ringmill_batch* ciphertexts, const ringmill_options* options);
+
+/* ---- Rings ----
+ * Z_q[x]/(x^n - 1) or Z_q[x]/(x^n + 1); docs/ring.md describes the methods and the transforms.
+ * A polynomial is one fixed, aligned row of n integers, constant term first, whose width follows
+ * from row_size. An operand's have 1, 2, 4 or 8 bytes and any value, and are signed if it is
+ * flagged RINGMILL_SIGNED. A result's have 4 bytes, or 2 if q <= 65536, and lie in [0, q). The
+ * first call of each kind builds tables, which the ring keeps; a repeat of it allocates nothing. */
+
+typedef struct ringmill_ring ringmill_ring;
+
+typedef enum ringmill_ring_kind { RINGMILL_CYCLIC = 1, RINGMILL_NEGACYCLIC = 2 } ringmill_ring_kind;
+
+/* n is from 1 to 2^17, and q from 2 to 2^32. `config` may be NULL. */
+RINGMILL_API ringmill_status ringmill_ring_open(ringmill_ring** ring, uint64_t n, uint64_t q,
+                                                ringmill_ring_kind kind,
+                                                const ringmill_config* config);
+RINGMILL_API void ringmill_ring_close(ringmill_ring* ring);
+RINGMILL_API const char* ringmill_ring_target(const ringmill_ring* ring);
+
+/* The name of each method in turn, and NULL past the last. */
+RINGMILL_API const char* ringmill_method_at(size_t index);
+
+/* RINGMILL_OK if the method serves this ring on its device; otherwise the message says why not. */
+RINGMILL_API ringmill_status ringmill_ring_check_method(const ringmill_ring* ring,
+                                                        const char* name);
+
+/* Optional, wherever it is taken. */
+typedef struct ringmill_method {
+  size_t struct_size;
+  const char* name; /* NULL stands for "auto" */
+  /* Declares in public that the first operand, or each factor, lies in -bound..bound modulo q. If
+   * one does not, the whole call fails and its output is zeroed. 0 declares nothing, except that it
+   * stands for 1 with "sparse" and "sliding-window". */
+  uint64_t bound;
+  uint32_t window; /* of "sliding-window", from 1 to 32; 0 stands for 4 */
+} ringmill_method;
+
+/* out = a b. A RINGMILL_SHARED operand is prepared once. */
+RINGMILL_API ringmill_status ringmill_ring_multiply(
+    const ringmill_ring* ring, const ringmill_batch* out, const ringmill_batch* a,
+    const ringmill_batch* b, const ringmill_method* method, const ringmill_options* options);
+
+/* out = a (f1 f2 + f3). */
+RINGMILL_API ringmill_status ringmill_ring_multiply_product_form(
+    const ringmill_ring* ring, const ringmill_batch* out, const ringmill_batch* a,
+    const ringmill_batch* f1, const ringmill_batch* f2, const ringmill_batch* f3,
+    const ringmill_method* method, const ringmill_options* options);
+
+/* out[i] = a[i] b[i]. */
+RINGMILL_API ringmill_status ringmill_ring_pointwise(const ringmill_ring* ring,
+                                                     const ringmill_batch* out,
+                                                     const ringmill_batch* a,
+                                                     const ringmill_batch* b,
+                                                     const ringmill_options* options);
+
+/* The smallest root of unity of order n, or 2n if the ring is negacyclic. 0 if there is none. */
+RINGMILL_API ringmill_status ringmill_ring_root(uint64_t* root, const ringmill_ring* ring);
+
+typedef enum ringmill_order { RINGMILL_NATURAL = 1, RINGMILL_BIT_REVERSED = 2 } ringmill_order;
+
+/* Value i is a(root^i), or a(root^(2i+1)) if the ring is negacyclic. `order` is that of the values.
+ * A root of 0 stands for the ring's own. */
+RINGMILL_API ringmill_status ringmill_ring_ntt(const ringmill_ring* ring, const ringmill_batch* out,
+                                               const ringmill_batch* a, uint64_t root,
+                                               ringmill_order order,
+                                               const ringmill_options* options);
+RINGMILL_API ringmill_status ringmill_ring_intt(const ringmill_ring* ring,
+                                                const ringmill_batch* out, const ringmill_batch* a,
+                                                uint64_t root, ringmill_order order,
+                                                const ringmill_options* options);
+
+/* q must be a prime power. An item with no inverse fails alone, with RINGMILL_REJECTED. */
+RINGMILL_API ringmill_status ringmill_ring_inverse(const ringmill_ring* ring,
+                                                   const ringmill_batch* out,
+                                                   const ringmill_batch* ok,
+                                                   const ringmill_batch* a,
+                                                   const ringmill_options* options);
 
 #ifdef __cplusplus
 }

@@ -26,7 +26,9 @@ if(HAVE_VALGRIND)
 endif()
 
 foreach(target IN LISTS vector_targets)
-  add_executable(limits_${target} native/limits.cpp ../src/platform/memory.cpp)
-  target_link_libraries(limits_${target} PRIVATE ringmill_options ringmill_${target})
+  add_library(kernels_${target} STATIC ../src/platform/memory.cpp)  # of which a program links what it uses
+  target_link_libraries(kernels_${target} PUBLIC ringmill_options ringmill_${target})
+  add_executable(limits_${target} native/limits.cpp)
+  target_link_libraries(limits_${target} PRIVATE kernels_${target})
   target_compile_options(limits_${target} PRIVATE -O1)
 endforeach()

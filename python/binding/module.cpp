@@ -1,100 +1,23 @@
 // ringmill._native: the C ABI, function for function. _native.pyi gives the signatures.
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 
-#include <chrono>
-#include <memory>
-#include <optional>
-#include <thread>
 #include <vector>
 
+#include "calls.hpp"
 #include "dlpack.hpp"
-#include "ringmill.h"
-
-namespace nb = nanobind;
 
 namespace {
-
-template <class T, void (*Free)(T*)>
-struct Handle {
-  struct Deleter {
-    void operator()(T* pointer) const { Free(pointer); }
-  };
-  explicit Handle(T* pointer) : owned(pointer) {}
-  T* get() const { return owned.get(); }
-  std::unique_ptr<T, Deleter> owned;
-};
 
 using Scheme = Handle<ringmill_scheme, ringmill_scheme_close>;
 using Keys = Handle<ringmill_keys, ringmill_keys_free>;
 using Buffer = Handle<ringmill_buffer, ringmill_buffer_free>;
-using Batch = ringmill_batch;
-using MaybeBatch = std::optional<Batch>;
 using MaybeBytes = std::optional<nb::bytes>;
-
-void check(ringmill_status status) {
-  if (status == RINGMILL_OK) return;
-  if (PyErr_Occurred() == nullptr) {  // or else a signal handler raised, and that exception stands
-    const char* text = ringmill_last_error();
-    const nb::bytes message(text, std::char_traits<char>::length(text));
-    const nb::object error = nb::module_::import_("ringmill._errors")
-                                 .attr("from_status")(static_cast<int>(status), message);
-    PyErr_SetObject(error.type().ptr(), error.ptr());
-  }
-  throw nb::python_error();
-}
-
-// While Python exits, it ends a daemon thread that asks for the GIL by unwinding its stack, which
-// nanobind's frames would turn into an abort. Such a thread waits here for the process to end.
-void retake_gil(PyThreadState* state) {
-  struct Park {
-    ~Park() {
-      while (unwinding) std::this_thread::sleep_for(std::chrono::hours(1));
-    }
-    bool unwinding = true;
-  } park;
-  PyEval_RestoreThread(state);
-  park.unwinding = false;
-}
-
-template <class Call>
-auto without_gil(Call call) {
-  PyThreadState* state = PyEval_SaveThread();
-  const auto result = call();
-  retake_gil(state);
-  return result;
-}
-
-// Only the main thread runs signal handlers.
-bool is_main_thread() {
-  const nb::object main = nb::module_::import_("threading").attr("main_thread")();
-  return nb::cast<unsigned long>(main.attr("ident")) == PyThread_get_thread_ident();
-}
-
-// Runs a batch call, letting Python's signal handlers run twenty times a second.
-template <class Call>
-ringmill_status interruptibly(uint64_t first_index, Call call) {
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point last = Clock::now();
-  const auto poll = [](void* context) {
-    auto& polled = *static_cast<Clock::time_point*>(context);
-    if (Clock::now() - polled < std::chrono::milliseconds(50)) return 0;
-    const nb::gil_scoped_acquire gil;
-    polled = Clock::now();
-    return PyErr_CheckSignals();
-  };
-  const ringmill_options options = {sizeof options, nullptr, is_main_thread() ? +poll : nullptr,
-                                    &last, first_index};
-  return without_gil([&] { return call(&options); });
-}
 
 const uint8_t* data_of(const nb::bytes& bytes) {
   return reinterpret_cast<const uint8_t*>(bytes.c_str());
 }
 const uint8_t* data_of(const MaybeBytes& bytes) { return bytes ? data_of(*bytes) : nullptr; }
 size_t size_of(const MaybeBytes& bytes) { return bytes ? bytes->size() : 0; }
-const Batch* pointer_to(const MaybeBatch& batch) { return batch ? &*batch : nullptr; }
 ringmill_key_kind kind_of(bool secret) {
   return secret ? RINGMILL_SECRET_KEY : RINGMILL_PUBLIC_KEY;
 }
@@ -298,4 +221,5 @@ NB_MODULE(_native, m) {
   bind_dlpack(m);
   bind_keys(m);
   bind_scheme(m);
+  bind_ring(m);
 }

@@ -1,6 +1,6 @@
 """Lattice cryptography in bulk, on CPU vector units and NVIDIA GPUs."""
 
-from ringmill import _native
+from ringmill import _native, textbook
 from ringmill._arrays import DeviceArray, device_empty, pinned_empty, to_device
 from ringmill._cipher import Cipher
 from ringmill._errors import (
@@ -9,11 +9,13 @@ from ringmill._errors import (
     Error,
     InputError,
     InputTypeError,
+    NotInvertibleError,
     OutOfMemoryError,
 )
 from ringmill._keys import KeyPair, PublicKey, PublicKeyTable, SecretKey, SecretKeyTable
 from ringmill._plaintexts import Plaintexts
 from ringmill._registry import Algorithm, Device, algorithms, devices
+from ringmill._ring import Inverses, Ring
 
 __version__: str = _native.version()
 
@@ -27,19 +29,23 @@ __all__ = [
     "Error",
     "InputError",
     "InputTypeError",
+    "Inverses",
     "KeyPair",
+    "NotInvertibleError",
     "OutOfMemoryError",
     "Plaintexts",
     "PublicKey",
     "PublicKeyTable",
+    "Ring",
     "SecretKey",
     "SecretKeyTable",
     "algorithms",
     "device_empty",
     "devices",
     "pinned_empty",
+    "textbook",
     "to_device",
 ]
 
-for _name in __all__:  # so that tracebacks and pickles use the public names
+for _name in set(__all__) - {"textbook"}:  # so that tracebacks and pickles use the public names
     globals()[_name].__module__ = __name__

@@ -145,9 +145,9 @@ def read_batch(
     )
 
 
-def output(
+def output_array(
     name: str, out: Any, shape: tuple[int, ...], dtype: DTypeLike, gpu: int | None
-) -> tuple[Array, Rows]:
+) -> tuple[Array, View]:
     """The caller's buffer, checked, or else a new one on the host or the given GPU."""
     if out is None:
         out = host_empty(shape, dtype) if gpu is None else DeviceArray(shape, dtype, gpu)
@@ -160,6 +160,14 @@ def output(
         raise InputError(f"{name}: got shape {view.shape}, expected {shape}")
     if not view.writable:
         raise InputError(f"{name}: the array is read-only")
+    return out, view
+
+
+def output(
+    name: str, out: Any, shape: tuple[int, ...], dtype: DTypeLike, gpu: int | None
+) -> tuple[Array, Rows]:
+    """The same, as the rows of a batch."""
+    out, view = output_array(name, out, shape, dtype, gpu)
     if not view.has_plain_rows:
         raise InputError(
             f"{name}: got strides {view.strides}, expected contiguous rows in rising order"

@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 from typing import Any, NoReturn, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -166,7 +167,10 @@ class View:
     def dense(self) -> "View":
         """A dense copy in the same place. Requires one or two dimensions."""
         if self.gpu is None:
-            return View.of("copy", np.array(self.owner, order="C"))
+            layout = {"shape": self.shape, "strides": self.strides, "typestr": self.dtype.str}
+            interface = {**layout, "data": (self.address, True), "version": 3}
+            source = SimpleNamespace(__array_interface__=interface)
+            return View.of("copy", np.array(source, self.dtype.newbyteorder("="), order="C"))
         copy = View.of("copy", DeviceArray(self.shape, self.dtype, self.gpu))
         (rows, columns), (down, across) = (*self.shape, 1)[:2], (*self.strides, 0)[:2]
         size = self.dtype.itemsize

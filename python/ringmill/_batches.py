@@ -17,7 +17,7 @@ from ringmill import _native
 from ringmill._arrays import View, to_device
 from ringmill._errors import InputError
 
-_ON_DEVICE, _SHARED = 1, 2
+ON_DEVICE, SHARED, SIGNED = 1, 2, 4
 _WINDOW_BYTES = 16 << 20
 
 # A list of bytes, a 2-D uint8 array on the host or a GPU, an Arrow array, or (data, lengths).
@@ -30,7 +30,7 @@ class Window:
     owners: object  # keeps what `batch` points to alive
 
 
-def _window(
+def window_of(
     data: View,
     count: int,
     row_size: int,
@@ -48,7 +48,7 @@ def _window(
         offsets.address if offsets else 0,
         lengths.address if lengths else 0,
         lengths.dtype.itemsize if lengths else 0,
-        flags | (0 if data.gpu is None else _ON_DEVICE),
+        flags | (0 if data.gpu is None else ON_DEVICE),
     )
     return Window(batch, (data, offsets, lengths))
 
@@ -56,7 +56,7 @@ def _window(
 def _packed_window(data: View, lengths: NDArray[Any]) -> Window:
     offsets = np.zeros(len(lengths) + 1, np.uint64)
     np.cumsum(lengths, out=offsets[1:], dtype=np.uint64)
-    return _window(
+    return window_of(
         data, len(lengths), data.shape[0], offsets=_beside(data, View.of("offsets", offsets))
     )
 
@@ -69,7 +69,7 @@ def _beside(data: View, other: View) -> View:
     return View.of("lengths", host if data.gpu is None else to_device(host, f"cuda:{data.gpu}"))
 
 
-def _rows_per_window(row_size: int) -> int:
+def rows_per_window(row_size: int) -> int:
     return max(_WINDOW_BYTES // (row_size + 32), 1)
 
 
@@ -92,7 +92,7 @@ class SharedRow(Rows):
         self._data = row if row.has_plain_rows else row.dense()
 
     def window(self, start: int, stop: int) -> Window:
-        return _window(self._data, 1, self._data.shape[0], flags=_SHARED)
+        return window_of(self._data, 1, self._data.shape[0], flags=SHARED)
 
 
 class ArrayRows(Rows):
@@ -102,12 +102,12 @@ class ArrayRows(Rows):
         self.name, self.count, self.gpu = name, data.shape[0], data.gpu
         self.data, self._lengths = data, lengths
         if not data.has_plain_rows:
-            self.most = _rows_per_window(data.row_size)
+            self.most = rows_per_window(data.row_size)
         if lengths is not None:
             self.most = min(
                 self.most,
                 lengths.most,
-                _rows_per_window(8) if lengths.gpu != data.gpu else sys.maxsize,
+                rows_per_window(8) if lengths.gpu != data.gpu else sys.maxsize,
             )
             self.gpu = lengths.gpu if data.gpu is None else data.gpu
 
@@ -118,7 +118,7 @@ class ArrayRows(Rows):
     def window(self, start: int, stop: int) -> Window:
         part = self.part(start, stop)
         lengths = _beside(part, self._lengths.part(start, stop)) if self._lengths else None
-        return _window(part, stop - start, part.row_size, part.strides[0], lengths=lengths)
+        return window_of(part, stop - start, part.row_size, part.strides[0], lengths=lengths)
 
 
 class IntegerRows(ArrayRows):
@@ -128,7 +128,7 @@ class IntegerRows(ArrayRows):
         super().__init__(name, data)
         self._widen = data.dtype.itemsize < 4 or not data.dtype.isnative
         if self._widen:
-            self.most = _rows_per_window(8)
+            self.most = rows_per_window(8)
 
     def part(self, start: int, stop: int) -> View:
         part = super().part(start, stop)
@@ -143,7 +143,7 @@ class PackedRows(Rows):
         self.gpu = lengths.gpu if data.gpu is None else data.gpu
         self._data, self._lengths, self._used = data, lengths, 0
         count, size = lengths.data.shape[0], data.shape[0]
-        self.most = _rows_per_window(8 if data.has_plain_rows else size // max(count, 1))
+        self.most = rows_per_window(8 if data.has_plain_rows else size // max(count, 1))
         total = 0
         for start in range(0, count, self.most):
             part = lengths.part(start, min(start + self.most, count)).to_numpy()
@@ -172,7 +172,7 @@ class ListRows(Rows):
         typical_size: int,
         to_bytes: Callable[[str, Any], bytes],
     ) -> None:
-        self.name, self.count, self.most = name, len(items), _rows_per_window(typical_size)
+        self.name, self.count, self.most = name, len(items), rows_per_window(typical_size)
         self._items, self._to_bytes = items, to_bytes
 
     def window(self, start: int, stop: int) -> Window:
@@ -190,7 +190,7 @@ class ArrowRows(Rows):
 
     def __init__(self, name: str, array: Any) -> None:
         self.name, self.count, self._array = name, len(array), array
-        self.most = _rows_per_window(array.nbytes // max(len(array), 1))
+        self.most = rows_per_window(array.nbytes // max(len(array), 1))
 
     def window(self, start: int, stop: int) -> Window:
         import pyarrow
@@ -207,7 +207,7 @@ class ArrowRows(Rows):
         _, offsets, data = part.buffers()
         ends = np.frombuffer(offsets, np.int64, len(part) + 1, 8 * part.offset)
         view = View.of(self.name, np.frombuffer(data or b"", np.uint8))
-        return _window(view, len(part), view.shape[0], offsets=View.of(self.name, ends))
+        return window_of(view, len(part), view.shape[0], offsets=View.of(self.name, ends))
 
 
 def check_counts(count: int, counted_by: str, *arguments: Rows | None) -> None:

@@ -13,6 +13,10 @@ class InputTypeError(InputError, TypeError):
     """An argument has the wrong type or dtype."""
 
 
+class NotInvertibleError(InputError):
+    """A polynomial has no inverse in its ring."""
+
+
 class DecryptionError(Error):
     """A ciphertext did not decrypt. No reason is given, because a reason would help an attacker."""
 
@@ -25,11 +29,14 @@ class OutOfMemoryError(DeviceError, MemoryError):
     """The host or a GPU has run out of memory."""
 
 
-_BY_STATUS = {1: InputError, 2: DecryptionError, 3: DeviceError, 4: OutOfMemoryError}
-
-
-def from_status(status: int, message: bytes) -> Error:
-    return _BY_STATUS.get(status, Error)(message.decode(errors="replace"))
+def from_status(status: int, message: bytes, rejection: str) -> Error:
+    kinds: dict[int, type[Error]] = {
+        1: InputError,
+        2: globals()[rejection],
+        3: DeviceError,
+        4: OutOfMemoryError,
+    }
+    return kinds.get(status, Error)(message.decode(errors="replace"))
 
 
 def wrong_type(name: str, value: object, expected: str) -> InputTypeError:

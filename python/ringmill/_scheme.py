@@ -21,6 +21,7 @@ from ringmill._keys import (
     _Table,
 )
 from ringmill._registry import Algorithm
+from ringmill._settings import Configured, text
 
 # A key object or its raw bytes, a batch with one key for each item, or a key table.
 KeysLike: TypeAlias = Any
@@ -28,14 +29,6 @@ KeysLike: TypeAlias = Any
 
 def _key_name(secret: bool) -> str:
     return "secret_key" if secret else "public_key"
-
-
-def _text(name: str, value: object) -> str:
-    if not isinstance(value, str):
-        raise wrong_type(name, value, "a str")
-    if "\0" in value or not value.isascii():
-        raise InputError(f"{name}: got {value!r}, which is no known name")
-    return value
 
 
 def _key_bytes(name: str, key: Any, verdicts: bool = False) -> bytes:
@@ -49,14 +42,10 @@ def _key_bytes(name: str, key: Any, verdicts: bool = False) -> bytes:
         raise
 
 
-class Scheme:
-    """An algorithm, and where to run it.
+class Scheme(Configured):
+    """An algorithm, and where to run it; Configured describes the options."""
 
-    `device` is "auto", "cpu", "cuda" or "cuda:N". "auto" chooses for each call, by the batch's size
-    and where its data lies; a named device never falls back. `threads` defaults to every core.
-    `simd` caps the CPU's vector target, and `chunk` the items that are worked on at a time.
-    None of these changes a result.
-    """
+    _native: "_native.Scheme"
 
     def __init__(
         self,
@@ -67,34 +56,19 @@ class Scheme:
         simd: str | None = None,
         chunk: int | None = None,
     ) -> None:
-        self._native = _native.Scheme(
-            _text("name", name),
-            _text("device", device),
-            "" if simd is None else _text("simd", simd),
-            0 if threads is None else whole_number("threads", threads, 1, 1024),
-            0 if chunk is None else whole_number("chunk", chunk, 1),
-        )
-        self._options = {"device": str(device), "threads": threads, "simd": simd, "chunk": chunk}
+        config = self._configure(device, threads, simd, chunk)
+        self._native = _native.Scheme(text("name", name), *config)
         self.algorithm = Algorithm(*self._native.algorithm)
 
     @property
     def name(self) -> str:
         return self.algorithm.name
 
-    @property
-    def device(self) -> str:
-        return str(self._options["device"])
-
-    @property
-    def simd(self) -> str:
-        """The vector target of its CPU kernels: "portable", "avx2" or "avx512"."""
-        return self._native.target
-
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r}, device={self.device!r})"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return partial(type(self), self.name, **self._options), ()  # type: ignore[arg-type]
+        return partial(type(self), self.name, **self._options), ()
 
     def keygen(self, *, seed: BytesLike | None = None) -> KeyPair:
         """A new key pair. A seed of `algorithm.seed_size` bytes fixes it."""

@@ -26,11 +26,14 @@ struct Registry {
   std::vector<Entry> entries;
 };
 
+char plain(char c) {
+  return c == '_' ? '-' : c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
 std::string normalise(std::string_view name) {
-  std::string plain(name);
-  for (char& c : plain)
-    c = c == '_' ? '-' : c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return plain;
+  std::string result(name);
+  std::ranges::transform(result, result.begin(), plain);
+  return result;
 }
 
 size_t edit_distance(std::string_view a, std::string_view b) {
@@ -49,6 +52,10 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+bool same_name(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, plain, plain);
+}
+
 const std::vector<Entry>& registry() {
   static const auto* const all = new Registry;  // never destroyed, as handles may outlive main
   return all->entries;
@@ -58,7 +65,7 @@ const Entry& find_algorithm(std::string_view name) {
   name = name.substr(0, 64);
   const std::string wanted = normalise(name);
   for (const Entry& entry : registry()) {
-    if (normalise(entry.info.name) == wanted) return entry;
+    if (same_name(entry.info.name, name)) return entry;
   }
   if (wanted.find("kyber") != std::string::npos) {
     fail(Fault::input, "unknown algorithm '", name,

@@ -19,4 +19,7 @@ const std::vector<Entry>& registry();
 // An unknown name throws, with the nearest known ones.
 const Entry& find_algorithm(std::string_view name);
 
+// Names ignore letter case and treat '_' as '-'.
+bool same_name(std::string_view a, std::string_view b);
+
 }  // namespace ringmill

@@ -41,6 +41,8 @@ using U16 = uint16_t __attribute__((vector_size(kVectorBytes)));
 using I32 = int32_t __attribute__((vector_size(kVectorBytes)));
 using U32 = uint32_t __attribute__((vector_size(kVectorBytes)));
 using U64 = uint64_t __attribute__((vector_size(kVectorBytes)));
+using F64 = double __attribute__((vector_size(kVectorBytes)));
+using HalfU16 = uint16_t __attribute__((vector_size(kVectorBytes / 2)));
 
 template <class V>
 using Lane = std::remove_cvref_t<decltype(V{}[0])>;
@@ -107,6 +109,40 @@ RINGMILL_INLINE void weave(V& x, V& y) {
   }
 }
 
+// Exchanges the lanes' numbers with the vectors' numbers.
+RINGMILL_INLINE void transpose(U32 (&v)[kLanes32]) {
+  RINGMILL_UNROLL
+  for (int i = 0; i < kLanes32; i += 4) {
+    zip<U32>(v[i], v[i + 1]), zip<U32>(v[i + 2], v[i + 3]);
+    zip<U64>(v[i], v[i + 2]), zip<U64>(v[i + 1], v[i + 3]);
+    std::swap(v[i + 1], v[i + 2]);
+  }
+  RINGMILL_UNROLL
+  for (int i = 0; i < kLanes32 / 2; ++i) {
+    if constexpr (kLanes32 >= 8) weave<16>(v[i + i / 4 * 4], v[i + i / 4 * 4 + 4]);
+  }
+  RINGMILL_UNROLL
+  for (int i = 0; i < kLanes32 / 2; ++i) {
+    if constexpr (kLanes32 >= 16) weave<32>(v[i], v[i + 8]);
+  }
+}
+
+// A vector's worth of unsigned integers of up to 32 bits.
+template <class T>
+RINGMILL_INLINE U32 widen(const T* from) {
+  if constexpr (sizeof(T) == 4) return load<U32>(from);
+#if RINGMILL_VECTOR_BYTES == 64
+  if constexpr (sizeof(T) == 2) return U32(_mm512_cvtepu16_epi32(load<__m256i>(from)));
+  if constexpr (sizeof(T) == 1) return U32(_mm512_cvtepu8_epi32(load<__m128i>(from)));
+#elif RINGMILL_VECTOR_BYTES == 32
+  if constexpr (sizeof(T) == 2) return U32(_mm256_cvtepu16_epi32(load<__m128i>(from)));
+  if constexpr (sizeof(T) == 1)
+    return U32(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(load<int64_t>(from))));
+#else
+  return U32{from[0], from[1], from[2], from[3]};
+#endif
+}
+
 // Reverses the bytes of each 32-bit lane.
 RINGMILL_INLINE U32 swap_lane_bytes(U32 x) {
   if constexpr (kVectorBytes > 16) return U32(shuffle<[](int i) { return i ^ 3; }>(U8(x), U8(x)));
@@ -124,6 +160,15 @@ RINGMILL_INLINE I16 mul_high(I16 a, I16 b) {
   using Wide = int32_t __attribute__((vector_size(2 * kVectorBytes)));
   const Wide product = __builtin_convertvector(a, Wide) * __builtin_convertvector(b, Wide);
   return __builtin_convertvector(product >> 16, I16);
+#endif
+}
+
+// The whole products of the even lanes.
+RINGMILL_INLINE U64 mul_even(U32 a, U32 b) {
+#ifdef RINGMILL_X86
+  return U64(RINGMILL_X86(mul_epu32, a, b));
+#else
+  return (U64(a) & UINT32_MAX) * (U64(b) & UINT32_MAX);
 #endif
 }
 

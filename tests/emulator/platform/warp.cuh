@@ -8,7 +8,7 @@
 #include "platform/bits.hpp"
 
 #define RINGMILL_DEVICE inline
-#define RINGMILL_DEVICE_CALL inline
+#define RINGMILL_DEVICE_CALL static inline
 
 namespace ringmill::warp {
 

@@ -1,0 +1,86 @@
+// The rings of the C ABI. Each batch call takes the index of its first item, the output, and the
+// rest.
+#include "calls.hpp"
+
+namespace {
+
+using Ring = Handle<ringmill_ring, ringmill_ring_close>;
+
+void multiply(const Ring& ring, const char* name, uint64_t bound, uint32_t window, uint64_t first,
+              const Batch& out, const Batch& a, const Batch& b) {
+  const ringmill_method method = {sizeof method, name, bound, window};
+  check(interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_ring_multiply(ring.get(), &out, &a, &b, &method, options);
+  }));
+}
+
+void multiply_product_form(const Ring& ring, const char* name, uint64_t bound, uint32_t window,
+                           uint64_t first, const Batch& out, const Batch& a, const Batch& f1,
+                           const Batch& f2, const Batch& f3) {
+  const ringmill_method method = {sizeof method, name, bound, window};
+  check(interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_ring_multiply_product_form(ring.get(), &out, &a, &f1, &f2, &f3, &method,
+                                               options);
+  }));
+}
+
+void pointwise(const Ring& ring, uint64_t first, const Batch& out, const Batch& a, const Batch& b) {
+  check(interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_ring_pointwise(ring.get(), &out, &a, &b, options);
+  }));
+}
+
+template <auto Transform>
+void transform(const Ring& ring, uint64_t root, bool natural, uint64_t first, const Batch& out,
+               const Batch& a) {
+  check(interruptibly(first, [&](const ringmill_options* options) {
+    return Transform(ring.get(), &out, &a, root, natural ? RINGMILL_NATURAL : RINGMILL_BIT_REVERSED,
+                     options);
+  }));
+}
+
+void inverse(const Ring& ring, uint64_t first, const Batch& out, const Batch& a,
+             const MaybeBatch& ok) {
+  const ringmill_status status = interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_ring_inverse(ring.get(), &out, pointer_to(ok), &a, options);
+  });
+  if (status != RINGMILL_REJECTED || !ok) check(status, "NotInvertibleError");
+}
+
+}  // namespace
+
+void bind_ring(nb::module_& m) {
+  nb::class_<Ring>(m, "Ring")
+      .def("__init__",
+           [](Ring* self, uint64_t n, uint64_t q, bool negacyclic, const char* device,
+              const char* simd, uint32_t threads, uint64_t chunk) {
+             const ringmill_config config = {sizeof config, device, simd, threads, chunk};
+             const ringmill_ring_kind kind = negacyclic ? RINGMILL_NEGACYCLIC : RINGMILL_CYCLIC;
+             ringmill_ring* made = nullptr;
+             check(without_gil([&] { return ringmill_ring_open(&made, n, q, kind, &config); }));
+             new (self) Ring(made);
+           })
+      .def_prop_ro("target", [](const Ring& self) { return ringmill_ring_target(self.get()); })
+      .def("root",
+           [](const Ring& self) {
+             uint64_t root = 0;
+             check(without_gil([&] { return ringmill_ring_root(&root, self.get()); }));
+             return root;
+           })
+      .def("methods",
+           [](const Ring& self) {
+             nb::list names;
+             for (size_t i = 0; const char* name = ringmill_method_at(i); ++i) {
+               const ringmill_status status =
+                   without_gil([&] { return ringmill_ring_check_method(self.get(), name); });
+               if (status == RINGMILL_OK) names.append(name);
+             }
+             return names;
+           })
+      .def("multiply", multiply)
+      .def("multiply_product_form", multiply_product_form)
+      .def("pointwise", pointwise)
+      .def("ntt", transform<ringmill_ring_ntt>)
+      .def("intt", transform<ringmill_ring_intt>)
+      .def("inverse", inverse, nb::arg(), nb::arg(), nb::arg(), nb::arg() = nb::none());
+}

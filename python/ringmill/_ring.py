@@ -1,0 +1,241 @@
+"""Exact arithmetic in Z_q[x]/(x^n - 1) and Z_q[x]/(x^n + 1)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ringmill import _native
+from ringmill._arguments import output_array
+from ringmill._arrays import Array, View, is_array, whole_number
+from ringmill._errors import InputError, InputTypeError, wrong_type
+from ringmill._polynomials import (
+    PolynomialsLike,
+    batch_shape,
+    check_output,
+    read_polynomials,
+    run_broadcast,
+)
+from ringmill._settings import Configured, text
+
+MAX_LENGTH, MAX_MODULUS = 2**17, 2**32
+
+
+class Inverses(NamedTuple):
+    values: Array  # zero where there is no inverse
+    ok: Array
+
+
+def _choice(name: str, value: object, *known: str) -> str:
+    plain = text(name, value).lower().replace("_", "-")
+    if plain not in known:
+        raise InputError(f"{name}: got {value!r}, expected {' or '.join(known)}")
+    return plain
+
+
+def _method(method: str, bound: int | None, window: int | None) -> tuple[str, int, int]:
+    return (
+        text("method", method),
+        0 if bound is None else whole_number("bound", bound, 1, 2**64 - 1),
+        0 if window is None else whole_number("window", window, 1, 32),
+    )
+
+
+class Ring(Configured):
+    """Polynomials modulo q and x^n - 1 ("cyclic") or x^n + 1 ("negacyclic").
+
+    A polynomial is n integers of any width and sign, constant term first; arrays of shape (..., n)
+    are batches, and they broadcast. Results lie in [0, q). They are uint32, or uint16 if `dtype` or
+    `out` asks for that, and are on a GPU if an operand is. Configured describes the options.
+    """
+
+    _native: "_native.Ring"
+
+    def __init__(
+        self,
+        n: int,
+        q: int,
+        kind: str,
+        device: str = "auto",
+        *,
+        threads: int | None = None,
+        simd: str | None = None,
+        chunk: int | None = None,
+    ) -> None:
+        self._n, self._q = whole_number("n", n, 1, MAX_LENGTH), whole_number("q", q, 2, MAX_MODULUS)
+        self._kind = _choice("kind", kind, "cyclic", "negacyclic")
+        config = self._configure(device, threads, simd, chunk)
+        self._native = _native.Ring(self._n, self._q, self._kind == "negacyclic", *config)
+
+    @property
+    def n(self) -> int:
+        return self._n
+
+    @property
+    def q(self) -> int:
+        return self._q
+
+    @property
+    def kind(self) -> str:
+        return self._kind
+
+    @property
+    def methods(self) -> list[str]:
+        """The names that `method=` takes for this ring on its device."""
+        return self._native.methods()
+
+    @property
+    def root(self) -> int | None:
+        """The smallest root of unity of order n, or 2n if negacyclic; None if there is none."""
+        return self._native.root() or None
+
+    def __repr__(self) -> str:
+        return f"Ring({self.n}, {self.q}, {self.kind!r}, device={self.device!r})"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial(type(self), self.n, self.q, self.kind, **self._options), ()
+
+    def multiply(
+        self,
+        a: PolynomialsLike,
+        b: PolynomialsLike,
+        method: str = "auto",
+        *,
+        bound: int | None = None,
+        window: int | None = None,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Array:
+        """a b. "auto" is the fastest method that is constant time.
+
+        `bound` declares in public that a lies in -bound..bound modulo q, which is checked. For
+        "sparse" and "sliding-window" it defaults to 1; `window`, 4 by default, is the latter's.
+        """
+        call = partial(self._native.multiply, *_method(method, bound, window))
+        return self._run(call, {"a": a, "b": b}, dtype, out)
+
+    def multiply_product_form(
+        self,
+        a: PolynomialsLike,
+        factors: Sequence[PolynomialsLike],
+        method: str = "auto",
+        *,
+        bound: int | None = None,
+        window: int | None = None,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Array:
+        """a (f1 f2 + f3) for factors (f1, f2, f3), by three products. `bound` is the factors'."""
+        if not isinstance(factors, Sequence | np.ndarray):
+            raise wrong_type("factors", factors, "(f1, f2, f3)")
+        if len(factors) != 3:
+            raise InputError(f"factors: got {len(factors)} of them, expected (f1, f2, f3)")
+        call = partial(self._native.multiply_product_form, *_method(method, bound, window))
+        return self._run(
+            call, {"a": a, "f1": factors[0], "f2": factors[1], "f3": factors[2]}, dtype, out
+        )
+
+    def pointwise(
+        self,
+        a: PolynomialsLike,
+        b: PolynomialsLike,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Array:
+        """a[i] b[i], which for two transforms is the transform of the product."""
+        return self._run(self._native.pointwise, {"a": a, "b": b}, dtype, out)
+
+    def ntt(
+        self,
+        a: PolynomialsLike,
+        root: int | None = None,
+        order: str = "natural",
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Array:
+        """Value i is a(root^i), or a(root^(2i+1)) if negacyclic.
+
+        With order="bit-reversed", it lies at the index that is i with its bits reversed.
+        """
+        return self._run(
+            partial(self._native.ntt, *self._transform(root, order)), {"a": a}, dtype, out
+        )
+
+    def intt(
+        self,
+        a: PolynomialsLike,
+        root: int | None = None,
+        order: str = "natural",
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Array:
+        """The polynomial whose `ntt`, with the same root and order, is a."""
+        return self._run(
+            partial(self._native.intt, *self._transform(root, order)), {"a": a}, dtype, out
+        )
+
+    def inverse(
+        self, a: PolynomialsLike, *, dtype: DTypeLike | None = None, out: Any = None
+    ) -> Array:
+        """1 / a, for a prime or prime-power q. A non-unit raises NotInvertibleError."""
+        return self._run(self._native.inverse, {"a": a}, dtype, out)
+
+    def try_inverse(
+        self, a: PolynomialsLike, *, dtype: DTypeLike | None = None, out: Any = None
+    ) -> Inverses:
+        """As `inverse`, with a verdict for each polynomial in place of the error."""
+        view = read_polynomials("a", a, self.n, self.q)
+        values, values_view = self._output(view.shape[:-1], dtype, out, view.gpu)
+        ok, flags = output_array("ok", None, view.shape[:-1], np.bool_, values_view.gpu)
+        views = {
+            "out": values_view,
+            "a": view,
+            "ok": replace(flags, shape=(*flags.shape, 1), strides=(*flags.strides, 1)),
+        }
+        run_broadcast(self._native.inverse, view.shape[:-1], views, may_share=False)
+        return Inverses(values, ok)
+
+    def _transform(self, root: int | None, order: str) -> tuple[int, bool]:
+        natural = _choice("order", order, "natural", "bit-reversed") == "natural"
+        if root is None:
+            return 0, natural
+        return whole_number("root", root, -(2**64), 2**64) % self.q or self.q, natural
+
+    def _output(
+        self, batch: tuple[int, ...], dtype: DTypeLike | None, out: Any, gpu: int | None
+    ) -> tuple[Array, View]:
+        if dtype is None:
+            dtype = (
+                np.uint16 if is_array(out) and View.of("out", out).dtype == np.uint16 else np.uint32
+            )
+        if dtype not in (np.uint16, np.uint32, "uint16", "uint32"):
+            raise InputTypeError(
+                f"dtype: got {getattr(dtype, '__name__', dtype)}, expected uint32 or uint16"
+            )
+        if np.dtype(dtype) == np.uint16 and self.q > 2**16:
+            raise InputError(f"dtype: uint16 cannot hold residues modulo {self.q}")
+        array, view = output_array("out", out, (*batch, self.n), dtype, gpu)
+        check_output("out", view)
+        return array, view
+
+    def _run(
+        self,
+        call: Callable[..., None],
+        operands: dict[str, PolynomialsLike],
+        dtype: DTypeLike | None,
+        out: Any,
+    ) -> Array:
+        views = {
+            name: read_polynomials(name, value, self.n, self.q) for name, value in operands.items()
+        }
+        batch = batch_shape(views)
+        gpu = next((view.gpu for view in views.values() if view.gpu is not None), None)
+        result, view = self._output(batch, dtype, out, gpu)
+        run_broadcast(call, batch, {"out": view, **views}, may_share=len(views) > 1)
+        return result

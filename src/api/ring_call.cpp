@@ -1,0 +1,183 @@
+#include "api/ring_call.hpp"
+
+#include "api/boundary.hpp"
+#include "api/devices.hpp"
+#include "api/registry.hpp"
+#include "ring/host/choice.hpp"
+
+namespace ringmill {
+
+using ring::Method;
+
+namespace {
+
+bool is_sparse(Method method) {
+  return method == Method::sparse || method == Method::sliding_window;
+}
+
+}  // namespace
+
+Method find_method(const ringmill_ring& handle, const char* name) {
+  const std::string_view given = std::string_view(name).substr(0, 64);
+  const auto* found = std::ranges::find_if(
+      ring::kMethodNames, [&](const char* known) { return same_name(given, known); });
+  if (found == std::end(ring::kMethodNames)) {
+    std::string known;
+    for (const char* each : ring::kMethodNames) known += concat(known.empty() ? "" : ", ", each);
+    fail(Fault::input, "method: got '", given, "', expected one of ", known);
+  }
+  const auto method = static_cast<Method>(found - ring::kMethodNames);
+  std::string why = ring::obstacle(handle.ring, method);
+  if (method == Method::tensor && handle.device == kCpu)
+    why = "it needs a GPU, and the ring's device is the cpu";
+  if (method == Method::tensor && handle.device == kAuto && best_device() == kCpu)
+    why = "it needs a GPU, and there is none";
+  if (!why.empty()) fail(Fault::input, "method: ", *found, " does not apply: ", why);
+  return method;
+}
+
+RingCall::RingCall(const ringmill_ring* handle, ring::Operation operation,
+                   const ringmill_batch* out, const ringmill_options* options)
+    : Columns(require(handle, "ring"), options),
+      handle_(*handle),
+      request_{handle->ring, operation} {
+  const Rows& rows = add(kOutput, "out", out, require_sized(out, "out").row_size, Secrecy::secret);
+  const int width = request_.output_width = width_of(kOutput, rows);
+  const uint64_t q = handle_.ring.q;
+  if (width != 4 && (width != 2 || q > 1 << 16)) {
+    fail(Fault::input, "out: got integers of ", 8 * width, " bits, expected 32",
+         q > 1 << 16 ? concat(" for q = ", q) : " or 16");
+  }
+  if (operation == ring::Operation::inverse && handle_.ring.factors.size() != 1) {
+    fail(Fault::input, "inverse: it needs q to be a prime or a prime power, and q is ", q);
+  }
+}
+
+int RingCall::width_of(Column column, const Rows& rows) const {
+  const uint64_t n = handle_.ring.shape.n, width = rows.width / n;
+  if (rows.ragged()) fail(Fault::input, name(column), ": polynomials take no offsets or lengths");
+  if (rows.width % n != 0 || width > 8 || !std::has_single_bit(width)) {
+    fail(Fault::input, name(column), ": got rows of ", rows.width, " bytes, expected ", n,
+         " integers of 1, 2, 4 or 8");
+  }
+  if ((reinterpret_cast<uintptr_t>(rows.data) | rows.stride) % width != 0) {
+    fail(Fault::input, name(column), ": its integers are not aligned");
+  }
+  return static_cast<int>(width);
+}
+
+RingCall& RingCall::input(const char* name, const ringmill_batch* batch) {
+  const auto column = static_cast<Column>(kInput + inputs_);
+  const bool is_product = request_.operation <= ring::Operation::product_form;
+  const Rows& rows =
+      add(column, name, batch, require_sized(batch, name).row_size, Secrecy::secret, is_product);
+  request_.inputs[inputs_++] = {
+      ring::format_of(handle_.ring, width_of(column, rows), (batch->flags & RINGMILL_SIGNED) != 0),
+      batch_.placements[column].shared};
+  return *this;
+}
+
+RingCall& RingCall::verdicts(const ringmill_batch* ok) {
+  if (ok == nullptr) return *this;
+  const Rows& rows = add(kVerdicts, "ok", ok, 1, Secrecy::open);
+  if (rows.ragged() || rows.width != 1) fail(Fault::input, "ok: expected one byte for each item");
+  return *this;
+}
+
+RingCall& RingCall::method(const ringmill_method* method) {
+  const ringmill_method given = method ? require_sized(method, "method") : ringmill_method{};
+  request_.method = given.name ? find_method(handle_, given.name) : Method::automatic;
+  if (given.window != 0 && request_.method != Method::sliding_window) {
+    fail(Fault::input, "window: it is for the method sliding-window");
+  }
+  if (given.window > ring::kMaxWindow) {
+    fail(Fault::input, "window: got ", given.window, ", expected at most ", ring::kMaxWindow);
+  }
+  if (given.window != 0) request_.window = static_cast<int>(given.window);
+  const uint64_t bound = given.bound == 0 && is_sparse(request_.method) ? 1 : given.bound;
+  for (int i = 0; i < inputs_; ++i)
+    request_.inputs[i].format.bound = bound < handle_.ring.q / 2 ? bound : 0;
+  return *this;
+}
+
+RingCall& RingCall::transform(uint64_t root, ringmill_order order) {
+  const ring::Ring& ring = handle_.ring;
+  if (order != RINGMILL_NATURAL && order != RINGMILL_BIT_REVERSED) {
+    fail(Fault::input, "order: expected RINGMILL_NATURAL or RINGMILL_BIT_REVERSED");
+  }
+  request_.natural = order == RINGMILL_NATURAL;
+  if (!request_.natural && !std::has_single_bit<uint32_t>(ring.shape.n)) {
+    fail(Fault::input, "order: bit-reversed needs n to be a power of two, and n is ", ring.shape.n);
+  }
+  for (const ring::PrimePower& factor : ring.factors) {
+    if ((factor.prime - 1) % ring.root_order() == 0) continue;
+    fail(Fault::input, "this ring has no transform: it needs a root of unity of order ",
+         ring.root_order(), " modulo ", factor.prime,
+         factor.prime == ring.q ? "" : " (a factor of q)", ", and ", ring.root_order(),
+         " does not divide ", factor.prime - 1);
+  }
+  request_.root = root != 0 ? root % ring.q : ring.root();
+  if (request_.root != ring.root() && !ring::has_order(request_.root, ring.root_order(), ring.q)) {
+    fail(Fault::input, "root: got ", root, ", expected one of order ", ring.root_order(),
+         " modulo ", ring.q, ring.factors.size() == 1 ? "" : " and each of its primes",
+         ", such as ", ring.root());
+  }
+  return *this;
+}
+
+// Under "auto", data on the host goes to a GPU if the CPU's threads would take longer than the bus.
+// `fft` stays, since cuFFT may be absent.
+int RingCall::choose_device() const {
+  constexpr double kLaunchTime = 100e3, kBytesEachNanosecond = 10;
+  if (const int device = home(); device != kAuto) return device;
+  if (request_.method == Method::tensor) return best_device();
+  double bytes = 0;
+  for (const Rows& rows : batch_.job.columns)
+    bytes += static_cast<double>(rows.stride != 0 ? rows.width : 0);
+  const auto count = static_cast<double>(batch_.job.count);
+  const double on_cpu = ring::effort(request_) * count / std::min<double>(settings_.threads, count);
+  const bool pays = on_cpu > 2 * (kLaunchTime + count * bytes / kBytesEachNanosecond +
+                                  ring::effort(request_) / 4);
+  return pays && request_.method != Method::fft ? best_device() : kCpu;
+}
+
+void RingCall::execute() {
+  const uint64_t count = batch_.job.count;
+  if (count == 0) return;
+  check_overlaps();
+  request_.device = choose_device();
+  if (request_.device == kCpu) {
+    // A thread must have enough to do to be worth waking, and a task must end soon.
+    constexpr double kLeastForThread = 30e3, kMostForTask = 2e6;
+    const double effort = ring::effort(request_);
+    const double threads = std::clamp<double>(effort * static_cast<double>(count) / kLeastForThread,
+                                              1, settings_.threads);
+    batch_.threads = static_cast<unsigned>(threads);
+    const uint64_t task =
+        std::min(static_cast<uint64_t>(kMostForTask / effort) + 1, ceil_div(count, batch_.threads));
+    batch_.chunk = batch_.chunk != 0 ? std::min(batch_.chunk, task) : task;
+  }
+  const uint64_t failed = guarded([&] {
+    if (request_.method == Method::automatic)
+      request_.method = ring::fastest(request_, settings_.target, count);
+    return ring::run(request_, settings_.target, batch_);
+  });
+  if (failed != kNoItem) explain(failed);
+}
+
+void RingCall::explain(uint64_t item) const {
+  const std::string at = concat("[", first_index_ + item, "]");
+  if (request_.operation == ring::Operation::inverse) {
+    fail(Fault::rejected, "a", at, ": it has no inverse: it shares a factor with x^",
+         handle_.ring.shape.n, handle_.ring.shape.negacyclic ? " + 1" : " - 1", " modulo ",
+         handle_.ring.factors[0].prime);
+  }
+  zero_outputs(batch_.job.count);
+  const uint32_t bound = request_.bound();
+  fail(Fault::input, request_.operation == ring::Operation::multiply ? "a" : "factors", at,
+       ": a coefficient lies outside -", bound, "..", bound, " modulo q; ",
+       is_sparse(request_.method) ? "this method needs a bound that holds, by default 1"
+                                  : "the bound must hold");
+}
+
+}  // namespace ringmill

@@ -1,0 +1,178 @@
+// A team, in the sense of methods/team.hpp, of one thread and its vector lanes.
+#pragma once
+
+#include "platform/ct.hpp"
+#include "platform/simd.hpp"
+
+#define RINGMILL_TEAM RINGMILL_INLINE
+#define RINGMILL_TEAM_CALL [[gnu::noinline, gnu::flatten, maybe_unused]] static
+
+namespace ringmill::RINGMILL_TARGET::rings {
+
+using Word = U32;
+constexpr int kLanes = kLanes32, kLanesLog = std::countr_zero<unsigned>(kLanes);
+
+RINGMILL_INLINE Word all(uint32_t value) { return splat<Word>(value); }
+RINGMILL_INLINE Word indices(int first) { return iota<Word>() + static_cast<uint32_t>(first); }
+RINGMILL_INLINE Word get(const uint32_t* at) { return load<Word>(at); }
+RINGMILL_INLINE void put(uint32_t* at, Word word) { store(at, word); }
+
+// Leaves the words from `count` on as they are.
+RINGMILL_INLINE void put_some(uint32_t* at, int count, Word word) {
+  put(at, count >= kLanes ? word : indices(0) < static_cast<uint32_t>(count) ? word : get(at));
+}
+
+// From a table.
+template <class T>
+RINGMILL_INLINE T constant(const T* at) {
+  return *at;
+}
+RINGMILL_INLINE Word constants(const uint32_t* at) { return get(at); }
+
+RINGMILL_INLINE Word smaller(Word a, Word b) { return a < b ? a : b; }
+
+// Keeps the compiler from reordering a sum, which would cost a butterfly one more addition.
+RINGMILL_INLINE Word settled(Word x) {
+#ifdef __x86_64__
+  asm("" : "+v"(x));
+#endif
+  return x;
+}
+
+RINGMILL_INLINE bool any_bits(Word x) { return ct::declassify(~ct::is_zero(or_lanes(x))); }
+
+// 64 bits for each lane.
+struct Wide {
+  RINGMILL_INLINE void operator+=(const Wide& other) { even += other.even, odd += other.odd; }
+  RINGMILL_INLINE void operator-=(const Wide& other) { even -= other.even, odd -= other.odd; }
+  RINGMILL_INLINE Wide operator>>(int bits) const { return {even >> bits, odd >> bits}; }
+  RINGMILL_INLINE Wide operator<<(int bits) const { return {even << bits, odd << bits}; }
+  U64 even, odd;
+};
+
+RINGMILL_INLINE Word low_half(const Wide& x) {
+  return shuffle<[](int i) { return i % 2 == 0 ? i : kLanes + i - 1; }>(Word(x.even), Word(x.odd));
+}
+
+RINGMILL_INLINE Word high_half(const Wide& x) {
+  return shuffle<[](int i) { return i % 2 == 0 ? i + 1 : kLanes + i; }>(Word(x.even), Word(x.odd));
+}
+
+// A shuffle, because a shift would compete with the multiplications for their port.
+RINGMILL_INLINE Word odd_lanes(Word x) {
+  return shuffle<[](int i) { return i | 1; }>(x, x);
+}
+
+RINGMILL_INLINE Word mul_high(Word a, Word b) {
+  return high_half({mul_even(a, b), mul_even(odd_lanes(a), odd_lanes(b))});
+}
+
+RINGMILL_INLINE Word mul_high(Word a, uint32_t b) {
+  return high_half({mul_even(a, all(b)), mul_even(odd_lanes(a), all(b))});
+}
+
+// get(at) times b. It reads one word further.
+RINGMILL_INLINE Wide mul_wide(const uint32_t* at, uint32_t b) {
+  return {mul_even(get(at), all(b)), mul_even(get(at + 1), all(b))};
+}
+
+namespace team {
+
+RINGMILL_INLINE void sync() {}
+RINGMILL_INLINE bool is_leader() { return true; }
+
+template <class F>
+RINGMILL_INLINE void each(int count, F f) {
+  for (int i = 0; i < count; i += kLanes) f(i);
+}
+
+template <class F>
+RINGMILL_INLINE void each_one(int count, F f) {
+  for (int i = 0; i < count; ++i) f(i);
+}
+
+// f(begin, end) over parts of the range, none shorter than `least` but the last.
+template <class F>
+RINGMILL_INLINE void each_part(int count, int /*least*/, F f) {
+  f(0, count);
+}
+
+// Adds one, and gives the count before.
+RINGMILL_INLINE uint32_t count_up(uint32_t* counter) { return (*counter)++; }
+
+RINGMILL_INLINE void report(uint64_t* first_failed, uint64_t item) {
+  if (item < *first_failed) *first_failed = item;
+}
+
+// take(i, low, high) for the halves of each of n unsigned integers. Lanes past n hold zeros.
+template <class T, class Take>
+RINGMILL_INLINE void fetch(const T* row, int n, Take take) {
+  const auto from = [&](int i, const T* at) {
+    if constexpr (sizeof(T) == 8) {
+      const Word x = load<Word>(at), y = load<Word>(at + kLanes / 2);
+      take(i, shuffle<[](int k) { return 2 * k; }>(x, y),
+           shuffle<[](int k) { return 2 * k + 1; }>(x, y));
+    } else {
+      take(i, widen(at), Word{});
+    }
+  };
+  const int whole = n & -kLanes;
+  for (int i = 0; i < whole; i += kLanes) from(i, row + i);
+  if (whole == n) return;
+  T tail[kLanes] = {};
+  std::memcpy(tail, row + whole, (n - whole) * sizeof(T));
+  from(whole, tail);
+}
+
+// row[i] = f(i) for i < n.
+template <class T, class F>
+RINGMILL_INLINE void deliver(T* row, int n, F f) {
+  each(n, [&](int i) {
+    const auto packed = [](Word word) {
+      if constexpr (sizeof(T) == 4)
+        return word;
+      else
+        return __builtin_convertvector(word, HalfU16);
+    }(f(i));
+    if (n - i >= kLanes) return store(row + i, packed);
+    const auto copy = packed;  // keeps `packed` out of memory in the usual case
+    std::memcpy(row + i, &copy, (n - i) * sizeof(T));
+  });
+}
+
+RINGMILL_INLINE void prefetch(const uint8_t* /*row*/, int /*size*/) {}
+
+// A tile is kLanes runs of kLanes words. For a transform's narrow layers each lane holds one run.
+struct Layout {
+  static constexpr int room(int words) { return words; }
+  RINGMILL_INLINE static uint32_t* base(uint32_t* x) { return x; }
+  RINGMILL_INLINE static int place(int i) { return i; }
+
+  // In whichever order is fastest, which is the same for both.
+  RINGMILL_INLINE static Word get_kept(const uint32_t* x, int run, int j) {
+    return get(x + (run + j) * kLanes);
+  }
+  RINGMILL_INLINE static void put_kept(uint32_t* x, int run, const Word (&v)[kLanes]) {
+    RINGMILL_UNROLL
+    for (int j = 0; j < kLanes; ++j) put(x + (run + j) * kLanes, v[j]);
+  }
+
+  RINGMILL_INLINE static void get_runs(Word (&v)[kLanes], const uint32_t* x, int run) {
+    RINGMILL_UNROLL
+    for (int j = 0; j < kLanes; ++j) v[j] = get_kept(x, run, j);
+    transpose(v);
+  }
+
+  RINGMILL_INLINE static void put_runs(uint32_t* x, int run, Word (&v)[kLanes]) {
+    transpose(v);
+    put_kept(x, run, v);
+  }
+};
+
+template <class F>
+RINGMILL_INLINE void with_layout(const uint32_t* /*x*/, F f) {
+  f(Layout());
+}
+
+}  // namespace team
+}  // namespace ringmill::RINGMILL_TARGET::rings

@@ -1,0 +1,171 @@
+// A team, in the sense of methods/team.hpp, of the threads of a block. Its memory is shared memory
+// where that is large enough, and global memory otherwise. cpu/team.hpp documents each function.
+#pragma once
+
+#include "platform/bits.hpp"
+#include "platform/block.cuh"
+
+#define RINGMILL_TARGET cuda
+#define RINGMILL_TEAM RINGMILL_DEVICE
+#define RINGMILL_TEAM_CALL [[maybe_unused]] RINGMILL_DEVICE_CALL
+
+namespace ringmill::cuda::rings {
+
+using Word = uint32_t;
+using Wide = uint64_t;
+constexpr int kLanes = 32, kLanesLog = 5;
+
+using block::mul_high;
+using warp::smaller;
+
+RINGMILL_DEVICE Word all(uint32_t value) { return value; }
+RINGMILL_DEVICE Word indices(int first) { return first; }
+RINGMILL_DEVICE Word get(const uint32_t* at) { return *at; }
+RINGMILL_DEVICE void put(uint32_t* at, Word word) { *at = word; }
+RINGMILL_DEVICE void put_some(uint32_t* at, int /*count*/, Word word) { *at = word; }
+RINGMILL_DEVICE Word constants(const uint32_t* at) { return block::read_only(at); }
+RINGMILL_DEVICE Word settled(Word x) { return x; }
+RINGMILL_DEVICE bool any_bits(Word x) { return x != 0; }
+RINGMILL_DEVICE Word low_half(Wide x) { return static_cast<Word>(x); }
+RINGMILL_DEVICE Word high_half(Wide x) { return static_cast<Word>(x >> 32); }
+RINGMILL_DEVICE Wide mul_wide(const uint32_t* at, uint32_t b) { return Wide{*at} * b; }
+
+// T is a pair of words.
+template <class T>
+RINGMILL_DEVICE T constant(const T* at) {
+  const uint64_t pair = block::read_only(reinterpret_cast<const unsigned long long*>(at));
+  return {low_half(pair), high_half(pair)};
+}
+
+namespace team {
+
+using block::sync;
+RINGMILL_DEVICE bool is_leader() { return block::thread() == 0; }
+RINGMILL_DEVICE int lane() { return block::thread() & (kLanes - 1); }
+
+template <class F>
+RINGMILL_DEVICE void each(int count, F f) {
+  RINGMILL_ROLLED
+  for (int i = block::thread(); i < count; i += block::size()) f(i);
+}
+
+template <class F>
+RINGMILL_DEVICE void each_one(int count, F f) {
+  each(count, f);
+}
+
+template <class F>
+RINGMILL_DEVICE void each_part(int count, int least, F f) {
+  each(ceil_div(count, least), [&](int k) { f(k * least, smaller((k + 1) * least, count)); });
+}
+
+RINGMILL_DEVICE uint32_t count_up(uint32_t* counter) { return block::atomic_add(counter, 1); }
+RINGMILL_DEVICE void report(uint64_t* first_failed, uint64_t item) {
+  warp::atomic_min(first_failed, item);
+}
+
+// to(i, from(i)) for i < n. A warp takes Depth rows of 32 and reads them all first, so that their
+// latencies overlap.
+template <int Depth, class From, class To>
+RINGMILL_DEVICE void stream(int n, From from, To to) {
+  RINGMILL_ROLLED
+  for (int i = (block::thread() - lane()) * Depth + lane(); i < n; i += Depth * block::size()) {
+    decltype(from(i)) values[Depth] = {};
+    RINGMILL_UNROLL
+    for (int k = 0; k < Depth; ++k) {
+      if (kLanes * k < n - i) values[k] = from(i + kLanes * k);
+    }
+    RINGMILL_UNROLL
+    for (int k = 0; k < Depth; ++k) {
+      if (kLanes * k < n - i) to(i + kLanes * k, values[k]);
+    }
+  }
+}
+
+template <class T, class Take>
+RINGMILL_DEVICE void fetch(const T* row, int n, Take take) {
+  using Value = std::conditional_t<sizeof(T) == 8, Wide, Word>;
+  stream<sizeof(T) == 4 ? 16 : 8>(
+      n, [&](int i) -> Value { return row[i]; },
+      [&](int i, Wide value) { take(i, low_half(value), high_half(value)); });
+}
+
+template <class T, class F>
+RINGMILL_DEVICE void deliver(T* row, int n, F f) {
+  stream<4>(n, f, [&](int i, Word word) { row[i] = static_cast<T>(word); });
+}
+
+RINGMILL_DEVICE void prefetch(const uint8_t* row, int size) {
+  each(ceil_div(size, 128), [&](int line) { warp::prefetch(row + 128 * line); });
+}
+
+// In shared memory, a spare word after each run puts both a row and a column in 32 different banks.
+struct Layout {
+  static constexpr int room(int words) { return words + words / kLanes; }
+  template <class T>
+  RINGMILL_DEVICE static T* base(T* x) {
+    return block::shared(x);
+  }
+  RINGMILL_DEVICE static int place(int i) { return i + (i >> kLanesLog); }
+
+  RINGMILL_DEVICE static Word get_kept(const uint32_t* x, int run, int j) {
+    return x[run * (kLanes + 1) + j];
+  }
+  RINGMILL_DEVICE static void put_kept(uint32_t* x, int run, const Word (&v)[kLanes]) {
+    RINGMILL_UNROLL
+    for (int j = 0; j < kLanes; ++j) x[run * (kLanes + 1) + j] = v[j];
+  }
+
+  RINGMILL_DEVICE static void get_runs(Word (&v)[kLanes], const uint32_t* x, int run) {
+    RINGMILL_UNROLL
+    for (int j = 0; j < kLanes; ++j) v[j] = get_kept(x, run, j);
+  }
+  RINGMILL_DEVICE static void put_runs(uint32_t* x, int run, Word (&v)[kLanes]) {
+    put_kept(x, run, v);
+  }
+};
+
+// In global memory, a warp moves whole rows, and turns them in a tile of shared memory of its own.
+struct GlobalLayout {
+  template <class T>
+  RINGMILL_DEVICE static T* base(T* x) {
+    return warp::global(x);
+  }
+  RINGMILL_DEVICE static int place(int i) { return i; }
+
+  RINGMILL_DEVICE static Word get_kept(const uint32_t* x, int run, int j) {
+    return x[(run - lane() + j) * kLanes + lane()];
+  }
+  RINGMILL_DEVICE static void put_kept(uint32_t* x, int run, const Word (&v)[kLanes]) {
+    RINGMILL_UNROLL
+    for (int j = 0; j < kLanes; ++j) x[(run - lane() + j) * kLanes + lane()] = v[j];
+  }
+
+  RINGMILL_DEVICE static void get_runs(Word (&v)[kLanes], const uint32_t* x, int run) {
+    RINGMILL_UNROLL
+    for (int j = 0; j < kLanes; ++j) v[j] = get_kept(x, run, j);
+    transpose(v);
+  }
+  RINGMILL_DEVICE static void put_runs(uint32_t* x, int run, Word (&v)[kLanes]) {
+    transpose(v);
+    put_kept(x, run, v);
+  }
+
+  RINGMILL_DEVICE static void transpose(Word (&v)[kLanes]) {
+    auto* tiles = reinterpret_cast<uint32_t*>(warp::shared_memory());
+    Layout::put_kept(tiles, block::thread(), v);
+    warp::sync();
+    RINGMILL_UNROLL
+    for (int j = 0; j < kLanes; ++j)
+      v[j] = Layout::get_kept(tiles, block::thread() - lane() + j, lane());
+    warp::sync();
+  }
+};
+
+template <class F>
+RINGMILL_DEVICE void with_layout(const uint32_t* x, F f) {
+  block::is_shared(x) ? f(Layout()) : f(GlobalLayout());
+}
+
+}  // namespace team
+}  // namespace ringmill::cuda::rings

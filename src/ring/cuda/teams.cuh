@@ -1,0 +1,94 @@
+// Runs an operation with a block for each team. Blocks stay resident, and take groups of items in
+// turn.
+#pragma once
+
+#include <algorithm>
+
+#include "platform/batch.hpp"
+#include "ring/methods/team.hpp"
+
+namespace ringmill::RINGMILL_TARGET::rings {
+
+template <class Work>
+struct TeamKernel {
+  RINGMILL_DEVICE void operator()() const {
+    const Footprint& footprint = work.footprint;
+    auto* shared = reinterpret_cast<uint32_t*>(warp::shared_memory());
+    uint32_t* memory = workspace != nullptr ? workspace + size_t{block::index()} * words : shared;
+    zero(memory, words);
+    const uint64_t group = footprint.group, step = group * block::count();
+    Turn turn = {memory,      memory + padded(footprint.common), true, group * block::index(), 0,
+                 first_failed};
+    for (; turn.item < job.count; turn.item += step, turn.fill_common = false) {
+      turn.rows = static_cast<int>(job.count - turn.item < group ? job.count - turn.item : group);
+      if (workspace == nullptr && turn.item + step + group <= job.count) prefetch(turn.item + step);
+      work(job, turn);
+    }
+    team::sync();
+    zero(memory, words);
+    if (workspace != nullptr) zero(shared, tile_words(block::size()));
+  }
+
+  RINGMILL_INLINE static int tile_words(int threads) { return threads * (kLanes + 1); }
+
+  RINGMILL_DEVICE static void zero(uint32_t* memory, int count) {
+    team::each(count / 2, [=](int i) { reinterpret_cast<uint64_t*>(memory)[i] = 0; });
+    team::sync();
+  }
+
+  RINGMILL_DEVICE void prefetch(uint64_t item) const {
+    RINGMILL_ROLLED
+    for (int column = kInput; column <= kSecondInput; ++column) {
+      const Rows& rows = job.columns[column];
+      if (rows.stride != rows.width) continue;
+      team::prefetch(rows.data + item * rows.stride,
+                     static_cast<int>(rows.width) * work.footprint.group);
+    }
+  }
+
+  Work work;
+  int words;
+  Job job;
+  uint32_t* workspace;
+  uint64_t* first_failed;
+};
+
+template <class Work>
+class Teams final : public GpuKernel {
+ public:
+  explicit Teams(const Work& work)
+      : work_(work),
+        words_(padded(work.footprint.common) + padded(work.footprint.own)),
+        threads_(std::clamp(round_up(work.footprint.threads, kLanes), kLanes, block::kMaxThreads)),
+        in_shared_(bytes(words_) <= block::max_shared_bytes()),
+        shared_bytes_(bytes(in_shared_ ? words_ : Kernel::tile_words(threads_))),
+        capacity_(block::capacity<Kernel>(threads_, shared_bytes_)) {
+    constexpr size_t kMaxWorkspace = 256 << 20;
+    if (!in_shared_) capacity_ = std::clamp<uint64_t>(kMaxWorkspace / bytes(words_), 1, capacity_);
+  }
+
+  size_t workspace_size(uint64_t count) const override {
+    return in_shared_ ? 0 : blocks(count) * bytes(words_);
+  }
+
+  void launch(const Job& job, gpu::Queue queue) const override {
+    auto* workspace = in_shared_ ? nullptr : reinterpret_cast<uint32_t*>(queue.workspace);
+    block::launch(Kernel{work_, words_, job, workspace, queue.first_failed}, blocks(job.count),
+                  threads_, shared_bytes_, queue.stream);
+  }
+
+ private:
+  using Kernel = TeamKernel<Work>;
+  static size_t bytes(int words) { return words * sizeof(uint32_t); }
+  uint32_t blocks(uint64_t count) const {
+    return std::min(ceil_div(count, work_.footprint.group), capacity_);
+  }
+
+  const Work& work_;
+  int words_, threads_;
+  bool in_shared_;
+  size_t shared_bytes_;
+  uint64_t capacity_;
+};
+
+}  // namespace ringmill::RINGMILL_TARGET::rings

@@ -1,0 +1,25 @@
+// What every method of multiplication has. Besides these fields, a method has a constructor from a
+// Request, which runs on the host, and two collective functions that each end with a sync:
+//   prepare(side, to, source, work)       puts the first or second operand in the form that it
+//   needs; combine(sink, first, second, work)    multiplies two prepared operands, and leaves them
+//   as they are.
+// A place that has held one side's operand never holds anything else, so its margins stay zero.
+#pragma once
+
+#include "ring/host/request.hpp"
+#include "ring/methods/rows.hpp"
+
+namespace ringmill::RINGMILL_TARGET::rings {
+
+struct MethodBase {
+  explicit MethodBase(const Request& request)
+      : shape(request.ring.shape), threads(ceil_div(shape.n, 4)) {}
+
+  Shape shape;
+  int threads;
+  int group = 1;
+  int operand_words[2] = {}, work_words = 0;
+  bool works_in_place = false;  // `work` may be an operand that is not needed again
+};
+
+}  // namespace ringmill::RINGMILL_TARGET::rings

@@ -1,0 +1,140 @@
+// The product by number-theoretic transforms: modulo q itself where it has the roots, and otherwise
+// over the integers, from its residues modulo one to three auxiliary primes.
+// CT: leaks nothing.
+#pragma once
+
+#include "ring/methods/butterflies.hpp"
+#include "ring/methods/method.hpp"
+
+namespace ringmill::RINGMILL_TARGET::rings {
+
+// Puts the source's rows, times `scale`, where a network modulo q expects them. Ends with a sync.
+// Words need no reduction of their own, since Shoup's product takes any.
+template <class Layout>
+RINGMILL_TEAM_CALL void read_for_network(uint32_t* words, const Shape& shape, const Source& source,
+                                         int log, const Factor* scale) {
+  uint32_t* x = Layout::base(words);
+  const uint32_t q = shape.modulus.q, flip = source.format.flip;
+  const Factor factor = scale != nullptr ? *scale : Factor{};
+  for (int r = 0; r < source.rows; ++r) {
+    uint32_t* row = x + Layout::place(r << log);
+    if (scale != nullptr && source.format.width == 4 && source.format.bound == 0) {
+      const Word offset = 2 * q - times_lazily(all(flip), factor, q);
+      team::fetch(source.row<uint32_t>(r), shape.n, [&](int i, Word word, Word /*high*/) {
+        put(row + Layout::place(i), times_lazily(word ^ flip, factor, q) + offset);
+      });
+    } else {
+      read(shape, source, r, [&](int i, Word residue) {
+        put(row + Layout::place(i), scale != nullptr ? times_lazily(residue, factor, q) : residue);
+      });
+    }
+  }
+  team::sync();
+}
+
+class Ntt : public MethodBase {
+ public:
+  explicit Ntt(const Request& request)
+      : MethodBase(request),
+        plan_(plan_ntt(request.ring, request.bound(), kLanes, request.device)) {
+    const Network& network = plan_.primes[0].network;
+    plane_ = team::Layout::room(network.span);
+    threads = network.span / kLanes;
+    group = network.span >> network.log;
+    operand_words[0] = operand_words[1] = work_words = plan_.count * plane_;
+    works_in_place = true;
+  }
+
+  RINGMILL_TEAM void prepare(int side, uint32_t* to, const Source& source,
+                             uint32_t* /*work*/) const {
+    team::with_layout(to, [&](auto layout) {
+      using Layout = decltype(layout);
+      const NttPlan::Prime& first = plan_.primes[0];
+      read_for_network<Layout>(to, shape, source, first.network.log,
+                               plan_.direct ? first.scales + side : nullptr);
+      RINGMILL_ROLLED
+      for (int k = plan_.count - 1; k >= 0; --k) {
+        if (!plan_.direct) lift<Layout>(to + k * plane_, to, plan_.primes[k], side);
+        transform<Layout>(to + k * plane_, plan_.primes[k].network, Order::kept);
+      }
+    });
+  }
+
+  RINGMILL_TEAM void combine(const Sink& sink, uint32_t* a, uint32_t* b, uint32_t* work) const {
+    team::with_layout(work, [&](auto layout) {
+      using Layout = decltype(layout);
+      RINGMILL_ROLLED
+      for (int k = 0, at = 0; k < plan_.count; ++k, at += plane_) {
+        transform_back<Layout>(work + at, plan_.primes[k].network, a + at, b + at);
+      }
+      if (!plan_.direct) recombine<Layout>(Layout::base(work));
+      write_from_network<Layout>(sink, work, shape.n, plan_.primes[0].network.log,
+                                 plan_.direct ? shape.modulus.q : 0);
+    });
+  }
+
+  // Writes rows of words below 2q, or of residues if q is zero. Ends with a sync.
+  template <class Layout>
+  RINGMILL_TEAM_CALL void write_from_network(Sink sink, uint32_t* words, int n, int log,
+                                             uint32_t q) {
+    for (int r = 0; r < sink.rows; ++r) {
+      const uint32_t* row = Layout::base(words) + Layout::place(r << log);
+      write(sink, r, n, [&](int i) { return trim(get(row + Layout::place(i)), q); });
+    }
+    team::sync();
+  }
+
+ private:
+  // Centres the residues and takes them modulo a prime, with zeros from n on. As 4p is over 2^31
+  // and under 2^32, adding it makes a negative one a word.
+  template <class Layout>
+  RINGMILL_TEAM void lift(uint32_t* to, uint32_t* from, const NttPlan::Prime& prime,
+                          int side) const {
+    const Modulus m = shape.modulus;
+    const uint32_t p = prime.network.p, n = shape.n, within = (1 << prime.network.log) - 1;
+    const Factor scale = prime.scales[side];
+    team::each(prime.network.span, [&](int i) {
+      const Word x = get(Layout::base(from) + Layout::place(i));
+      const Word lifted = times_lazily(x > m.half ? x + (4 * p - m.q) : x, scale, p);
+      put(Layout::base(to) + Layout::place(i), (indices(i) & within) < n ? lifted : Word{});
+    });
+    team::sync();
+  }
+
+  // Garner's mixed-radix digits of each coefficient plus half the primes' product, which is
+  // positive. Their sum modulo q replaces the first prime's residue.
+  template <class Layout>
+  RINGMILL_TEAM void recombine(uint32_t* x) const {
+    const NttPlan& plan = plan_;
+    const int n = shape.n, log = plan.primes[0].network.log;
+    const uint32_t q = shape.modulus.q;
+    for (int start = 0; start < plan.primes[0].network.span; start += 1 << log) {
+      team::each(n, [&](int i) {
+        Word digits[kMaxPrimes] = {}, sum = all(plan.offset);
+        RINGMILL_UNROLL
+        for (int k = 0; k < kMaxPrimes; ++k) {
+          if (k == plan.count) break;
+          const uint32_t p = plan.primes[k].network.p, *plane = x + k * plane_;
+          Word digit = get(plane + Layout::place(start + i));
+          if (plan.padded) {
+            const Word upper = get(plane + Layout::place(start + n + i));
+            digit = trim(digit + (shape.negacyclic ? 2 * p - upper : upper), 2 * p);
+          }
+          digit = trim(digit + p / 2, 2 * p);
+          RINGMILL_UNROLL
+          for (int j = 0; j < k; ++j)
+            digit = times_lazily(digit + p - digits[j], plan.primes[k].over_earlier[j], p);
+          digits[k] = trim(digit, p);
+          sum = add(sum, times(digits[k], plan.primes[k].weight, q), q);
+        }
+        put(x + Layout::place(start + i), sum);
+      });
+    }
+    team::sync();
+  }
+
+  NttPlan plan_;
+  int plane_;
+};
+
+}  // namespace ringmill::RINGMILL_TARGET::rings
