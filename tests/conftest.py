@@ -1,6 +1,7 @@
 """A test that takes `backend` or `algorithm` runs once for each one that there is."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,11 @@ def pytest_runtest_setup(item):
 @pytest.fixture
 def cipher(algorithm, backend):
     return ringmill.Cipher(algorithm.name, backend.device, simd=backend.simd)
+
+
+@pytest.fixture
+def open_ring(backend):
+    return partial(ringmill.Ring, device=backend.device, simd=backend.simd)
 
 
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])

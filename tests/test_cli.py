@@ -40,7 +40,9 @@ def test_info_shows_the_version_and_each_device():
 def test_selftest_covers_every_back_end():
     count = len(ringmill.algorithms())
     expected = [
-        f"{backend}: {count} of {count} algorithms passed" for backend in selftest.backends()
+        f"{backend}: {what} passed"
+        for backend in selftest.backends()
+        for what in (f"{count} of {count} algorithms", "rings")
     ]
     assert command("selftest").stdout.splitlines() == expected
 
@@ -50,6 +52,11 @@ def test_selftest_fails_on_a_wrong_answer(monkeypatch):
     result = CliRunner().invoke(app, ["selftest", "ees401ep1"])
     assert result.exit_code == 1
     assert "ees401ep1 FAILED" in result.stdout
+
+
+def test_selftest_fails_on_a_wrong_ring(monkeypatch):
+    monkeypatch.setattr(ringmill.Ring, "inverse", lambda self, a: a)
+    assert "the inverse is wrong" in selftest.check_rings(selftest.backends()[0])
 
 
 def test_bench_reports_device_batch_and_copies():

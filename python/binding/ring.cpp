@@ -6,42 +6,40 @@ namespace {
 
 using Ring = Handle<ringmill_ring, ringmill_ring_close>;
 
-void multiply(const Ring& ring, const char* name, uint64_t bound, uint32_t window, uint64_t first,
-              const Batch& out, const Batch& a, const Batch& b) {
+void multiply(const Ring& ring, const char* name, uint64_t bound, uint32_t window, const Batch& out,
+              const Batch& a, const Batch& b) {
   const ringmill_method method = {sizeof method, name, bound, window};
-  check(interruptibly(first, [&](const ringmill_options* options) {
+  check(interruptibly(0, [&](const ringmill_options* options) {
     return ringmill_ring_multiply(ring.get(), &out, &a, &b, &method, options);
   }));
 }
 
 void multiply_product_form(const Ring& ring, const char* name, uint64_t bound, uint32_t window,
-                           uint64_t first, const Batch& out, const Batch& a, const Batch& f1,
-                           const Batch& f2, const Batch& f3) {
+                           const Batch& out, const Batch& a, const Batch& f1, const Batch& f2,
+                           const Batch& f3) {
   const ringmill_method method = {sizeof method, name, bound, window};
-  check(interruptibly(first, [&](const ringmill_options* options) {
+  check(interruptibly(0, [&](const ringmill_options* options) {
     return ringmill_ring_multiply_product_form(ring.get(), &out, &a, &f1, &f2, &f3, &method,
                                                options);
   }));
 }
 
-void pointwise(const Ring& ring, uint64_t first, const Batch& out, const Batch& a, const Batch& b) {
-  check(interruptibly(first, [&](const ringmill_options* options) {
+void pointwise(const Ring& ring, const Batch& out, const Batch& a, const Batch& b) {
+  check(interruptibly(0, [&](const ringmill_options* options) {
     return ringmill_ring_pointwise(ring.get(), &out, &a, &b, options);
   }));
 }
 
 template <auto Transform>
-void transform(const Ring& ring, uint64_t root, bool natural, uint64_t first, const Batch& out,
-               const Batch& a) {
-  check(interruptibly(first, [&](const ringmill_options* options) {
+void transform(const Ring& ring, uint64_t root, bool natural, const Batch& out, const Batch& a) {
+  check(interruptibly(0, [&](const ringmill_options* options) {
     return Transform(ring.get(), &out, &a, root, natural ? RINGMILL_NATURAL : RINGMILL_BIT_REVERSED,
                      options);
   }));
 }
 
-void inverse(const Ring& ring, uint64_t first, const Batch& out, const Batch& a,
-             const MaybeBatch& ok) {
-  const ringmill_status status = interruptibly(first, [&](const ringmill_options* options) {
+void inverse(const Ring& ring, const Batch& out, const Batch& a, const MaybeBatch& ok) {
+  const ringmill_status status = interruptibly(0, [&](const ringmill_options* options) {
     return ringmill_ring_inverse(ring.get(), &out, pointer_to(ok), &a, options);
   });
   if (status != RINGMILL_REJECTED || !ok) check(status, "NotInvertibleError");
@@ -82,5 +80,5 @@ void bind_ring(nb::module_& m) {
       .def("pointwise", pointwise)
       .def("ntt", transform<ringmill_ring_ntt>)
       .def("intt", transform<ringmill_ring_intt>)
-      .def("inverse", inverse, nb::arg(), nb::arg(), nb::arg(), nb::arg() = nb::none());
+      .def("inverse", inverse, nb::arg(), nb::arg(), nb::arg() = nb::none());
 }

@@ -146,14 +146,19 @@ def read_batch(
 
 
 def output_array(
-    name: str, out: Any, shape: tuple[int, ...], dtype: DTypeLike, gpu: int | None
+    name: str,
+    out: Any,
+    shape: tuple[int, ...],
+    dtype: DTypeLike,
+    gpu: int | None,
+    view: View | None = None,
 ) -> tuple[Array, View]:
     """The caller's buffer, checked, or else a new one on the host or the given GPU."""
     if out is None:
         out = host_empty(shape, dtype) if gpu is None else DeviceArray(shape, dtype, gpu)
     if not is_array(out):
         raise wrong_type(name, out, "an array")
-    view = View.of(name, out)
+    view = view or View.of(name, out)
     if view.dtype != dtype:
         raise InputTypeError(f"{name}: got dtype {view.dtype}, expected {np.dtype(dtype)}")
     if view.shape != shape:

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any, NoReturn, SupportsIndex, TypeAlias
@@ -22,7 +22,7 @@ _LEGACY_STREAM = 1  # the library waits for it before it starts
 
 
 def whole_number(name: str, value: Any, least: int = 0, most: int = 2**48 - 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, SupportsIndex):
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise wrong_type(name, value, "an integer")
     if not least <= (number := operator.index(value)) <= most:
         raise InputError(f"{name}: got {number}, expected an integer from {least} to {most}")
@@ -42,6 +42,10 @@ def _layout(shape: Shape, dtype: DTypeLike) -> tuple[tuple[int, ...], np.dtype[A
     return sizes, kind, whole_number("the size in bytes", math.prod(sizes) * kind.itemsize)
 
 
+def _dense_steps(shape: Sequence[int]) -> list[int]:
+    return [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+
+
 class DeviceArray:
     """A dense array in a GPU's memory, wiped when it is freed.
 
@@ -51,6 +55,7 @@ class DeviceArray:
     def __init__(self, shape: Shape, dtype: DTypeLike, gpu: int) -> None:
         self.shape, self.dtype, self.nbytes = _layout(shape, dtype)
         self._gpu = gpu
+        self._strides = tuple(self.dtype.itemsize * step for step in _dense_steps(self.shape))
         self._buffer = _native.Buffer(self.nbytes, gpu)
 
     @property
@@ -98,7 +103,7 @@ class DeviceArray:
 Array: TypeAlias = NDArray[Any] | DeviceArray
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class View:
     """An array on the host (gpu is None) or a GPU. Strides count bytes."""
 
@@ -108,12 +113,15 @@ class View:
     dtype: np.dtype[Any]
     gpu: int | None
     owner: object
-    writable: bool = True
 
     @staticmethod
     def of(name: str, array: Any) -> "View":
         """Requires a NumPy array, a memoryview or a DLPack array."""
-        if isinstance(array, np.ma.MaskedArray):
+        if isinstance(array, DeviceArray):
+            return View(
+                array._buffer.address, array.shape, array._strides, array.dtype, array._gpu, array
+            )
+        if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
             raise wrong_type(name, array, "an array with no mask")
         if not isinstance(array, np.ndarray | memoryview):
             place, gpu = array.__dlpack_device__()
@@ -126,9 +134,7 @@ class View:
             except (BufferError, RuntimeError, TypeError) as error:
                 raise InputTypeError(f"{name}: cannot read this array: {error}") from error
         host = np.asarray(array)
-        return View(
-            host.ctypes.data, host.shape, host.strides, host.dtype, None, host, host.flags.writeable
-        )
+        return View(host.ctypes.data, host.shape, host.strides, host.dtype, None, host)
 
     @staticmethod
     def _of_capsule(name: str, capsule: object, gpu: int) -> "View":
@@ -138,7 +144,7 @@ class View:
             raise InputTypeError(
                 f"{name}: got DLPack type {code} of {bits} bits, expected integers"
             )
-        steps = steps or [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+        steps = steps or _dense_steps(shape)
         strides = tuple(step * bits // 8 for step in steps)
         return View(address, tuple(shape), strides, np.dtype(f"{kind}{bits // 8}"), gpu, capsule)
 
@@ -147,6 +153,10 @@ class View:
             return View.of("rows", self.owner[start:stop])
         address = self.address + start * self.strides[0]
         return replace(self, address=address, shape=(stop - start, *self.shape[1:]))
+
+    @property
+    def writable(self) -> bool:
+        return not isinstance(self.owner, np.ndarray) or self.owner.flags.writeable
 
     @property
     def row_size(self) -> int:

@@ -30,7 +30,7 @@ class Window:
     owners: object  # keeps what `batch` points to alive
 
 
-def window_of(
+def _window(
     data: View,
     count: int,
     row_size: int,
@@ -56,7 +56,7 @@ def window_of(
 def _packed_window(data: View, lengths: NDArray[Any]) -> Window:
     offsets = np.zeros(len(lengths) + 1, np.uint64)
     np.cumsum(lengths, out=offsets[1:], dtype=np.uint64)
-    return window_of(
+    return _window(
         data, len(lengths), data.shape[0], offsets=_beside(data, View.of("offsets", offsets))
     )
 
@@ -92,7 +92,7 @@ class SharedRow(Rows):
         self._data = row if row.has_plain_rows else row.dense()
 
     def window(self, start: int, stop: int) -> Window:
-        return window_of(self._data, 1, self._data.shape[0], flags=SHARED)
+        return _window(self._data, 1, self._data.shape[0], flags=SHARED)
 
 
 class ArrayRows(Rows):
@@ -118,7 +118,7 @@ class ArrayRows(Rows):
     def window(self, start: int, stop: int) -> Window:
         part = self.part(start, stop)
         lengths = _beside(part, self._lengths.part(start, stop)) if self._lengths else None
-        return window_of(part, stop - start, part.row_size, part.strides[0], lengths=lengths)
+        return _window(part, stop - start, part.row_size, part.strides[0], lengths=lengths)
 
 
 class IntegerRows(ArrayRows):
@@ -207,7 +207,7 @@ class ArrowRows(Rows):
         _, offsets, data = part.buffers()
         ends = np.frombuffer(offsets, np.int64, len(part) + 1, 8 * part.offset)
         view = View.of(self.name, np.frombuffer(data or b"", np.uint8))
-        return window_of(view, len(part), view.shape[0], offsets=View.of(self.name, ends))
+        return _window(view, len(part), view.shape[0], offsets=View.of(self.name, ends))
 
 
 def check_counts(count: int, counted_by: str, *arguments: Rows | None) -> None:

@@ -10,12 +10,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ringmill import _native
 from ringmill._arrays import View, is_array
-from ringmill._batches import SHARED, SIGNED, Window, rows_per_window, window_of
+from ringmill._batches import ON_DEVICE, SHARED, SIGNED, rows_per_window
 from ringmill._errors import InputError, InputTypeError, wrong_type
 
 # Integers of shape (..., n): nested sequences, a NumPy array, or a DLPack array on any device.
 PolynomialsLike: TypeAlias = Any
+
+_FAR = 2**62  # a stride that no row reaches across
 
 
 def _from_objects(name: str, value: Any, q: int) -> View:
@@ -52,103 +55,111 @@ def read_polynomials(name: str, value: PolynomialsLike, n: int, q: int) -> View:
 
 
 def batch_shape(operands: dict[str, View]) -> tuple[int, ...]:
+    shapes = {view.shape[:-1] for view in operands.values()}
     try:
-        return np.broadcast_shapes(*(view.shape[:-1] for view in operands.values()))
+        return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
     except ValueError:
-        shapes = ", ".join(f"{name} has shape {view.shape}" for name, view in operands.items())
-        raise InputError(f"the operands do not broadcast: {shapes}") from None
+        given = ", ".join(f"{name} has shape {view.shape}" for name, view in operands.items())
+        raise InputError(f"the operands do not broadcast: {given}") from None
 
 
-def _merged_axes(shape: tuple[int, ...], views: list[View]) -> list[tuple[int, list[int]]]:
-    """The size of each batch axis, and each view's stride along it. Axes that all step as one are
-    one."""
-    axes: list[tuple[int, list[int]]] = []
+def _merged_axes(
+    shape: tuple[int, ...], views: list[View]
+) -> tuple[list[int], list[tuple[int, ...]]]:
+    """The batch axes' sizes, and each view's strides along them. Axes that step as one are one."""
+    sizes: list[int] = []
+    axes: list[list[int]] = []
     for axis, size in enumerate(shape, -len(shape) - 1):
+        if size == 1:
+            continue
         strides = [
             v.strides[axis] if len(v.shape) >= -axis and v.shape[axis] != 1 else 0 for v in views
         ]
-        if size == 1:
-            continue
-        if axes and axes[-1][1] == [size * stride for stride in strides]:
-            size *= axes.pop()[0]
-        axes.append((size, strides))
-    return axes or [(1, [0] * len(views))]
+        if axes and axes[-1] == [size * stride for stride in strides]:
+            sizes[-1], axes[-1] = sizes[-1] * size, strides
+        else:
+            sizes.append(size)
+            axes.append(strides)
+    return (sizes, list(zip(*axes, strict=True))) if sizes else ([1], [(0,)] * len(views))
 
 
 def _is_plain(view: View, stride: int) -> bool:
     """Whether the C ABI can take the view's rows, `stride` apart, as they are."""
     size, n = view.dtype.itemsize, view.shape[-1]
-    aligned = view.dtype.isnative and all(x % size == 0 for x in (view.address, *view.strides))
+    aligned = view.dtype.isnative and math.gcd(view.address, *view.strides) % size == 0
     return aligned and (n == 1 or view.strides[-1] == size) and stride >= n * size
 
 
 def check_output(name: str, view: View) -> None:
     steps = [s for s, size in zip(view.strides[:-1], view.shape, strict=False) if size > 1]
-    if 0 not in view.shape and not _is_plain(view, min(steps, default=2**62)):
+    if 0 not in view.shape and not _is_plain(view, min(steps, default=_FAR)):
         raise InputError(
             f"{name}: got strides {view.strides}, expected contiguous rows in rising order"
         )
 
 
-def _window(view: View, offset: int, count: int, stride: int, may_share: bool) -> Window:
-    flags = SIGNED if view.dtype.kind == "i" else 0
-    if may_share and stride == 0 and count > 1:
-        count, flags = 1, flags | SHARED
-    rows = replace(
-        view,
-        address=view.address + offset,
-        shape=(count, view.shape[-1]),
-        strides=(stride, view.strides[-1]),
+def _batch(
+    view: View, offset: int, count: int, stride: int, copies: list[View] | None
+) -> _native.Batch:
+    """`count` rows from `offset` on. A stride of _FAR asks for one shared row. If `copies` is
+    given, the rows are made dense, and the copy is kept there."""
+    flags = (
+        SIGNED * (view.dtype.kind == "i")
+        | ON_DEVICE * (view.gpu is not None)
+        | SHARED * (stride == _FAR)
     )
-    if count != 0 and not _is_plain(rows, stride if count > 1 else rows.row_size):
-        rows = rows.dense()
-    return window_of(rows, count, rows.row_size, rows.strides[0], flags=flags)
+    address, n = view.address + offset, view.shape[-1]
+    if stride == _FAR:
+        count, stride = 1, 0
+    if copies is not None:
+        rows = replace(view, address=address, shape=(count, n), strides=(stride, view.strides[-1]))
+        copies.append(rows.dense())
+        address, stride = copies[-1].address, 0
+    return _native.Batch(address, count, n * view.dtype.itemsize, stride, 0, 0, 0, flags)
 
 
 def run_broadcast(
     call: Callable[..., None], shape: tuple[int, ...], views: dict[str, View], *, may_share: bool
 ) -> None:
-    """Calls call(first, *batches) until the batch is done. An empty one still gets its checks.
+    """Calls call(*batches) until the batch is done. An empty one still gets its checks.
 
     The longest axis is the C ABI's batch, and an operand that is constant along it is shared. Rows
     that need a copy go a window at a time.
     """
     arrays = list(views.values())
     if 0 in shape:
-        return call(
-            0, *(_window(replace(view, address=0), 0, 0, 0, False).batch for view in arrays)
-        )
-    axes = _merged_axes(shape, arrays)
-    sizes = [size for size, _ in axes]
-    longest = max(reversed(range(len(axes))), key=sizes.__getitem__)
-    count, strides = axes[longest]
-    plain = all(
-        _is_plain(v, s) or (may_share and s == 0) for v, s in zip(arrays, strides, strict=True)
-    )
-    most = count if plain else rows_per_window(8 * arrays[0].shape[-1])
+        call(*(_batch(view, -view.address, 0, 0, None) for view in arrays))
+        return
+    sizes, steps = _merged_axes(shape, arrays)
+    count = max(sizes)
+    longest = len(sizes) - 1 - sizes[::-1].index(count)
+    strides = [step[longest] or (_FAR if may_share and count > 1 else 0) for step in steps]
+    plain = [
+        _is_plain(view, stride if count > 1 else _FAR)
+        for view, stride in zip(arrays, strides, strict=True)
+    ]
+    most = count if all(plain) else rows_per_window(8 * arrays[0].shape[-1])
     for at in itertools.product(
         *(range(0, size, most if k == longest else 1) for k, size in enumerate(sizes))
     ):
         rows = min(most, count - at[longest])
-        windows = [
-            _window(
+        copies: list[View] = []
+        batches = [
+            _batch(
                 view,
-                sum(i * axis[1][k] for i, axis in zip(at, axes, strict=True)),
+                sum(map(operator.mul, at, steps[k])),
                 rows,
                 strides[k],
-                may_share,
+                None if plain[k] else copies,
             )
             for k, view in enumerate(arrays)
         ]
         try:
-            call(0, *(window.batch for window in windows))
+            call(*batches)
         except InputError as error:
-            first = int(np.ravel_multi_index(at, sizes))
-            error.args = (
-                _with_full_index(str(error), views, shape, first, math.prod(sizes[longest + 1 :])),
-            )
+            first, step = int(np.ravel_multi_index(at, sizes)), math.prod(sizes[longest + 1 :])
+            error.args = (_with_full_index(str(error), views, shape, first, step),)
             raise
-    return None
 
 
 def _with_full_index(

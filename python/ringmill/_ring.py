@@ -52,8 +52,6 @@ class Ring(Configured):
     `out` asks for that, and are on a GPU if an operand is. Configured describes the options.
     """
 
-    _native: "_native.Ring"
-
     def __init__(
         self,
         n: int,
@@ -69,6 +67,7 @@ class Ring(Configured):
         self._kind = _choice("kind", kind, "cyclic", "negacyclic")
         config = self._configure(device, threads, simd, chunk)
         self._native = _native.Ring(self._n, self._q, self._kind == "negacyclic", *config)
+        self._simd = self._native.target
 
     @property
     def n(self) -> int:
@@ -210,17 +209,15 @@ class Ring(Configured):
     def _output(
         self, batch: tuple[int, ...], dtype: DTypeLike | None, out: Any, gpu: int | None
     ) -> tuple[Array, View]:
+        view = View.of("out", out) if is_array(out) else None
         if dtype is None:
-            dtype = (
-                np.uint16 if is_array(out) and View.of("out", out).dtype == np.uint16 else np.uint32
-            )
-        if dtype not in (np.uint16, np.uint32, "uint16", "uint32"):
-            raise InputTypeError(
-                f"dtype: got {getattr(dtype, '__name__', dtype)}, expected uint32 or uint16"
-            )
-        if np.dtype(dtype) == np.uint16 and self.q > 2**16:
+            dtype = np.uint16 if view is not None and view.dtype == np.uint16 else np.uint32
+        if dtype not in (np.uint32, np.uint16, "uint32", "uint16"):
+            got = getattr(dtype, "__name__", dtype)
+            raise InputTypeError(f"dtype: got {got}, expected uint32 or uint16")
+        if self.q > 2**16 and np.dtype(dtype) == np.uint16:
             raise InputError(f"dtype: uint16 cannot hold residues modulo {self.q}")
-        array, view = output_array("out", out, (*batch, self.n), dtype, gpu)
+        array, view = output_array("out", out, (*batch, self.n), dtype, gpu, view)
         check_output("out", view)
         return array, view
 

@@ -45,8 +45,6 @@ def _key_bytes(name: str, key: Any, verdicts: bool = False) -> bytes:
 class Scheme(Configured):
     """An algorithm, and where to run it; Configured describes the options."""
 
-    _native: "_native.Scheme"
-
     def __init__(
         self,
         name: str,
@@ -58,6 +56,7 @@ class Scheme(Configured):
     ) -> None:
         config = self._configure(device, threads, simd, chunk)
         self._native = _native.Scheme(text("name", name), *config)
+        self._simd = self._native.target
         self.algorithm = Algorithm(*self._native.algorithm)
 
     @property

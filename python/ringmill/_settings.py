@@ -21,7 +21,7 @@ class Configured:
     these changes a result.
     """
 
-    _native: Any
+    _simd: str
 
     def _configure(
         self, device: str, threads: int | None, simd: str | None, chunk: int | None
@@ -47,4 +47,4 @@ class Configured:
     @property
     def simd(self) -> str:
         """The vector target of its CPU kernels: "portable", "avx2" or "avx512"."""
-        return str(self._native.target)
+        return self._simd

@@ -10,6 +10,7 @@ import numpy as np
 
 from ringmill._cipher import Cipher
 from ringmill._registry import SIMD_TARGETS, Algorithm, devices
+from ringmill._ring import Ring
 
 
 @dataclass(frozen=True)
@@ -75,4 +76,29 @@ def check(algorithm: Algorithm, backend: Backend) -> str | None:
     ciphertexts[:, 0] ^= 1
     if any(message is not None for message in cipher.decrypt_batch(secrets, ciphertexts)):
         return "an altered ciphertext was accepted"
+    return None
+
+
+def check_rings(backend: Backend) -> str | None:
+    """The same for Ring: each method, a transform and an inverse, against plain sums."""
+    for n, q, kind in (256, 12289, "negacyclic"), (139, 2048, "cyclic"), (107, 643, "cyclic"):
+        ring = Ring(n, q, kind, backend.device, simd=backend.simd)
+        random = np.random.default_rng(n)
+        a, b = random.integers(-1, 2, (3, n)), random.integers(0, q, (3, n))
+        whole = np.array([np.append(np.convolve(x, y), 0) for x, y in zip(a, b, strict=True)])
+        expected = (whole[:, :n] + (1 if kind == "cyclic" else -1) * whole[:, n:]) % q
+        results = {
+            method: ring.multiply(a, b, method)
+            for method in ring.methods
+            if method != "auto" and (backend.simd or method != "fft")  # cuFFT may be absent
+        }
+        if ring.root:
+            results["the transform"] = ring.intt(ring.pointwise(ring.ntt(a), ring.ntt(b)))
+        unit = 3 * np.eye(1, n, 5, int) + (2 * b if q % 2 == 0 else 0)
+        results["the inverse"] = ring.multiply(
+            ring.multiply(expected, unit, "ntt"), ring.inverse(unit), "ntt"
+        )
+        for name, result in results.items():
+            if not np.array_equal(np.asarray(result), expected):
+                return f"{name} is wrong in {ring}"
     return None

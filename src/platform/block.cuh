@@ -31,11 +31,14 @@ RINGMILL_DEVICE T read_only(const T* address) {
 
 RINGMILL_DEVICE bool is_shared(const void* address) { return __isShared(address); }
 
-// Tells the compiler that a pointer is to shared memory.
+// The same pointer to shared memory, in a form that tells the compiler so. An assumption would not
+// do: nvcc applies one to every use of the pointer, in other branches too.
 template <class T>
 RINGMILL_DEVICE T* shared(T* pointer) {
-  __builtin_assume(__isShared(pointer));
-  return pointer;
+  uint8_t* base = warp::shared_memory();
+  const auto offset =
+      static_cast<uint32_t>(__cvta_generic_to_shared(pointer) - __cvta_generic_to_shared(base));
+  return reinterpret_cast<T*>(base + offset);
 }
 
 // Collective in a warp. sum += a * b on the tensor cores: signed bytes in 16x32 and 32x8, and

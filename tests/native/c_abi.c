@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "check.h"
-#include "ringmill.h"
+#include "observe.h"
 
 enum { COUNT = 40, CIPHERTEXT = 552, MESSAGE = 60 };
 
@@ -11,23 +11,6 @@ static ringmill_keys *public_key, *secret_key;
 static uint8_t messages[COUNT][MESSAGE], ciphertexts[COUNT][CIPHERTEXT], opened[COUNT][MESSAGE],
     ok[COUNT];
 static uint32_t lengths[COUNT];
-
-#ifdef __GLIBC__
-/* Counts the allocations of every thread. */
-static _Atomic int allocations;
-void* __libc_malloc(size_t size);                      // NOLINT(bugprone-reserved-identifier)
-void* __libc_memalign(size_t alignment, size_t size);  // NOLINT(bugprone-reserved-identifier)
-void* malloc(size_t size) {
-  ++allocations;
-  return __libc_malloc(size);
-}
-void* aligned_alloc(size_t alignment, size_t size) {
-  ++allocations;
-  return __libc_memalign(alignment, size);
-}
-#endif
-
-static int says(const char* text) { return strstr(ringmill_last_error(), text) != NULL; }
 
 static int all_bytes_are(uint8_t value, const void* bytes, size_t size) {
   for (size_t i = 0; i < size; ++i) {

@@ -44,6 +44,39 @@ static void exercise(const ringmill_algorithm* a, const char* target) {
   ringmill_scheme_close(scheme);
 }
 
+/* Both operands are secret. The sparse methods say that their first one is not. */
+static void exercise_ring(uint64_t n, uint64_t q, ringmill_ring_kind kind, const char* target) {
+  static uint32_t operands[2][COUNT][ROOM / 4], results[COUNT][ROOM / 4];
+  const ringmill_config config = {sizeof config, "cpu", target, 1, 0};
+  ringmill_ring* ring = NULL;
+  uint64_t root = 0;
+  const ringmill_batch a = rows((uint8_t(*)[ROOM])operands[0], 4 * n),
+                       out = rows((uint8_t(*)[ROOM])results, 4 * n);
+  ringmill_batch b = rows((uint8_t(*)[ROOM])operands[1], 8 * n);
+  b.flags = RINGMILL_SIGNED;
+  operands[0][0][1] = operands[0][1][0] = 1;
+  CHECK(!ringmill_ring_open(&ring, n, q, kind, &config));
+  for (size_t i = 0; ringmill_method_at(i) != NULL; ++i) {
+    const char* name = ringmill_method_at(i);
+    if (ringmill_ring_check_method(ring, name) != RINGMILL_OK) continue;
+    VALGRIND_MAKE_MEM_UNDEFINED(operands, sizeof operands);
+    if (name[0] == 's' && strcmp(name, "schoolbook") != 0)
+      VALGRIND_MAKE_MEM_DEFINED(operands[0], sizeof operands[0]);
+    const ringmill_method unbounded = {sizeof unbounded, name, 0, 0},
+                          bounded = {sizeof bounded, name, 1, 0};
+    CHECK(!ringmill_ring_multiply(ring, &out, &a, &b, &unbounded, NULL));
+    CHECK(!ringmill_ring_multiply_product_form(ring, &out, &b, &a, &a, &a, &bounded, NULL));
+  }
+  CHECK(!ringmill_ring_pointwise(ring, &out, &a, &b, NULL));
+  CHECK(!ringmill_ring_inverse(ring, &out, NULL, &a, NULL));
+  CHECK(!ringmill_ring_root(&root, ring));
+  if (root != 0) {
+    CHECK(!ringmill_ring_ntt(ring, &out, &a, 0, RINGMILL_NATURAL, NULL));
+    CHECK(!ringmill_ring_intt(ring, &out, &b, 0, RINGMILL_NATURAL, NULL));
+  }
+  ringmill_ring_close(ring);
+}
+
 int main(int argc, char** argv) {
   CHECK(argc >= 2);
   VALGRIND_MAKE_MEM_UNDEFINED(seeds, sizeof seeds);
@@ -51,6 +84,9 @@ int main(int argc, char** argv) {
   VALGRIND_MAKE_MEM_UNDEFINED(messages, sizeof messages);
   for (size_t i = 0; ringmill_algorithm_at(i) != NULL; ++i)
     exercise(ringmill_algorithm_at(i), argv[1]);
+  exercise_ring(107, 2048, RINGMILL_CYCLIC, argv[1]);
+  exercise_ring(128, 49201153, RINGMILL_NEGACYCLIC, argv[1]);
+  exercise_ring(19, 4294967291, RINGMILL_NEGACYCLIC, argv[1]);
   if (argc > 2 && opened[0][0] == 0) puts("the plaintext starts with zero");
   return report();
 }

@@ -5,12 +5,11 @@ import ctypes
 import ctypes.util
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
 from ringmill._errors import InputError
-from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory, time_calls, verify
+from ringmill.bench.timing import MESSAGE_SIZE, Measurement, time_peer, verify
 
 _ROOM = 16 << 10  # for any of its structs
 _TERNARY_SIZE = 2 * (3 + 2 * 499)  # sizeof(NtruTernPoly)
@@ -63,20 +62,9 @@ class Libntru:
         try:
             for operation, call in calls.items():
                 verify(call() == 0, f"libntru's {operation} failed")
+                keys = "-" if operation == "keygen" else "one"
                 results.append(
-                    Measurement(
-                        implementation="libntru",
-                        algorithm=name,
-                        operation=operation,
-                        keys="-" if operation == "keygen" else "one",
-                        device="cpu",
-                        hardware=self._build,
-                        threads=1,
-                        memory=Memory.HOST,
-                        copies_included=False,
-                        batch=1,
-                        **asdict(time_calls(call, 1, seconds)),
-                    )
+                    time_peer("libntru", self._build, name, operation, keys, call, seconds)
                 )
         finally:
             library.ntru_rand_release(random)

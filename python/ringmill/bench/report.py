@@ -7,7 +7,7 @@ from pathlib import Path
 from rich import box
 from rich.table import Table
 
-from ringmill.bench.timing import MESSAGE_SIZE, Measurement
+from ringmill.bench.timing import Measurement
 
 
 def _rate(per_second: float) -> str:
@@ -27,22 +27,25 @@ def _setting(m: Measurement) -> str:
 
 
 def tables(measurements: Sequence[Measurement]) -> Iterator[Table]:
-    """One table for each algorithm and setting, with ratios to libntru where it was measured."""
-    peers = {(m.algorithm, m.operation): m for m in measurements if m.implementation == "libntru"}
-    for (algorithm, setting), rows in groupby(measurements, lambda m: (m.algorithm, _setting(m))):
+    """One table for each algorithm and setting, with ratios to the peer where one was measured."""
+    peers = {(m.algorithm, m.operation): m for m in measurements if m.implementation != "ringmill"}
+    for (algorithm, setting), group in groupby(measurements, lambda m: (m.algorithm, _setting(m))):
+        rows = list(group)
+        peer, is_ring = peers.get((algorithm, rows[0].operation)), rows[0].operation == "multiply"
         table = Table(
             title=f"{algorithm}: {setting}", title_justify="left", box=box.SIMPLE_HEAD, min_width=79
         )
         table.add_column("operation")
-        table.add_column("keys")
-        has_peer = (algorithm, "keygen") in peers
-        for heading in ["batch", "per second", "median", "99th pct"] + ["x libntru"] * has_peer:
+        table.add_column("method" if is_ring else "keys")
+        for heading in ["batch", "per second", "median", "99th pct"]:
             table.add_column(heading, justify="right")
+        if peer:
+            table.add_column(f"x {peer.implementation}", justify="right")
         for m in rows:
             cells = [str(m.batch), _rate(m.per_second), _duration(m.median_us), _duration(m.p99_us)]
-            if has_peer:
+            if peer:
                 cells.append(f"{m.per_second / peers[algorithm, m.operation].per_second:.1f}")
-            table.add_row(m.operation, m.keys, *cells)
+            table.add_row(m.operation, m.method if is_ring else m.keys, *cells)
         yield table
 
 
@@ -58,11 +61,12 @@ def plot(measurements: Sequence[Measurement], path: Path) -> None:
         bars = axes.barh(list(rows), list(rows.values()), color=f"C{colour}", label=setting)
         axes.bar_label(bars, [_rate(rate) for rate in rows.values()], padding=3, fontsize=8)
     labels = [
-        f"{m.algorithm} {m.operation}, batch {m.batch}{', a key per item' * (m.keys == 'per item')}"
+        f"{m.algorithm} {m.operation}{f' by {m.method}' * (m.method != '-')}, batch {m.batch}"
+        f"{', a key per item' * (m.keys == 'per item')}"
         for m in measurements
     ]
     axes.set_yticks(range(len(labels)), labels, fontsize=8)
-    axes.set(xscale="log", xlabel=f"operations a second, {MESSAGE_SIZE}-byte messages")
+    axes.set(xscale="log", xlabel="operations a second")
     axes.invert_yaxis()
     axes.margins(x=0.1, y=0.01)
     figure.legend(loc="outside lower center", fontsize=8)

@@ -3,7 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 
 from ringmill._errors import Error
@@ -28,7 +28,7 @@ class Measurement:
     implementation: str  # "ringmill", or a peer
     algorithm: str
     operation: str
-    keys: str  # "one" or "per item"; "-" for keygen
+    keys: str  # "one" or "per item"; "-" where there are none
     device: str
     hardware: str  # the vector target, or the GPU's model
     threads: int
@@ -39,6 +39,7 @@ class Measurement:
     median_us: float  # of a call
     p99_us: float
     calls: int
+    method: str = "-"  # of a ring's product
     verified: bool = True
 
 
@@ -60,6 +61,22 @@ def time_calls(call: Callable[[], object], items: int, seconds: float) -> Times:
     median = statistics.median(times)
     p99 = sorted(times)[len(times) * 99 // 100]
     return Times(items / median, 1e6 * median, 1e6 * p99, len(times))
+
+
+def time_peer(
+    peer: str,
+    build: str,
+    algorithm: str,
+    operation: str,
+    keys: str,
+    call: Callable[[], object],
+    seconds: float,
+) -> Measurement:
+    """Another library's call for one item, on one core."""
+    setting = "cpu", build, 1, Memory.HOST, False, 1
+    return Measurement(
+        peer, algorithm, operation, keys, *setting, **asdict(time_calls(call, 1, seconds))
+    )
 
 
 def verify(correct: bool, what: str) -> None:

@@ -9,7 +9,8 @@ import typer
 from rich.console import Console
 
 import ringmill
-from ringmill.bench import cipher, report
+from ringmill.bench import cipher, report, ring
+from ringmill.bench.harness import plans_for
 from ringmill.bench.libntru import Libntru
 from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory
 from ringmill.cli.common import (
@@ -44,6 +45,9 @@ def bench(
         Memory | None, typer.Option(help="Where a GPU's data lies. Default: each.")
     ] = None,
     seconds: Annotated[float, typer.Option(min=0, max=3600, help="Time for each figure.")] = 0.3,
+    method: Annotated[
+        list[str] | None, typer.Option(help="A ring's method, or all. May repeat. Default: auto.")
+    ] = None,
     libntru: Annotated[
         str | None,
         typer.Option(help="A libntru shared library to time in place of the installed one."),
@@ -53,24 +57,39 @@ def bench(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure throughput and latency, and check every output. The default is ees1171ep1.
+    """Measure throughput and latency, and check the outputs. The default is ees1171ep1.
+
+    A ring is named like negacyclic-1024-12289 or cyclic-1171-2048-ternary; "ring" stands for five.
 
     Example: ringmill bench ees743ep1 --device cpu --batch 4096
     """
-    algorithms, devices = chosen_algorithms(names or ["ees1171ep1"]), chosen_devices(device)
-    peer = Libntru(libntru) if libntru else Libntru.installed()
+    subjects = [
+        each
+        for name in names or ["ees1171ep1"]
+        for each in ring.Case.named(name) or chosen_algorithms([name])
+    ]
+    if method and not any(isinstance(subject, ring.Case) for subject in subjects):
+        raise ringmill.InputError(
+            "--method is for a ring, such as: ringmill bench ring --method ntt"
+        )
+    devices, peer = chosen_devices(device), Libntru(libntru) if libntru else Libntru.installed()
     if plot:
         _check_plot(plot)
 
     results: list[Measurement] = []
     with Console(stderr=True).status("Measuring") as status:
-        for algorithm in algorithms:
-            results += peer.measure(algorithm.name, seconds) if peer else []
-            for each in devices:
-                status.update(f"Measuring {algorithm.name} on {each}")
-                results += cipher.measure(
-                    algorithm.name, each, seconds, batch=batch, threads=threads, memory=memory
+        for subject in subjects:
+            status.update(f"Measuring {subject.name}")
+            plans = [plans_for(each, threads, memory, batch, seconds) for each in devices]
+            if isinstance(subject, ring.Case):
+                results += ring.measure_flint(subject, seconds)
+                results += ring.measure(
+                    subject, [plan for each in plans for plan in each], method or []
                 )
+                continue
+            results += peer.measure(subject.name, seconds) if peer else []
+            for each in plans:
+                results += cipher.measure(subject.name, each)
 
     if as_json:
         print_json(
@@ -83,6 +102,8 @@ def bench(
     else:
         for table in report.tables(results):
             console().print(table)
-        print(f"Messages have {MESSAGE_SIZE} bytes. Times are for whole calls. Outputs checked.")
+        if any(m.operation == "encrypt" for m in results):
+            print(f"Messages have {MESSAGE_SIZE} bytes.", end=" ")
+        print("Times are for whole calls. Outputs checked.")
     if plot:
         report.plot(results, plot)

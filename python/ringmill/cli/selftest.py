@@ -1,10 +1,19 @@
 """`ringmill selftest`."""
 
+from collections.abc import Callable
+
 import typer
 
 from ringmill import DeviceError
 from ringmill import selftest as known
 from ringmill.cli.common import DeviceName, Names, chosen_algorithms, chosen_devices
+
+
+def _attempt(check: Callable[..., str | None], *arguments: object) -> str | None:
+    try:
+        return check(*arguments)
+    except DeviceError as error:
+        return str(error)
 
 
 def selftest(names: Names = None, device: DeviceName = None) -> None:
@@ -19,14 +28,15 @@ def selftest(names: Names = None, device: DeviceName = None) -> None:
             continue
         passed = 0
         for algorithm in algorithms:
-            try:
-                problem = known.check(algorithm, backend)
-            except DeviceError as error:
-                problem = str(error)
+            problem = _attempt(known.check, algorithm, backend)
             if problem:
                 print(f"{backend}: {algorithm.name} FAILED: {problem}")
             passed += problem is None
         print(f"{backend}: {passed} of {len(algorithms)} algorithms passed")
         failures += len(algorithms) - passed
+        if not names:
+            problem = _attempt(known.check_rings, backend)
+            print(f"{backend}: rings {f'FAILED: {problem}' if problem else 'passed'}")
+            failures += problem is not None
     if failures:
         raise typer.Exit(1)

@@ -89,7 +89,15 @@ class Ntru:
         method: str = "auto",
         device: str = "auto",
     ) -> None:
-        given = {"n": n, "q": q, "df": df, "dg": dg, "dr": dr, "dm": dm, "plain_f": plain_f}
+        given: dict[str, Any] = {
+            "n": n,
+            "q": q,
+            "df": df,
+            "dg": dg,
+            "dr": dr,
+            "dm": dm,
+            "plain_f": plain_f,
+        }
         chosen = self._preset(preset) | {
             name: value for name, value in given.items() if value is not None
         }
@@ -104,7 +112,7 @@ class Ntru:
             X_PLUS_2 if is_polynomial else whole_number("p", p, 2, min(self.q, 2**16))
         )
         self._binary = self.p in (2, X_PLUS_2)
-        self._weights = {
+        self._weights: dict[str, list[tuple[int, int]]] = {
             name: self._read_weight(name, chosen[name])
             for name in ("df", "dg", "dr", "dm")
             if name in chosen
@@ -119,9 +127,8 @@ class Ntru:
         )
         if self.plain_f and self._ring_p is None:
             raise InputError(f"plain_f: p = {X_PLUS_2} needs the form f = 1 + p F")
-        self.ring.multiply(
-            *np.zeros((2, 0, self.n), np.int8), method
-        )  # raises if it does not apply
+        nothing = np.zeros((0, self.n), np.int8)
+        self.ring.multiply(nothing, nothing, method)  # raises if it does not apply
 
     @classmethod
     def _preset(cls, name: str | None) -> dict[str, Any]:
@@ -223,6 +230,8 @@ class Ntru:
         """The message, unless p r g + f m strays more than q / 2 from its mean."""
         if not isinstance(secret, NtruSecret):
             raise wrong_type("secret", secret, "an NtruSecret")
+        if (secret.f_p is not None) != self.plain_f:
+            raise InputError("secret: it is of another form than this scheme's keys; see plain_f")
         e = read_polynomials("ciphertext", ciphertext, self.n, self.q).to_numpy()
         a = self._times(secret.f, e)
         if not self.plain_f:

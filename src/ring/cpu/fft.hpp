@@ -53,10 +53,11 @@ class Fft : public MethodBase {
       split<true>(z, points_, 1);
       const double* upper = plan_.padded ? z + n : z;
       for (int i = 0; i < n; ++i) z[i] = z[i] * scale + upper[i] * fold + FftPlan::kRounder;
-      team::fetch(reinterpret_cast<const uint64_t*>(z), n,
-                  [&, m = shape.modulus](int i, Word low, Word high) {
-                    put(sum + i, add_limb_product(get(sum + i), low, high, plan_, k, m));
-                  });
+      team::each(n, [&, m = shape.modulus](int i) {
+        Word low, high;
+        team::fetch(low, high, reinterpret_cast<const uint64_t*>(z) + i, kLanes);
+        put(sum + i, add_limb_product(get(sum + i), low, high, plan_, k, m));
+      });
     }
     write_row(sink, sum, n);
   }

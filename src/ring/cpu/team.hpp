@@ -6,11 +6,13 @@
 
 #define RINGMILL_TEAM RINGMILL_INLINE
 #define RINGMILL_TEAM_CALL [[gnu::noinline, gnu::flatten, maybe_unused]] static
+#define RINGMILL_TEAM_STAGE RINGMILL_TEAM_CALL
 
 namespace ringmill::RINGMILL_TARGET::rings {
 
 using Word = U32;
 constexpr int kLanes = kLanes32, kLanesLog = std::countr_zero<unsigned>(kLanes);
+constexpr int kDepth = 1;  // the Words of a caller's row to have in flight
 
 RINGMILL_INLINE Word all(uint32_t value) { return splat<Word>(value); }
 RINGMILL_INLINE Word indices(int first) { return iota<Word>() + static_cast<uint32_t>(first); }
@@ -30,6 +32,8 @@ RINGMILL_INLINE T constant(const T* at) {
 RINGMILL_INLINE Word constants(const uint32_t* at) { return get(at); }
 
 RINGMILL_INLINE Word smaller(Word a, Word b) { return a < b ? a : b; }
+
+RINGMILL_INLINE Word larger(Word a, Word b) { return a > b ? a : b; }
 
 // Keeps the compiler from reordering a sum, which would cost a butterfly one more addition.
 RINGMILL_INLINE Word settled(Word x) {
@@ -104,40 +108,34 @@ RINGMILL_INLINE void report(uint64_t* first_failed, uint64_t item) {
   if (item < *first_failed) *first_failed = item;
 }
 
-// take(i, low, high) for the halves of each of n unsigned integers. Lanes past n hold zeros.
-template <class T, class Take>
-RINGMILL_INLINE void fetch(const T* row, int n, Take take) {
-  const auto from = [&](int i, const T* at) {
-    if constexpr (sizeof(T) == 8) {
-      const Word x = load<Word>(at), y = load<Word>(at + kLanes / 2);
-      take(i, shuffle<[](int k) { return 2 * k; }>(x, y),
-           shuffle<[](int k) { return 2 * k + 1; }>(x, y));
-    } else {
-      take(i, widen(at), Word{});
-    }
-  };
-  const int whole = n & -kLanes;
-  for (int i = 0; i < whole; i += kLanes) from(i, row + i);
-  if (whole == n) return;
-  T tail[kLanes] = {};
-  std::memcpy(tail, row + whole, (n - whole) * sizeof(T));
-  from(whole, tail);
+// The halves of a caller's unsigned integers, of which `left` remain. Lanes past those get zeros.
+template <class T>
+RINGMILL_INLINE void fetch(Word& low, Word& high, const T* at, int left) {
+  T tail[kLanes];
+  if (left < kLanes) [[unlikely]] {
+    for (int i = 0; i < kLanes; ++i) tail[i] = i < left ? at[i] : 0;
+    at = tail;
+  }
+  if constexpr (sizeof(T) == 8) {
+    const Word x = load<Word>(at), y = load<Word>(at + kLanes / 2);
+    low = shuffle<[](int k) { return 2 * k; }>(x, y);
+    high = shuffle<[](int k) { return 2 * k + 1; }>(x, y);
+  } else {
+    low = widen(at), high = Word{};
+  }
 }
 
-// row[i] = f(i) for i < n.
-template <class T, class F>
-RINGMILL_INLINE void deliver(T* row, int n, F f) {
-  each(n, [&](int i) {
-    const auto packed = [](Word word) {
-      if constexpr (sizeof(T) == 4)
-        return word;
-      else
-        return __builtin_convertvector(word, HalfU16);
-    }(f(i));
-    if (n - i >= kLanes) return store(row + i, packed);
-    const auto copy = packed;  // keeps `packed` out of memory in the usual case
-    std::memcpy(row + i, &copy, (n - i) * sizeof(T));
-  });
+template <class T>
+RINGMILL_INLINE void deliver(T* at, int left, Word word) {
+  if (left < kLanes) [[unlikely]] {
+    uint32_t tail[kLanes];
+    put(tail, word);
+    for (int i = 0; i < left; ++i) at[i] = static_cast<T>(tail[i]);
+  } else if constexpr (sizeof(T) == 2) {
+    store(at, __builtin_convertvector(word, HalfU16));
+  } else {
+    store(at, word);
+  }
 }
 
 RINGMILL_INLINE void prefetch(const uint8_t* /*row*/, int /*size*/) {}

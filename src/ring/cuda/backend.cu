@@ -7,7 +7,7 @@ namespace ringmill::ring {
 
 uint64_t run_with_cuda(const Request& request, const Batch& batch) {
   using namespace cuda::rings;
-  const auto run = [&](const auto& work) { return run_on_gpu(batch, Teams(work), request.device); };
+  const auto run = [&](const auto& work) { return run_teams(work, batch, request.device); };
   return request.method == Method::tensor ? run(Product<Tensor>(request))
                                           : with_operation(request, run);
 }

@@ -8,16 +8,19 @@
 #define RINGMILL_TARGET cuda
 #define RINGMILL_TEAM RINGMILL_DEVICE
 #define RINGMILL_TEAM_CALL [[maybe_unused]] RINGMILL_DEVICE_CALL
+// Behind a call, the compiler no longer sees which values all threads share.
+#define RINGMILL_TEAM_STAGE static RINGMILL_DEVICE
 
 namespace ringmill::cuda::rings {
 
 using Word = uint32_t;
 using Wide = uint64_t;
-constexpr int kLanes = 32, kLanesLog = 5;
+constexpr int kLanes = 32, kLanesLog = 5, kDepth = 8;
 
 using block::mul_high;
 using warp::smaller;
 
+RINGMILL_DEVICE Word larger(Word a, Word b) { return a > b ? a : b; }
 RINGMILL_DEVICE Word all(uint32_t value) { return value; }
 RINGMILL_DEVICE Word indices(int first) { return first; }
 RINGMILL_DEVICE Word get(const uint32_t* at) { return *at; }
@@ -64,35 +67,15 @@ RINGMILL_DEVICE void report(uint64_t* first_failed, uint64_t item) {
   warp::atomic_min(first_failed, item);
 }
 
-// to(i, from(i)) for i < n. A warp takes Depth rows of 32 and reads them all first, so that their
-// latencies overlap.
-template <int Depth, class From, class To>
-RINGMILL_DEVICE void stream(int n, From from, To to) {
-  RINGMILL_ROLLED
-  for (int i = (block::thread() - lane()) * Depth + lane(); i < n; i += Depth * block::size()) {
-    decltype(from(i)) values[Depth] = {};
-    RINGMILL_UNROLL
-    for (int k = 0; k < Depth; ++k) {
-      if (kLanes * k < n - i) values[k] = from(i + kLanes * k);
-    }
-    RINGMILL_UNROLL
-    for (int k = 0; k < Depth; ++k) {
-      if (kLanes * k < n - i) to(i + kLanes * k, values[k]);
-    }
-  }
+template <class T>
+RINGMILL_DEVICE void fetch(Word& low, Word& high, const T* at, int left) {
+  const std::conditional_t<sizeof(T) == 8, Wide, Word> value = left > 0 ? *at : 0;
+  low = low_half(value), high = high_half(value);
 }
 
-template <class T, class Take>
-RINGMILL_DEVICE void fetch(const T* row, int n, Take take) {
-  using Value = std::conditional_t<sizeof(T) == 8, Wide, Word>;
-  stream<sizeof(T) == 4 ? 16 : 8>(
-      n, [&](int i) -> Value { return row[i]; },
-      [&](int i, Wide value) { take(i, low_half(value), high_half(value)); });
-}
-
-template <class T, class F>
-RINGMILL_DEVICE void deliver(T* row, int n, F f) {
-  stream<4>(n, f, [&](int i, Word word) { row[i] = static_cast<T>(word); });
+template <class T>
+RINGMILL_DEVICE void deliver(T* at, int left, Word word) {
+  if (left > 0) *at = static_cast<T>(word);
 }
 
 RINGMILL_DEVICE void prefetch(const uint8_t* row, int size) {
@@ -129,7 +112,7 @@ struct Layout {
 struct GlobalLayout {
   template <class T>
   RINGMILL_DEVICE static T* base(T* x) {
-    return warp::global(x);
+    return x;
   }
   RINGMILL_DEVICE static int place(int i) { return i; }
 

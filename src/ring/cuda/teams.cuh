@@ -9,27 +9,32 @@
 
 namespace ringmill::RINGMILL_TARGET::rings {
 
-template <class Work>
+// The shared memory that team::GlobalLayout needs.
+RINGMILL_INLINE int tile_words(int threads) { return threads * (kLanes + 1); }
+
+enum class Home { shared, global, either };
+
+template <class Work, Home Where>
 struct TeamKernel {
   RINGMILL_DEVICE void operator()() const {
     const Footprint& footprint = work.footprint;
     auto* shared = reinterpret_cast<uint32_t*>(warp::shared_memory());
-    uint32_t* memory = workspace != nullptr ? workspace + size_t{block::index()} * words : shared;
+    const bool in_shared = Where == Home::either ? workspace == nullptr : Where == Home::shared;
+    uint32_t* memory = in_shared ? shared : workspace + size_t{block::index()} * words;
+    if constexpr (Where == Home::global) memory = warp::global(memory);
     zero(memory, words);
     const uint64_t group = footprint.group, step = group * block::count();
     Turn turn = {memory,      memory + padded(footprint.common), true, group * block::index(), 0,
                  first_failed};
     for (; turn.item < job.count; turn.item += step, turn.fill_common = false) {
       turn.rows = static_cast<int>(job.count - turn.item < group ? job.count - turn.item : group);
-      if (workspace == nullptr && turn.item + step + group <= job.count) prefetch(turn.item + step);
+      if (in_shared && turn.item + step + group <= job.count) prefetch(turn.item + step);
       work(job, turn);
     }
     team::sync();
     zero(memory, words);
-    if (workspace != nullptr) zero(shared, tile_words(block::size()));
+    if (!in_shared) zero(shared, tile_words(block::size()));
   }
-
-  RINGMILL_INLINE static int tile_words(int threads) { return threads * (kLanes + 1); }
 
   RINGMILL_DEVICE static void zero(uint32_t* memory, int count) {
     team::each(count / 2, [=](int i) { reinterpret_cast<uint64_t*>(memory)[i] = 0; });
@@ -53,22 +58,23 @@ struct TeamKernel {
   uint64_t* first_failed;
 };
 
-template <class Work>
+template <class Work, Home Where>
 class Teams final : public GpuKernel {
  public:
-  explicit Teams(const Work& work)
+  Teams(const Work& work, int words, bool in_shared)
       : work_(work),
-        words_(padded(work.footprint.common) + padded(work.footprint.own)),
+        words_(words),
+        in_shared_(in_shared),
         threads_(std::clamp(round_up(work.footprint.threads, kLanes), kLanes, block::kMaxThreads)),
-        in_shared_(bytes(words_) <= block::max_shared_bytes()),
-        shared_bytes_(bytes(in_shared_ ? words_ : Kernel::tile_words(threads_))),
+        shared_bytes_(sizeof(uint32_t) * (in_shared ? words : tile_words(threads_))),
         capacity_(block::capacity<Kernel>(threads_, shared_bytes_)) {
     constexpr size_t kMaxWorkspace = 256 << 20;
-    if (!in_shared_) capacity_ = std::clamp<uint64_t>(kMaxWorkspace / bytes(words_), 1, capacity_);
+    if (!in_shared)
+      capacity_ = std::clamp<uint64_t>(kMaxWorkspace / sizeof(uint32_t) / words, 1, capacity_);
   }
 
   size_t workspace_size(uint64_t count) const override {
-    return in_shared_ ? 0 : blocks(count) * bytes(words_);
+    return in_shared_ ? 0 : sizeof(uint32_t) * words_ * blocks(count);
   }
 
   void launch(const Job& job, gpu::Queue queue) const override {
@@ -78,17 +84,32 @@ class Teams final : public GpuKernel {
   }
 
  private:
-  using Kernel = TeamKernel<Work>;
-  static size_t bytes(int words) { return words * sizeof(uint32_t); }
+  using Kernel = TeamKernel<Work, Where>;
   uint32_t blocks(uint64_t count) const {
     return std::min(ceil_div(count, work_.footprint.group), capacity_);
   }
 
   const Work& work_;
-  int words_, threads_;
+  int words_;
   bool in_shared_;
+  int threads_;
   size_t shared_bytes_;
   uint64_t capacity_;
 };
+
+template <class Work>
+uint64_t run_teams(const Work& work, const Batch& batch, int device) {
+  const int words = padded(work.footprint.common) + padded(work.footprint.own);
+  const bool in_shared = sizeof(uint32_t) * words <= block::max_shared_bytes();
+  const auto run = [&]<Home Where>() {
+    return run_on_gpu(batch, Teams<Work, Where>(work, words, in_shared), device);
+  };
+  if constexpr (requires { requires Work::kTuned; }) {
+    return in_shared ? run.template operator()<Home::shared>()
+                     : run.template operator()<Home::global>();
+  } else {
+    return run.template operator()<Home::either>();
+  }
+}
 
 }  // namespace ringmill::RINGMILL_TARGET::rings

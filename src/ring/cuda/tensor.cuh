@@ -17,6 +17,8 @@ namespace ringmill::RINGMILL_TARGET::rings {
 
 class Tensor : public MethodBase {
  public:
+  static constexpr bool kTuned = true;
+
   explicit Tensor(const Request& request)
       : MethodBase(request), depth_(ceil_div(shape.n + kLead, 32)) {
     // A step costs about as much as two MMAs, whatever its width.
@@ -25,64 +27,72 @@ class Tensor : public MethodBase {
     tiles_ = std::ranges::min({2, 4, 8, 10}, {}, cost);
     blocks_ = ceil_div(needed, tiles_);
     threads = blocks_ * kLanes;
+    origin_ = round_up(blocks_ * tiles_, kGlobalTiles) * kTile;
 
     const uint64_t q = request.ring.q;
     limbs_[1] = ceil_div(ceil_log2(q), 8);
     limbs_[0] = 1;
     while (limbs_[0] < limbs_[1] && request.bound() > largest(limbs_[0])) ++limbs_[0];
     pitch_[0] = 32 * depth_ + 32;
-    pitch_[1] = origin() + 32 * depth_;
+    pitch_[1] = origin_ + 32 * depth_;
     for (int side = 0; side < 2; ++side) operand_words[side] = limbs_[side] * pitch_[side] / 4;
     positive_ = std::min(shape.modulus.half, largest(limbs_[1]));
     wraps_ = std::has_single_bit(q);
+    work_words = wraps_ ? 0 : 2 * origin_;
     for (int k = 0; k < 2 * kMaxLimbs - 1; ++k) weights_[k] = factor_of(power(256, k, q), q);
   }
 
   RINGMILL_TEAM void prepare(int side, uint32_t* to, const Source& source,
                              uint32_t* /*work*/) const {
-    const Shape s = shape;
-    const int limbs = limbs_[side], pitch = pitch_[side];
-    const uint32_t positive = positive_;
-    // A value plus 0x80808080 has the bytes of its signed digits, each plus 128.
-    const auto digits = [=](uint32_t x) {
-      return ((x > positive ? x - s.modulus.q : x) + kHalves) ^ kHalves;
-    };
-    const auto scatter = [=](uint8_t* at, uint32_t bytes) {
-      RINGMILL_UNROLL
-      for (int k = 0; k < kMaxLimbs; ++k) {
-        if (k < limbs) at[k * pitch] = static_cast<uint8_t>(bytes >> (8 * k));
-      }
-    };
-    uint8_t* first = reinterpret_cast<uint8_t*>(to) + (side == 0 ? kLead : origin());
-    if (side == 0) {
-      read(s, source, 0, [&](int i, Word x) { scatter(first + i, digits(x)); });
-    } else {
-      read(s, source, 0, [&](int i, Word x) {
-        scatter(first - i, digits(x));
-        scatter(first + s.n - i, digits(wrap(x, s)));
+    team::with_layout(to, [&](auto layout) {
+      uint8_t* planes = reinterpret_cast<uint8_t*>(decltype(layout)::base(to));
+      read_runs(shape, source, 0, [&](int i, Word(&x)[kDepth]) {
+        if (side == 0) return scatter<1>(planes + kLead + i, x, 0, shape.n - i);
+        scatter<-1>(planes + origin_ - i, x, 1, shape.n - i);
+        if (shape.negacyclic)
+          team::unrolled<kDepth>([&](int k, int /*at*/) { x[k] = wrap(x[k], shape); });
+        scatter<-1>(planes + origin_ + shape.n - i, x, 1, shape.n - i);
       });
-    }
-    team::sync();
-  }
-
-  RINGMILL_TEAM void combine(const Sink& sink, uint32_t* a, uint32_t* b, uint32_t* /*work*/) const {
-    team::each(blocks_ * kLanes, [&](int t) {
-      if (tiles_ == 2) multiply<2>(*this, sink, a, b, t / kLanes);
-      if (tiles_ == 4) multiply<4>(*this, sink, a, b, t / kLanes);
-      if (tiles_ == 8) multiply<8>(*this, sink, a, b, t / kLanes);
-      if (tiles_ == 10) multiply<10>(*this, sink, a, b, t / kLanes);
     });
     team::sync();
   }
 
+  RINGMILL_TEAM void combine(const Sink& sink, uint32_t* a, uint32_t* b, uint32_t* work) const {
+    if (!block::is_shared(a)) {
+      multiply<kGlobalTiles>(sink, a, b, work);
+    } else {
+      a = block::shared(a), b = block::shared(b);
+      if (tiles_ == 2) multiply<2>(sink, a, b, work);
+      if (tiles_ == 4) multiply<4>(sink, a, b, work);
+      if (tiles_ == 8) multiply<8>(sink, a, b, work);
+      if (tiles_ == 10) multiply<10>(sink, a, b, work);
+    }
+    team::sync();
+    if (!wraps_) write_row(sink, work, shape.n);
+  }
+
  private:
-  static constexpr int kLead = 16, kTile = 128, kMaxLimbs = 4;
+  static constexpr int kLead = 16, kTile = 128, kGlobalTiles = 4, kMaxLimbs = 4;
   static constexpr uint32_t kHalves = 0x80808080;
 
   static uint32_t largest(int limbs) { return ~kHalves >> (32 - 8 * limbs); }
 
-  // Byte x of b's plane is coefficient origin - x.
-  RINGMILL_INLINE int origin() const { return blocks_ * tiles_ * kTile; }
+  // Puts the first `left` of a run's signed digits in their planes. A value plus 0x80808080 has
+  // them as its bytes, each plus 128.
+  template <int Direction>
+  RINGMILL_DEVICE void scatter(uint8_t* to, const Word (&x)[kDepth], int side, int left) const {
+    Word digits[kDepth];
+    team::unrolled<kDepth>([&](int k, int /*at*/) {
+      digits[k] = (x[k] + (x[k] > positive_ ? kHalves - shape.modulus.q : kHalves)) ^ kHalves;
+    });
+    RINGMILL_ROLLED
+    for (int limb = 0; limb < limbs_[side]; ++limb, to += pitch_[side]) {
+      team::unrolled<kDepth>([&](int k, int at) {
+        if (at < left) to[Direction * at] = static_cast<uint8_t>(digits[k]);
+        digits[k] >>= 8;
+      });
+    }
+  }
 
   // Adds the depth tiles 0, 4, 8 and so on, `steps` in all, counted from the two pointers.
   template <int Tiles>
@@ -108,59 +118,74 @@ class Tensor : public MethodBase {
     }
   }
 
-  // Collective in a warp. For lane 4g + c, the MMA's rows g and g + 8 stand for i = 2g and 2g + 1,
-  // its depths for 8c to 8c + 7, and its column g for j = g / 2 + 4 (g mod 2).
+  // A warp takes `Tiles` column tiles at a time. For lane 4g + c, the MMA's rows g and g + 8 stand
+  // for i = 2g and 2g + 1, its depths for 8c to 8c + 7, and its column g for j = g / 2 + 4 (g mod
+  // 2). If q is a power of two the sums may wrap, and Horner's rule joins the limbs. Otherwise they
+  // move to `totals` at each weight, and at each sweep if that many products of 2^14 could
+  // overflow.
   template <int Tiles>
-  RINGMILL_DEVICE_CALL void multiply(const Tensor& t, Sink sink, const uint32_t* a,
-                                     const uint32_t* b, int block) {
-    const int g = team::lane() / 4, c = team::lane() % 4, start = block * Tiles * kTile;
-    const int n = t.shape.n, depth = t.depth_, a_limbs = t.limbs_[0], b_limbs = t.limbs_[1];
-    const uint32_t q = t.shape.modulus.q;
-    const bool wraps = t.wraps_;
-    a += 2 * c + g / 2;
-    b += (t.origin() - kLead - start) / 4 - 4 * (g / 2 + g % 2 * 4) + 2 * c;
-
-    // If q is a power of two the sums may wrap, and Horner's rule joins the limbs. Otherwise they
-    // are moved out at each weight, and at each sweep if that many products of 2^14 could overflow.
-    uint32_t sums[Tiles][4] = {}, totals[Tiles][4] = {};
-    const bool is_long = n * a_limbs >= 1 << 17;
-    RINGMILL_ROLLED
-    for (int k = wraps ? b_limbs - 1 : a_limbs + b_limbs - 2; k >= 0; --k) {
-      const int first = k < b_limbs ? 0 : k - b_limbs + 1, last = k < a_limbs ? k : a_limbs - 1;
-      RINGMILL_ROLLED
-      for (int pass = 4 * first; pass < 4 * last + 4; ++pass) {
-        const int limb = pass / 4, phase = pass % 4;
-        sweep(sums, a + limb * t.pitch_[0] / 4 + 8 * phase,
-              reinterpret_cast<const uint64_t*>(b + (k - limb) * t.pitch_[1] / 4 + 8 * phase),
-              (depth - phase + 3) / 4);
-        if (wraps || !(is_long || pass == 4 * last + 3)) continue;
-        const Factor weight = t.weights_[k];
-        const uint32_t offset = times(1U << 31, weight, q);
+  RINGMILL_DEVICE void multiply(const Sink& sink, const uint32_t* a, const uint32_t* b,
+                                uint32_t* totals) const {
+    const int g = team::lane() / 4, c = team::lane() % 4, n = shape.n;
+    const int top = wraps_ ? limbs_[1] - 1 : limbs_[0] + limbs_[1] - 2;
+    const bool is_long = n * limbs_[0] >= 1 << 17;
+    team::each(ceil_div(n, Tiles * kTile) * kLanes, [&](int thread) {
+      const int start = (thread >> kLanesLog) * Tiles * kTile, mine = start + 16 * c + 2 * g;
+      const uint32_t* rows = a + 2 * c + g / 2;
+      const uint32_t* columns =
+          b + ((origin_ - kLead - start) >> 2) - 4 * (g / 2 + g % 2 * 4) + 2 * c;
+      uint32_t sums[Tiles][4] = {};
+      const auto each_sum = [&](auto f) {  // with its coefficient's distance from `mine`
         RINGMILL_UNROLL
-        for (int e = 0; e < 4 * Tiles; ++e) {
-          uint32_t &sum = sums[e / 4][e % 4], &total = totals[e / 4][e % 4];
-          total = add(total, subtract(times(sum ^ 1U << 31, weight, q), offset, q), q);
-          sum = 0;
+        for (int e = 0; e < 4 * Tiles; ++e)
+          f(sums[e / 4][e % 4], kTile * (e / 4) + e % 2 * 64 + e % 4 / 2);
+      };
+
+      bool has_totals = false;
+      RINGMILL_ROLLED
+      for (int k = top; k >= 0; --k) {
+        const int first = k < limbs_[1] ? 0 : k - limbs_[1] + 1,
+                  last = k < limbs_[0] ? k : limbs_[0] - 1;
+        if (k != top) each_sum([](uint32_t& sum, int /*at*/) { sum <<= 8; });
+        RINGMILL_ROLLED
+        for (int pass = 4 * first; pass < 4 * last + 4; ++pass) {
+          const int limb = pass >> 2, phase = pass & 3;
+          const uint32_t* plane = columns + (k - limb) * (pitch_[1] >> 2) + 8 * phase;
+          sweep(sums, rows + limb * (pitch_[0] >> 2) + 8 * phase,
+                reinterpret_cast<const uint64_t*>(plane), (depth_ - phase + 3) >> 2);
+          if (wraps_ || !(is_long || pass == 4 * last + 3)) continue;
+          each_sum([&](uint32_t& sum, int at) { totals[origin_ + mine + at] = sum, sum = 0; });
+          accumulate(totals + start, Tiles * kTile, weights_[k], has_totals);
+          has_totals = true;
         }
       }
-      RINGMILL_UNROLL
-      for (int e = 0; e < 4 * Tiles; ++e) sums[e / 4][e % 4] <<= k != 0 ? 8 : 0;
-    }
 
-    const auto write_as = [&](auto type) {
-      const int first = start + 16 * c + 2 * g;
-      auto* row = reinterpret_cast<decltype(type)*>(sink.data) + first;
-      RINGMILL_UNROLL
-      for (int e = 0; e < 4 * Tiles; ++e) {
-        const int i = kTile * (e / 4) + e % 2 * 64 + e % 4 / 2;
-        if (i < n - first) row[i] = totals[e / 4][e % 4] | (sums[e / 4][e % 4] & (q - 1));
-      }
-    };
-    sink.width == 2 ? write_as(uint16_t{}) : write_as(uint32_t{});
+      const auto write_as = [&](auto type) {
+        auto* row = reinterpret_cast<decltype(type)*>(sink.data) + mine;
+        each_sum([&](uint32_t sum, int at) {
+          team::deliver(row + at, n - mine - at, sum & (shape.modulus.q - 1));
+        });
+      };
+      if (wraps_) sink.width == 2 ? write_as(uint16_t{}) : write_as(uint32_t{});
+    });
+  }
+
+  // Collective in a warp. Adds the signed sums that lie `origin` words further on, times a weight.
+  RINGMILL_DEVICE void accumulate(uint32_t* totals, int count, Factor weight,
+                                  bool has_totals) const {
+    const uint32_t q = shape.modulus.q, offset = times(1U << 31, weight, q);
+    warp::sync();
+    RINGMILL_ROLLED
+    for (int i = team::lane(); i < count; i += kLanes) {
+      const Word term = subtract(times(totals[origin_ + i] ^ 1U << 31, weight, q), offset, q);
+      totals[i] = has_totals ? add(totals[i], term, q) : term;
+    }
+    warp::sync();
   }
 
   int depth_;  // in tiles of 32
   int tiles_, blocks_;
+  int origin_;  // byte x of b's plane is coefficient origin - x
   int limbs_[2], pitch_[2];
   uint32_t positive_;  // larger residues are taken as negative, so that their digits fit
   bool wraps_;

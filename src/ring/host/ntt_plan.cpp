@@ -58,6 +58,8 @@ Network make_network(const Ring& ring, int log, bool negacyclic, uint64_t root, 
           span,
           static_cast<uint32_t>(p),
           static_cast<uint32_t>(inverse_of(p, kMaxModulus)),
+          static_cast<uint32_t>(2 * p),
+          static_cast<uint32_t>(0 - 2 * p),
           table(root),
           table(inverse_of(root, p))};
 }

@@ -16,7 +16,8 @@ constexpr int kMinTransformLog = 5, kMaxPrimes = 3;
 struct Network {
   int log;   // of a transform's length
   int span;  // the words worked on at once: one transform, or a tile of lanes^2 filled with several
-  uint32_t p, p_inverse;  // the second modulo 2^32
+  uint32_t p, p_inverse;        // the second modulo 2^32
+  uint32_t twice, minus_twice;  // 2p; a GPU would otherwise rebuild them in every butterfly
   const uint32_t *forward, *backward;
 };
 

@@ -17,9 +17,16 @@ struct Factors {
   Word w, quotient;
 };
 
+// From below 4p to below 2p.
+RINGMILL_TEAM Word halve_range(Word x, const Network& network) {
+  return smaller(x + network.minus_twice, x);
+}
+
 // Bit l of `layers` asks for layer l, where 0 is the widest. twiddle(l, k) serves its group k.
 template <bool Back, class Twiddle>
-RINGMILL_TEAM void butterflies(Word (&v)[kLanes], uint32_t p, unsigned layers, Twiddle twiddle) {
+RINGMILL_TEAM void butterflies(Word (&v)[kLanes], const Network& network, unsigned layers,
+                               Twiddle twiddle) {
+  const uint32_t p = network.p;
   RINGMILL_UNROLL
   for (int step = 0; step < kLanesLog; ++step) {
     const int layer = Back ? kLanesLog - 1 - step : step, apart = kLanes / 2 >> layer;
@@ -29,11 +36,11 @@ RINGMILL_TEAM void butterflies(Word (&v)[kLanes], uint32_t p, unsigned layers, T
       const auto factor = twiddle(layer, pair / apart);
       Word &x = v[pair + pair / apart * apart], &y = v[pair + pair / apart * apart + apart];
       if constexpr (Back) {
-        const Word difference = x - y + 2 * p;
-        x = trim(x + y, 2 * p), y = times_lazily(difference, factor, p);
+        const Word difference = x - y + network.twice;
+        x = halve_range(x + y, network), y = times_lazily(difference, factor, p);
       } else {
-        const Word left = trim(x, 2 * p), right = settled(times_lazily(y, factor, p));
-        x = left + right, y = left - right + 2 * p;
+        const Word left = halve_range(x, network), right = settled(times_lazily(y, factor, p));
+        x = left + right, y = left - right + network.twice;
       }
     }
   }
@@ -48,13 +55,15 @@ RINGMILL_TEAM void wide_pass(uint32_t* x, const Network& network, int bottom) {
   const auto* heap = reinterpret_cast<const Factor*>(Back ? network.backward : network.forward);
   const int pitch = Layout::place(1 << low);
   team::each(network.span >> kLanesLog, [&](int t) {
-    const int group = t >> low, node = (network.span >> (low + kLanesLog)) + group;
+    const int group = t >> low;
+    const uint32_t node = (network.span >> (low + kLanesLog)) + group;
     uint32_t* at = x + Layout::place((group << (low + kLanesLog)) + (t & ((1 << low) - 1)));
     Word v[kLanes];
     RINGMILL_UNROLL
     for (int j = 0; j < kLanes; ++j) v[j] = get(at + j * pitch);
-    butterflies<Back>(v, network.p, layers,
-                      [&](int layer, int k) { return constant(heap + (node << layer) + k); });
+    butterflies<Back>(v, network, layers, [&](int layer, int k) {
+      return constant(heap + (size_t{node} << layer) + k);
+    });
     RINGMILL_UNROLL
     for (int j = 0; j < kLanes; ++j) put(at + j * pitch, v[j]);
   });
@@ -66,7 +75,7 @@ RINGMILL_TEAM void narrow_layers(Word (&v)[kLanes], const Network& network, int 
   const uint32_t* rows = (Back ? network.backward : network.forward) +
                          (network.span >> (kLanesLog - 1)) + 2 * kLanes * (run & -kLanes) +
                          (run & (kLanes - 1));
-  butterflies<Back>(v, network.p, ~0U, [&](int layer, int k) {
+  butterflies<Back>(v, network, ~0U, [&](int layer, int k) {
     const uint32_t* row = rows + 2 * kLanes * ((1 << layer) + k);
     return Factors{constants(row), constants(row + kLanes)};
   });
@@ -77,7 +86,7 @@ enum class Order { bit_reversed, kept };
 
 // In place, from words below 4p to words below 4p. Ends with a sync.
 template <class Layout>
-RINGMILL_TEAM_CALL void transform(uint32_t* words, Network network, Order order) {
+RINGMILL_TEAM_STAGE void transform(uint32_t* words, Network network, Order order) {
   uint32_t* x = Layout::base(words);
   RINGMILL_ROLLED
   for (int bottom = (network.log - 1) / kLanesLog * kLanesLog; bottom > 0; bottom -= kLanesLog) {
@@ -95,7 +104,7 @@ RINGMILL_TEAM_CALL void transform(uint32_t* words, Network network, Order order)
 // Montgomery's a b / 2^32, from words below 4p to one below 2p.
 RINGMILL_TEAM Word montgomery_product(Word a, Word b, const Network& network) {
   const uint32_t p = network.p;
-  const Word x = trim(a, 2 * p), y = trim(b, 2 * p);
+  const Word x = halve_range(a, network), y = halve_range(b, network);
   return mul_high(x, y) - mul_high(x * y * network.p_inverse, p) + p;
 }
 
@@ -103,8 +112,8 @@ RINGMILL_TEAM Word montgomery_product(Word a, Word b, const Network& network) {
 // without them of `words` itself, bit-reversed and below 2p. `words` may be either. Ends with a
 // sync.
 template <class Layout>
-RINGMILL_TEAM_CALL void transform_back(uint32_t* words, Network network, uint32_t* a = nullptr,
-                                       uint32_t* b = nullptr) {
+RINGMILL_TEAM_STAGE void transform_back(uint32_t* words, Network network, uint32_t* a = nullptr,
+                                        uint32_t* b = nullptr) {
   uint32_t* x = Layout::base(words);
   team::each(network.span >> kLanesLog, [&](int run) {
     Word v[kLanes];

@@ -123,14 +123,14 @@ class Inverse {
     const int n = shape_.n;
     const uint32_t q = shape_.modulus.q;
     uint32_t* of_v = spare + product_.work_words;
-    product_.prepare(1, of_v, source_of(v, n), nullptr);
+    prepare_spectrum(product_, 1, of_v, source_of(v, n));
     RINGMILL_ROLLED
     for (int second = 0; second < 2; ++second) {
       if (second != 0)
         team::generate(v, n, [&](int i) {
           return subtract(indices(i) == 0 ? all(2) : Word{}, get(v + i), q);
         });
-      product_.prepare(0, spare, source_of(second != 0 ? v : a, n), nullptr);
+      prepare_spectrum(product_, 0, spare, source_of(second != 0 ? v : a, n));
       product_.combine(sink_of(v, n), spare, of_v, spare);
     }
   }

@@ -12,6 +12,8 @@
 namespace ringmill::RINGMILL_TARGET::rings {
 
 struct MethodBase {
+  static constexpr bool kTuned = false;  // whether it is worth a GPU kernel for each kind of memory
+
   explicit MethodBase(const Request& request)
       : shape(request.ring.shape), threads(ceil_div(shape.n, 4)) {}
 

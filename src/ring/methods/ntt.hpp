@@ -5,35 +5,14 @@
 
 #include "ring/methods/butterflies.hpp"
 #include "ring/methods/method.hpp"
+#include "ring/methods/network_rows.hpp"
 
 namespace ringmill::RINGMILL_TARGET::rings {
 
-// Puts the source's rows, times `scale`, where a network modulo q expects them. Ends with a sync.
-// Words need no reduction of their own, since Shoup's product takes any.
-template <class Layout>
-RINGMILL_TEAM_CALL void read_for_network(uint32_t* words, const Shape& shape, const Source& source,
-                                         int log, const Factor* scale) {
-  uint32_t* x = Layout::base(words);
-  const uint32_t q = shape.modulus.q, flip = source.format.flip;
-  const Factor factor = scale != nullptr ? *scale : Factor{};
-  for (int r = 0; r < source.rows; ++r) {
-    uint32_t* row = x + Layout::place(r << log);
-    if (scale != nullptr && source.format.width == 4 && source.format.bound == 0) {
-      const Word offset = 2 * q - times_lazily(all(flip), factor, q);
-      team::fetch(source.row<uint32_t>(r), shape.n, [&](int i, Word word, Word /*high*/) {
-        put(row + Layout::place(i), times_lazily(word ^ flip, factor, q) + offset);
-      });
-    } else {
-      read(shape, source, r, [&](int i, Word residue) {
-        put(row + Layout::place(i), scale != nullptr ? times_lazily(residue, factor, q) : residue);
-      });
-    }
-  }
-  team::sync();
-}
-
 class Ntt : public MethodBase {
  public:
+  static constexpr bool kTuned = true;
+
   explicit Ntt(const Request& request)
       : MethodBase(request),
         plan_(plan_ntt(request.ring, request.bound(), kLanes, request.device)) {
@@ -50,8 +29,11 @@ class Ntt : public MethodBase {
     team::with_layout(to, [&](auto layout) {
       using Layout = decltype(layout);
       const NttPlan::Prime& first = plan_.primes[0];
-      read_for_network<Layout>(to, shape, source, first.network.log,
-                               plan_.direct ? first.scales + side : nullptr);
+      if (plan_.direct) {
+        read_scaled<Layout>(to, shape, source, first.network, first.scales[side]);
+      } else {
+        read_residues<Layout>(to, shape, source, first.network.log);
+      }
       RINGMILL_ROLLED
       for (int k = plan_.count - 1; k >= 0; --k) {
         if (!plan_.direct) lift<Layout>(to + k * plane_, to, plan_.primes[k], side);
@@ -68,20 +50,9 @@ class Ntt : public MethodBase {
         transform_back<Layout>(work + at, plan_.primes[k].network, a + at, b + at);
       }
       if (!plan_.direct) recombine<Layout>(Layout::base(work));
-      write_from_network<Layout>(sink, work, shape.n, plan_.primes[0].network.log,
-                                 plan_.direct ? shape.modulus.q : 0);
+      write_trimmed<Layout>(sink, work, shape.n, plan_.primes[0].network,
+                            plan_.direct ? shape.modulus.q : 0);
     });
-  }
-
-  // Writes rows of words below 2q, or of residues if q is zero. Ends with a sync.
-  template <class Layout>
-  RINGMILL_TEAM_CALL void write_from_network(Sink sink, uint32_t* words, int n, int log,
-                                             uint32_t q) {
-    for (int r = 0; r < sink.rows; ++r) {
-      const uint32_t* row = Layout::base(words) + Layout::place(r << log);
-      write(sink, r, n, [&](int i) { return trim(get(row + Layout::place(i)), q); });
-    }
-    team::sync();
   }
 
  private:
@@ -136,5 +107,11 @@ class Ntt : public MethodBase {
   NttPlan plan_;
   int plane_;
 };
+
+// For operations that use a product as a part: one copy of the code for all their calls.
+RINGMILL_TEAM_CALL void prepare_spectrum(const Ntt& ntt, int side, uint32_t* to,
+                                         const Source& source) {
+  ntt.prepare(side, to, source, nullptr);
+}
 
 }  // namespace ringmill::RINGMILL_TARGET::rings

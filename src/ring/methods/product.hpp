@@ -9,6 +9,8 @@ namespace ringmill::RINGMILL_TARGET::rings {
 template <class M>
 class Product {
  public:
+  static constexpr bool kTuned = M::kTuned;
+
   explicit Product(const Request& request)
       : method_(request), steps_(request), output_width_(request.output_width) {
     const auto take = [](int& region, int words) {

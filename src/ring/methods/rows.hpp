@@ -48,38 +48,70 @@ RINGMILL_INLINE Sink sink_of(uint32_t* words, int n, int rows = 1) {
   return {reinterpret_cast<uint8_t*>(words), sizeof(uint32_t) * padded(n), rows, sizeof(uint32_t)};
 }
 
-// take(i, residues) for row r. Lanes past n hold zeros. There is no sync.
+// take(i, residues) for each run of kDepth Words in row r. Those past n are zero. There is no sync.
 template <class Take>
-RINGMILL_TEAM void read(const Shape& shape, const Source& source, int r, Take take) {
+RINGMILL_TEAM void read_runs(const Shape& shape, const Source& source, int r, Take take) {
   const Modulus m = shape.modulus;
   const Format format = source.format;
-  const uint32_t limit = format.bound != 0 ? 2 * format.bound : UINT32_MAX;
-  Word beyond = {};
-  const auto from = [&](auto type) {
-    using T = decltype(type);
-    team::fetch(source.row<T>(r), shape.n, [&](int i, Word low, Word high) {
-      const Word raised =
-          sizeof(T) == 8 ? reduce(low, high ^ format.flip, m) : reduce(low ^ format.flip, m);
-      const Word residue = subtract(raised, all(format.offset), m.q);
-      const Word size = centre(residue, m) + format.bound;
-      beyond |= size ^ smaller(size, all(limit));
-      take(i, residue);
-    });
-  };
-  if (format.width == 1) from(uint8_t{});
-  if (format.width == 2) from(uint16_t{});
-  if (format.width == 4) from(uint32_t{});
-  if (format.width == 8) from(uint64_t{});
+  const uint8_t* row = source.row<uint8_t>(r);
+  const int n = shape.n;
+  Word farthest = {};
+  team::each_run<kDepth>(n, [&](int i) {
+    Word x[kDepth], high[kDepth];
+    const auto each = [&](auto f) {
+      team::unrolled<kDepth>([&](int k, int /*at*/) { x[k] = f(x[k], high[k]); });
+    };
+    const auto fetch = [&](auto type) {
+      const auto* first = reinterpret_cast<const decltype(type)*>(row) + i;
+      team::unrolled<kDepth>(
+          [&](int k, int at) { team::fetch(x[k], high[k], first + at, n - i - at); });
+    };
+    format.width == 4   ? fetch(uint32_t{})
+    : format.width == 2 ? fetch(uint16_t{})
+    : format.width == 1 ? fetch(uint8_t{})
+                        : fetch(uint64_t{});
+
+    if ((m.q & (m.q - 1)) == 0) {
+      const uint32_t flip = format.width == 8 ? 0 : format.flip;
+      each([&](Word low, Word /*upper*/) { return ((low ^ flip) - flip) & (m.q - 1); });
+    } else if (format.width == 8) {
+      each([&](Word low, Word upper) {
+        return subtract(reduce(low, upper ^ format.flip, m), all(format.offset), m.q);
+      });
+    } else {
+      each([&](Word low, Word /*upper*/) {
+        return subtract(reduce(low ^ format.flip, m), all(format.offset), m.q);
+      });
+    }
+    if (format.bound != 0) {
+      for (const Word residue : x) farthest = larger(farthest, smaller(residue, m.q - residue));
+    }
+    take(i, x);
+  });
   // A broken bound is an error that the caller is told of.
-  if (format.bound != 0 && any_bits(beyond)) team::report(source.first_failed, source.item + r);
+  if (format.bound != 0 && any_bits(larger(farthest, all(format.bound)) ^ format.bound)) {
+    team::report(source.first_failed, source.item + r);
+  }
+}
+
+// The same by Words: take(i, residues) for i < n.
+template <class Take>
+RINGMILL_TEAM void read(const Shape& shape, const Source& source, int r, Take take) {
+  read_runs(shape, source, r, [&, n = shape.n](int i, const Word(&x)[kDepth]) {
+    team::unrolled<kDepth>([&](int k, int at) {
+      if (at < n - i) take(i + at, x[k]);
+    });
+  });
 }
 
 // Row r gets the residues f(i). There is no sync.
 template <class F>
 RINGMILL_TEAM void write(const Sink& sink, int r, int n, F f) {
-  uint8_t* row = sink.data + r * sink.stride;
-  if (sink.width == 2) return team::deliver(reinterpret_cast<uint16_t*>(row), n, f);
-  team::deliver(reinterpret_cast<uint32_t*>(row), n, f);
+  const auto as = [&](auto type) {
+    auto* row = reinterpret_cast<decltype(type)*>(sink.data + r * sink.stride);
+    team::each(n, [&](int i) { team::deliver(row + i, n - i, f(i)); });
+  };
+  sink.width == 2 ? as(uint16_t{}) : as(uint32_t{});
 }
 
 // The two above for an array, each with a sync. `to` gets zeros up to the end of its last Word.

@@ -9,8 +9,10 @@
 //   team::each(count, f)       f(i) for the first index of each Word below count, in any order;
 //   team::each_one(count, f)   f(i) for every index, where f handles single words;
 //   team::sync()               what makes the work before it visible to the work after it;
-//   team::fetch, team::deliver a caller's row, in and out;
+//   team::fetch, team::deliver a Word of a caller's row, in and out;
 //   team::with_layout          how a transform's words lie in this memory.
+// A function that a team runs is RINGMILL_TEAM to be inlined, RINGMILL_TEAM_CALL not to be, or
+// RINGMILL_TEAM_STAGE if it is long and hot and has few callers.
 #pragma once
 
 #ifdef RINGMILL_TARGET
@@ -57,6 +59,13 @@ template <int Rows, class F>
 RINGMILL_TEAM void each_run(int count, F f) {
   each(ceil_div(count, Rows * kLanes) * kLanes,
        [&](int t) { f((t & -kLanes) * Rows + (t & (kLanes - 1))); });
+}
+
+// f(k, offset) for each Word of a run.
+template <int Rows, class F>
+RINGMILL_TEAM void unrolled(F f) {
+  RINGMILL_UNROLL
+  for (int k = 0; k < Rows; ++k) f(k, k * kLanes);
 }
 
 }  // namespace team

@@ -9,6 +9,8 @@ namespace ringmill::RINGMILL_TARGET::rings {
 // For a ring that has_network.
 class NetworkTransform {
  public:
+  static constexpr bool kTuned = true;
+
   explicit NetworkTransform(const Request& request)
       : shape_(request.ring.shape),
         format_(request.inputs[0].format),
@@ -26,16 +28,16 @@ class NetworkTransform {
       using Layout = decltype(layout);
       uint32_t* x = Layout::base(turn.own);
       const uint32_t q = network_.p;
-      read_for_network<Layout>(x, shape_, source_of(job.columns[kInput], format_, turn, turn.rows),
-                               network_.log, &scale_);
+      read_scaled<Layout>(x, shape_, source_of(job.columns[kInput], format_, turn, turn.rows),
+                          network_, scale_);
       if (!back_) transform<Layout>(x, network_, Order::bit_reversed);
       team::each(network_.span,
                  [&](int i) { put(x + Layout::place(i), trim(get(x + Layout::place(i)), 2 * q)); });
       team::sync();
       if (reversal_ != nullptr) reorder<Layout>(x, turn.rows);
       if (back_) transform_back<Layout>(x, network_);
-      Ntt::write_from_network<Layout>(sink_of(job.columns[kOutput], output_width_, turn), x,
-                                      shape_.n, network_.log, q);
+      write_trimmed<Layout>(sink_of(job.columns[kOutput], output_width_, turn), x, shape_.n,
+                            network_, q);
     });
   }
 
@@ -80,7 +82,7 @@ class ChirpTransform {
     if (turn.fill_common) {
       Source chirp = source_of(chirp_, length, footprint.group);
       chirp.stride = 0;
-      product_.prepare(1, turn.common, chirp, nullptr);
+      prepare_spectrum(product_, 1, turn.common, chirp);
     }
     if (turn.rows == 0) return;
 
@@ -95,7 +97,7 @@ class ChirpTransform {
       team::each_one(length, [&](int i) { x[i] = i < n ? row[n - 1 - i] : 0; });
       team::sync();
     }
-    product_.prepare(0, spectrum, source_of(wide, length, turn.rows), nullptr);
+    prepare_spectrum(product_, 0, spectrum, source_of(wide, length, turn.rows));
     product_.combine(sink_of(wide, length, turn.rows), spectrum, turn.common, spectrum);
     for (int r = 0; r < turn.rows; ++r) {
       uint32_t* x = wide + r * length;

@@ -1,0 +1,76 @@
+"""What every benchmark of ringmill's own does: place its data, and time and label a call."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ringmill import Device, DeviceArray, device_empty, devices, pinned_empty, to_device
+from ringmill._arrays import Array, View
+from ringmill.bench.timing import Measurement, Memory, time_calls
+
+
+@dataclass(frozen=True)
+class Plan:
+    device: Device
+    threads: int
+    memory: Memory
+    batch: int | None
+    seconds: float
+
+
+def plans_for(
+    device: Device, threads: int | None, memory: Memory | None, batch: int | None, seconds: float
+) -> list[Plan]:
+    """What is not given is varied: one core and all, or each kind of memory on a GPU."""
+    cores = devices()[0].threads
+    if device.is_gpu:
+        settings = [(threads or cores, place) for place in ([memory] if memory else Memory)]
+    else:
+        settings = [(count, Memory.HOST) for count in sorted({threads} if threads else {1, cores})]
+    return [Plan(device, count, place, batch, seconds) for count, place in settings]
+
+
+def on_host(array: Array, rows: int | None = None) -> NDArray[Any]:
+    return View.of("array", array).rows(0, len(array) if rows is None else rows).to_numpy()
+
+
+class Bench:
+    def __init__(self, name: str, simd: str, plan: Plan) -> None:
+        self.name, self.simd, self.plan = name, simd, plan
+
+    def empty(self, shape: tuple[int, ...], dtype: DTypeLike = np.uint8) -> Array:
+        if self.plan.memory == Memory.DEVICE:
+            return device_empty(shape, dtype, self.plan.device)
+        return (pinned_empty if self.plan.memory == Memory.PINNED else np.zeros)(shape, dtype)
+
+    def place(self, host: NDArray[Any]) -> Array:
+        """A copy in the memory under test."""
+        if self.plan.memory == Memory.DEVICE:
+            return to_device(host, self.plan.device)
+        placed = self.empty(host.shape, host.dtype)
+        assert not isinstance(placed, DeviceArray)
+        placed[:] = host
+        return placed
+
+    def time(
+        self, operation: str, keys: str, batch: int, call: Callable[[], object], method: str = "-"
+    ) -> Measurement:
+        device, memory = self.plan.device, self.plan.memory
+        call()
+        return Measurement(
+            implementation="ringmill",
+            algorithm=self.name,
+            operation=operation,
+            keys=keys,
+            method=method,
+            device=device.name,
+            hardware=device.description if device.is_gpu else self.simd,
+            threads=self.plan.threads,
+            memory=memory,
+            copies_included=device.is_gpu and memory != Memory.DEVICE,
+            batch=batch,
+            **asdict(time_calls(call, batch, self.plan.seconds)),
+        )

@@ -1,0 +1,120 @@
+"""The measurements of a Ring's products, and FLINT's beside them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ringmill import InputError, Ring
+from ringmill._arrays import View
+from ringmill.bench.harness import Bench, Plan
+from ringmill.bench.timing import Measurement, time_peer, verify
+
+DEFAULTS = [
+    "negacyclic-1024-49201153",
+    "negacyclic-1024-1061093377",
+    "negacyclic-8192-49201153",
+    "negacyclic-8192-1061093377",
+    "cyclic-1171-2048-ternary",
+]
+_SPARSE = ("sparse", "sliding-window")
+
+
+@dataclass(frozen=True)
+class Case:
+    """A ring, and whether the first operand has coefficients -1, 0 and 1, a third of each."""
+
+    name: str
+    kind: str
+    n: int
+    q: int
+    ternary: bool
+
+    @staticmethod
+    def named(name: str) -> "list[Case]":
+        """Nothing if the name is not meant for a ring."""
+        plain = name.lower().replace("_", "-")
+        if plain == "ring":
+            return [case for default in DEFAULTS for case in Case.named(default)]
+        if not plain.startswith(("cyclic", "negacyclic")):
+            return []
+        found = re.fullmatch(r"((?:nega)?cyclic)-(\d{1,12})-(\d{1,12})(-ternary)?", plain)
+        if found is None:
+            raise InputError(
+                f"got {name!r}, expected a ring such as {DEFAULTS[0]} or {DEFAULTS[-1]}"
+            )
+        ring = Ring(int(found[2]), int(found[3]), found[1], "cpu")
+        return [Case(plain, ring.kind, ring.n, ring.q, bool(found[4]))]
+
+    def operands(self, count: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        """In words of 16 bits if those hold q, and else of 32."""
+        random, shape = np.random.default_rng(), (count, self.n)
+        signed, word = (np.int16, np.uint16) if self.q <= 2**16 else (np.int32, np.uint32)
+        first = (
+            random.integers(-1, 2, shape, signed)
+            if self.ternary
+            else random.integers(0, self.q, shape, word)
+        )
+        return first, random.integers(0, self.q, shape, word)
+
+    def verify(self, a: NDArray[Any], b: NDArray[Any], c: NDArray[Any], what: str) -> None:
+        """Recomputes some coefficients of one product from the definition."""
+        x, y = (np.asarray(v.astype(np.int64) % self.q, np.uint64) for v in (a, b))
+        wrapped = y if self.kind == "cyclic" else (self.q - y) % self.q
+        for k in {0, self.n - 1, *np.random.default_rng().integers(0, self.n, 6).tolist()}:
+            row = np.concatenate([y[k::-1], wrapped[:k:-1]])
+            verify(int((x * row % self.q).sum()) % self.q == c[k], what)
+
+
+def _methods(ring: Ring, case: Case, wanted: list[str]) -> list[str]:
+    if "all" not in wanted:
+        return wanted or ["auto"]
+    return [method for method in ring.methods if case.ternary or method not in _SPARSE]
+
+
+def _measure(case: Case, plan: Plan, wanted: list[str]) -> Iterator[Measurement]:
+    ring = Ring(case.n, case.q, case.kind, plan.device, threads=plan.threads)
+    bench = Bench(case.name, ring.simd, plan)
+    words = 1 << 27 if plan.device.is_gpu else 1 << 16
+    batch = plan.batch or max(words // case.n, 2) * (1 if plan.device.is_gpu else plan.threads)
+    a, b = case.operands(batch)
+    placed = bench.place(a), bench.place(b)
+    for method in _methods(ring, case, wanted):
+        out = bench.empty(b.shape, b.dtype)
+        call = partial(ring.multiply, *placed, method, bound=1 if case.ternary else None, out=out)
+        result = bench.time("multiply", "-", batch, call, method)
+        for i in np.linspace(0, batch - 1, min(batch, 16), dtype=int).tolist():
+            case.verify(a[i], b[i], View.of("out", out).rows(i, i + 1).to_numpy()[0], method)
+        yield result
+
+
+def measure(case: Case, plans: list[Plan], methods: list[str]) -> Iterator[Measurement]:
+    for plan in plans:
+        yield from _measure(case, plan, methods)
+
+
+def measure_flint(case: Case, seconds: float) -> Iterator[Measurement]:
+    """A product and its fold, on operands that are FLINT's already. Nothing without
+    python-flint."""
+    if find_spec("flint") is None:
+        return
+    import flint
+
+    a, b = (rows[0] for rows in case.operands(1))
+    x, y = (flint.nmod_poly(row.tolist(), case.q) for row in (a, b))
+
+    def product() -> Any:
+        whole = x * y
+        low, high = whole.truncate(case.n), whole.right_shift(case.n)
+        return low + high if case.kind == "cyclic" else low - high
+
+    result = product()
+    case.verify(a, b, np.array([int(result[k]) for k in range(case.n)]), "FLINT's product")
+    yield time_peer(
+        "FLINT", f"python-flint {flint.__version__}", case.name, "multiply", "-", product, seconds
+    )

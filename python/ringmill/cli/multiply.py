@@ -1,0 +1,72 @@
+"""`ringmill multiply`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from ringmill import InputError, Ring
+from ringmill._ring import MAX_LENGTH, MAX_MODULUS
+from ringmill.formats import files, polynomials
+
+Operand = Annotated[str, typer.Argument(help="A polynomial in each row: text, CSV or .npy.")]
+
+
+def _check_output(output: str, inputs: tuple[str, str]) -> None:
+    for name in inputs:
+        if "-" not in (name, output) and Path(output).is_file() and Path(output).samefile(name):
+            raise InputError(f"-o: {output} is an input, and would be lost; choose another name")
+
+
+def multiply(
+    a: Operand,
+    b: Operand,
+    q: Annotated[int, typer.Option("-q", "--modulus", min=2, max=MAX_MODULUS, help="The modulus.")],
+    ring: Annotated[str, typer.Option(help="cyclic for x^n - 1, or negacyclic for x^n + 1.")],
+    output: Annotated[
+        str, typer.Option("-o", "--output", help="A .npy, .csv, .tsv or text file.")
+    ] = "-",
+    method: Annotated[str, typer.Option(help="A method of multiplication.")] = "auto",
+    bound: Annotated[
+        int | None, typer.Option(min=1, help="The largest size of a coefficient in A.")
+    ] = None,
+    window: Annotated[int | None, typer.Option(min=1, help="For sliding-window.")] = None,
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+) -> None:
+    """Multiply the rows of A by those of B. A file with one row serves every row of the other.
+
+    Rows have n coefficients, constant term first.
+
+    Example: ringmill multiply -q 12289 --ring negacyclic a.csv b.npy -o c.csv
+    """
+    if a == b == "-":
+        raise InputError("only one of A and B can be standard input")
+    names = files.label(a), files.label(b)
+    x, y = (polynomials.read(files.label(path), files.read_whole(path), q) for path in (a, b))
+    _check_output(output, (a, b))
+    (rows, n), (other_rows, other_n) = x.shape, y.shape
+    if n != other_n:
+        raise InputError(f"{names[0]} has {n} coefficients in a row, and {names[1]} has {other_n}")
+    if n > MAX_LENGTH:
+        raise InputError(f"{names[0]} has {n} coefficients in a row; the limit is {MAX_LENGTH}")
+    if rows != other_rows and 1 not in (rows, other_rows):
+        raise InputError(
+            f"{names[0]} has {rows} rows, and {names[1]} has {other_rows}; expected as many, or one"
+        )
+    if n == 1 and max(rows, other_rows) > 1:
+        print(
+            "ringmill: each row has one number, so n = 1; a polynomial lies across a row",
+            file=sys.stderr,
+        )
+
+    try:
+        products = Ring(n, q, ring, device).multiply(x, y, method, bound=bound, window=window)
+    except InputError as error:
+        place, _, why = str(error).partition("]: ")
+        if not place.startswith("a["):
+            raise
+        raise InputError(f"{names[0]}: polynomial {int(place[2:]) + 1}: {why}") from error
+    with files.replacing(output) as file:
+        polynomials.write(file, output, np.asarray(products))

@@ -1,0 +1,221 @@
+"""Files with a polynomial in each row: text as people save it, or NumPy's .npy."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ringmill._errors import InputError
+
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_OPENERS, _CLOSERS = "[({", "])}"
+_BRACKET = re.compile(r"([][(){}])")
+# What code puts round a list: `a = np.array(` before it, and `, dtype=int64)` after it.
+_CODE = re.compile(
+    r"^\s*[A-Za-z_]\w*\s*=\s*(?=[\w.]*[\[({])|\b(?:np\.|numpy\.)?array(?=\()|,?\s*dtype=[\w.]+"
+)
+_DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?")
+_LIKE_A_NUMBER = re.compile(r"(?i)(?!\d+[-/.:]\d+[-/.:]\d+$)\W?\W?(?:\d.*|nan|inf|n/?a|null|none)")
+_INDEX_HEADINGS = ("", "id", "index", "row")
+
+
+class _Flaw(Exception):
+    def __init__(self, line: int, column: int, why: str) -> None:
+        super().__init__(f"line {line}, column {column}: {why}")
+
+
+@dataclass
+class _Row:
+    cells: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)  # of each cell
+
+
+def _decode(data: bytes) -> str:
+    encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), "utf-8-sig")
+    # Only a title can hold other than ASCII, so its encoding does not matter.
+    return (
+        data.decode(encoding, "replace")
+        .replace("\N{MINUS SIGN}", "-")
+        .replace("\ufeff", "")
+        .rstrip("\x1a")
+    )
+
+
+def _cells(text: str) -> list[str]:
+    """Splits at spaces, tabs, commas and semicolons. Where a line mixes them, one that could be a
+    decimal comma or a gap between thousands stays in its cell, which is then refused."""
+    text = text.strip(" \t")
+    has_gap = re.search(r"\d +[\d+-]", text)
+    marks = ",;\t"
+    if re.search(r"\d,\d", text) and (has_gap or re.search(r"\d\s*[;\t]\s*[\d+-]|, +[\d+-]", text)):
+        marks = ";\t"
+    inner = "" if "," in marks else r"|(?<=\d),(?=\d)"
+    if has_gap and re.search(r"\d\s*[;,]\s*[\d+-]|\d\t[\d+-]", text):
+        inner += r"|(?<=\d) (?=\d{3}\b)"
+    cells, position = [], 0
+    for found in re.finditer(rf'"[^"]*"|(?:[^ \t,;]{inner})+', text):
+        gap = text[position : found.start()]
+        cells += [""] * (gap.count(",") + gap.count(";") - bool(position))
+        cells.append(found[0].strip("\"'").strip())
+        position = found.end()
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        line = _CODE.sub("", re.sub(r"(^|\s)#(\s.*|$)|^\s*#.*", "", line))
+        if whole := re.fullmatch(
+            r'\s*"(\s*[\[({][^"]*|[^"]*[ ;][^"]*)"\s*', line
+        ):  # one cell holds the row
+            line = whole[1]
+        if line.strip(' \t,;"\xa0'):
+            yield number, line
+
+
+def _skip_headings(lines: list[tuple[int, str]]) -> tuple[list[tuple[int, str]], bool]:
+    """Drops the lines of words before the data, and says whether they name an index column.
+
+    A row of numbers with a slip in it is not taken for words, so that no data is lost unnoticed.
+    """
+    seen: list[tuple[list[str], int]] = []
+    for _, line in lines:
+        cells = _cells(_BRACKET.sub(" ", line))
+        numbers = sum(bool(_LIKE_A_NUMBER.fullmatch(cell)) for cell in cells)
+        if 2 * numbers > sum(map(bool, cells)) or not cells:
+            break
+        seen.append((cells, numbers))
+    else:
+        return lines if any(numbers for _, numbers in seen) else [], False
+    for k, (heading, numbers) in enumerate(seen):
+        if (
+            numbers
+            and len(heading) == len(cells)
+            and (numbers > 1 or len(cells) == 2)
+            and _is_tabular(heading)
+        ):
+            return lines[k:], False
+    if not seen and cells[:3] == ["", "0", "1"]:  # as pandas writes an array
+        return lines[1:], True
+    has_index = (
+        bool(seen) and len(seen[-1][0]) == len(cells) and seen[-1][0][0].lower() in _INDEX_HEADINGS
+    )
+    return lines[len(seen) :], has_index
+
+
+def _is_tabular(cells: list[str]) -> bool:
+    """Whether words and numbers look more like a damaged row than like a title."""
+    return all(len(cell) < 3 or re.search(r"\d", cell) for cell in cells)
+
+
+def _rows(lines: list[tuple[int, str]]) -> Iterator[_Row]:
+    """A row is a line, or the contents of innermost brackets, which may run over several lines."""
+    row, opened = _Row(), []
+    for number, line in lines:
+        for part in _BRACKET.split(line):
+            if part and part in _OPENERS + _CLOSERS:
+                if part in _OPENERS:
+                    opened.append(number)
+                elif not opened:
+                    raise _Flaw(number, len(row.cells) + 1, f"{part} closes no bracket")
+                else:
+                    opened.pop()
+                if row.cells:
+                    yield row
+                row = _Row()
+                continue
+            if opened and re.search(r";\s*[\d+-]", part) and re.search(r"\d[ ,]+[\d+-]", part):
+                raise _Flaw(
+                    number, 1, "semicolons could end rows or cells here; give each row a line"
+                )
+            cells = _cells(part)
+            row.cells += cells
+            row.lines += [number] * len(cells)
+        if row.cells and not opened:
+            yield row
+            row = _Row()
+    if opened:
+        raise _Flaw(opened[-1], 1, "this bracket is never closed")
+
+
+def _integer(row: _Row, k: int) -> int:
+    cell = row.cells[k]
+    try:
+        return int(cell)
+    except ValueError:
+        why = f"got {cell[:40]!r}, expected an integer" if cell else "it is empty"
+    if _DECIMAL.fullmatch(cell) and (value := Decimal(cell)) == value.to_integral_value():
+        if "." in cell and int(value.as_tuple().exponent) > 0:
+            why = f"got {cell}, which has lost digits; save the column as whole numbers"
+        elif re.fullmatch(r"[+-]?[1-9]\d{0,2}\.000", cell) and not all("." in c for c in row.cells):
+            why = f"got {cell}, where the point could mark thousands; leave it out"
+        else:
+            return int(value)
+    raise _Flaw(row.lines[k], k + 1, why)
+
+
+def _read_text(data: bytes, q: int) -> NDArray[Any]:
+    if b"\0" in data and not data.startswith(tuple(_MARKS)):
+        raise InputError("it is neither text nor .npy; save a spreadsheet as CSV")
+    lines, has_index = _skip_headings(list(_lines(_decode(data))))
+    polynomials: list[NDArray[np.uint32]] = []
+    for row in _rows(lines):
+        values = [_integer(row, k) % q for k in range(has_index, len(row.cells))]
+        if polynomials and len(values) != (n := len(polynomials[0])):
+            k = min(len(values), n) + has_index
+            why = f"this row has {len(values)} coefficients, and the first has {n}"
+            raise _Flaw(row.lines[min(k, len(row.lines) - 1)], k + 1, why)
+        polynomials.append(np.array(values, np.uint32))
+    return np.array(polynomials)
+
+
+def _read_npy(data: bytes) -> NDArray[Any]:
+    try:
+        array = np.atleast_2d(np.load(io.BytesIO(data), allow_pickle=False))
+    except Exception as error:  # NumPy lets its parser's errors through, of many kinds
+        raise InputError(f"it is not a readable .npy file: {error}") from error
+    if array.ndim != 2 or array.dtype.kind not in "biuf":
+        raise InputError(f"got {array.dtype} of shape {array.shape}, expected rows of integers")
+    if array.dtype.kind != "f":
+        return array
+    exact = 2.0 ** min(np.finfo(array.dtype).nmant + 1, 62)
+    for row, column in np.argwhere(~((array == np.rint(array)) & (abs(array) <= exact)))[:1]:
+        got = array[row, column]
+        raise InputError(
+            f"row {row + 1}, column {column + 1}: got {got}, expected an exact integer"
+        )
+    return array.astype(np.int64)
+
+
+def read(name: str, data: bytes, q: int) -> NDArray[Any]:
+    """A (rows, n) array of integers that are right modulo q."""
+    try:
+        array = _read_npy(data) if data.startswith(b"\x93NUMPY") else _read_text(data, q)
+    except (_Flaw, InputError) as error:
+        raise InputError(f"{name}: {error}") from error
+    if array.size == 0:
+        raise InputError(f"{name}: it holds no polynomial")
+    return array
+
+
+def write(file: BinaryIO, name: str, polynomials: NDArray[Any]) -> None:
+    """In the form that the name's ending asks for; by default with spaces."""
+    ending = Path(name).suffix.lower()
+    if ending == ".npy":
+        np.save(file, polynomials)
+        return
+    separator = {".csv": ",", ".tsv": "\t"}.get(ending, " ")
+    for row in polynomials:
+        file.write(separator.join(map(str, row.tolist())).encode() + b"\n")
