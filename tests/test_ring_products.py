@@ -223,3 +223,20 @@ def test_integers_of_any_width_are_reduced(open_ring, q, dtype):
             ring.pointwise(a, a[0]).tolist()
             == (a.astype(object) * a[0].astype(object) % q).tolist()
         )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("q", "bound"), [(64, 1), (2048, 1), (2048, 200), (2048, None), (2**16, None), (2**17, 3)]
+)
+def test_short_words_modulo_a_power_of_two(open_ring, backend, kind, q, bound):
+    """Tensor cores take their bytes unreduced."""
+    ring, method = open_ring(401, q, kind), "ntt" if backend.simd else "tensor"
+    a, b = generator(q).integers(-(2**15), 2**15, (2, 2, 401), np.int16)
+    if bound:
+        a = (a % (2 * bound + 1) - bound + (a & -min(q, 2**15)) * (q < 2**15)).astype(np.int16)
+    assert np.array_equal(ring.multiply(a, b, method, bound=bound), model.multiply(ring, a, b))
+    if bound:
+        a[1, 400] = -bound - 1
+        with pytest.raises(ringmill.InputError, match=r"a\[1\]: a coefficient"):
+            ring.multiply(a, b, method, bound=bound)

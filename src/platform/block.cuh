@@ -7,7 +7,7 @@
 
 namespace ringmill::block {
 
-constexpr int kMaxThreads = 512;  // which leaves each 128 registers
+constexpr int kMaxThreads = 512;  // 128 registers each; with 80, spills undo the extra warps
 
 RINGMILL_DEVICE int thread() { return threadIdx.x; }
 RINGMILL_DEVICE int size() { return blockDim.x; }
@@ -41,11 +41,11 @@ RINGMILL_DEVICE T* shared(T* pointer) {
   return reinterpret_cast<T*>(base + offset);
 }
 
-// Collective in a warp. sum += a * b on the tensor cores: signed bytes in 16x32 and 32x8, and
-// 32-bit sums that wrap, in the fragment layout of PTX's mma.m16n8k32.
+// Collective in a warp. sum += a * b on the tensor cores: signed bytes in 16x32, unsigned ones in
+// 32x8, and 32-bit sums that wrap, in the fragment layout of PTX's mma.m16n8k32.
 RINGMILL_DEVICE void multiply_add_bytes(uint32_t (&sum)[4], const uint32_t (&a)[4], uint64_t b) {
   asm volatile(
-      "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 "
+      "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 "
       "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
       : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3])
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(static_cast<uint32_t>(b)),

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ringmill import InputError, Ring
 from ringmill._arrays import View
 from ringmill.bench.harness import Bench, Plan
-from ringmill.bench.timing import Measurement, time_peer, verify
+from ringmill.bench.timing import Measurement, Memory, time_peer, verify
 
 DEFAULTS = [
     "negacyclic-1024-49201153",
@@ -22,6 +22,7 @@ DEFAULTS = [
     "negacyclic-8192-1061093377",
     "cyclic-1171-2048-ternary",
 ]
+_DISTINCT = 1021  # random rows, which a larger batch repeats
 _SPARSE = ("sparse", "sliding-window")
 
 
@@ -77,12 +78,18 @@ def _methods(ring: Ring, case: Case, wanted: list[str]) -> list[str]:
     return [method for method in ring.methods if case.ternary or method not in _SPARSE]
 
 
+def _batch_words(plan: Plan) -> int:
+    """Enough to leave a core's caches, or to hide a kernel's launch."""
+    if not plan.device.is_gpu:
+        return plan.threads << 20
+    return 1 << 28 if plan.memory == Memory.DEVICE and plan.device.memory >= 16 << 30 else 1 << 25
+
+
 def _measure(case: Case, plan: Plan, wanted: list[str]) -> Iterator[Measurement]:
     ring = Ring(case.n, case.q, case.kind, plan.device, threads=plan.threads)
     bench = Bench(case.name, ring.simd, plan)
-    words = 1 << 27 if plan.device.is_gpu else 1 << 16
-    batch = plan.batch or max(words // case.n, 2) * (1 if plan.device.is_gpu else plan.threads)
-    a, b = case.operands(batch)
+    batch = plan.batch or max(_batch_words(plan) // case.n, 1)
+    a, b = (np.resize(rows, (batch, case.n)) for rows in case.operands(min(batch, _DISTINCT)))
     placed = bench.place(a), bench.place(b)
     for method in _methods(ring, case, wanted):
         out = bench.empty(b.shape, b.dtype)

@@ -43,6 +43,8 @@ RINGMILL_INLINE Word settled(Word x) {
   return x;
 }
 
+RINGMILL_INLINE Word sum_of(Word a, Word b, uint32_t /*zero*/) { return a + b; }
+
 RINGMILL_INLINE bool any_bits(Word x) { return ct::declassify(~ct::is_zero(or_lanes(x))); }
 
 // 64 bits for each lane.
@@ -67,9 +69,22 @@ RINGMILL_INLINE Word odd_lanes(Word x) {
   return shuffle<[](int i) { return i | 1; }>(x, x);
 }
 
-RINGMILL_INLINE Word mul_high(Word a, Word b) {
-  return high_half({mul_even(a, b), mul_even(odd_lanes(a), odd_lanes(b))});
+// A Word made ready for whole products.
+struct Spread {
+  Word even, odd;
+};
+RINGMILL_INLINE Spread spread(Word x) { return {x, odd_lanes(x)}; }
+
+RINGMILL_INLINE Wide mul_wide(const Spread& a, const Spread& b) {
+  return {mul_even(a.even, b.even), mul_even(a.odd, b.odd)};
 }
+
+// The low half of a, times b.
+RINGMILL_INLINE Wide mul_low_half(const Wide& a, uint32_t b) {
+  return {mul_even(Word(a.even), all(b)), mul_even(Word(a.odd), all(b))};
+}
+
+RINGMILL_INLINE Word mul_high(Word a, Word b) { return high_half(mul_wide(spread(a), spread(b))); }
 
 RINGMILL_INLINE Word mul_high(Word a, uint32_t b) {
   return high_half({mul_even(a, all(b)), mul_even(odd_lanes(a), all(b))});
@@ -138,13 +153,24 @@ RINGMILL_INLINE void deliver(T* at, int left, Word word) {
   }
 }
 
-RINGMILL_INLINE void prefetch(const uint8_t* /*row*/, int /*size*/) {}
+// A thread can wait for only a few lines at once, so it asks for them tile by tile between its
+// sums.
+RINGMILL_INLINE void prefetch(const uint8_t* /*rows*/, int /*size*/) {}
+RINGMILL_INLINE void prefetch_half_tile(const uint32_t* at) {
+  RINGMILL_UNROLL
+  for (int i = 0; i < kLanes * kLanes / 2; i += 16) __builtin_prefetch(at + i, 0, 2);
+}
 
 // A tile is kLanes runs of kLanes words. For a transform's narrow layers each lane holds one run.
 struct Layout {
   static constexpr int room(int words) { return words; }
   RINGMILL_INLINE static uint32_t* base(uint32_t* x) { return x; }
   RINGMILL_INLINE static int place(int i) { return i; }
+
+  template <class F>
+  RINGMILL_INLINE static void with_pitch(int log, F f) {
+    f(1 << log);
+  }
 
   // In whichever order is fastest, which is the same for both.
   RINGMILL_INLINE static Word get_kept(const uint32_t* x, int run, int j) {

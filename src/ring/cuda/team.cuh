@@ -15,6 +15,7 @@ namespace ringmill::cuda::rings {
 
 using Word = uint32_t;
 using Wide = uint64_t;
+using Spread = Word;
 constexpr int kLanes = 32, kLanesLog = 5, kDepth = 8;
 
 using block::mul_high;
@@ -32,6 +33,13 @@ RINGMILL_DEVICE bool any_bits(Word x) { return x != 0; }
 RINGMILL_DEVICE Word low_half(Wide x) { return static_cast<Word>(x); }
 RINGMILL_DEVICE Word high_half(Wide x) { return static_cast<Word>(x >> 32); }
 RINGMILL_DEVICE Wide mul_wide(const uint32_t* at, uint32_t b) { return Wide{*at} * b; }
+
+RINGMILL_DEVICE Spread spread(Word x) { return x; }
+RINGMILL_DEVICE Wide mul_wide(Spread a, Spread b) { return Wide{a} * b; }
+RINGMILL_DEVICE Wide mul_low_half(Wide a, uint32_t b) { return Wide{low_half(a)} * b; }
+
+// The compiler likes to give sums of two terms to the multiplier, which has enough to do.
+RINGMILL_DEVICE Word sum_of(Word a, Word b, uint32_t zero) { return a + b + zero; }
 
 // T is a pair of words.
 template <class T>
@@ -82,6 +90,8 @@ RINGMILL_DEVICE void prefetch(const uint8_t* row, int size) {
   each(ceil_div(size, 128), [&](int line) { warp::prefetch(row + 128 * line); });
 }
 
+RINGMILL_DEVICE void prefetch_half_tile(const uint32_t* /*at*/) {}
+
 // In shared memory, a spare word after each run puts both a row and a column in 32 different banks.
 struct Layout {
   static constexpr int room(int words) { return words + words / kLanes; }
@@ -90,6 +100,12 @@ struct Layout {
     return block::shared(x);
   }
   RINGMILL_DEVICE static int place(int i) { return i + (i >> kLanesLog); }
+
+  // A constant pitch puts the offsets in the instructions. Shared memory holds no wider transform.
+  template <class F>
+  RINGMILL_DEVICE static void with_pitch(int log, F f) {
+    with_constant<kLanesLog, 10>(log, [&](auto known) { f(1 << known); });
+  }
 
   RINGMILL_DEVICE static Word get_kept(const uint32_t* x, int run, int j) {
     return x[run * (kLanes + 1) + j];
@@ -115,6 +131,10 @@ struct GlobalLayout {
     return x;
   }
   RINGMILL_DEVICE static int place(int i) { return i; }
+  template <class F>
+  RINGMILL_DEVICE static void with_pitch(int log, F f) {
+    f(1 << log);
+  }
 
   RINGMILL_DEVICE static Word get_kept(const uint32_t* x, int run, int j) {
     return x[(run - lane() + j) * kLanes + lane()];

@@ -1,4 +1,4 @@
-// Runs an operation with a block for each team. Blocks stay resident, and take groups of items in
+// Runs an operation with a block for each team. Each takes many groups of items in
 // turn.
 #pragma once
 
@@ -28,7 +28,7 @@ struct TeamKernel {
                  first_failed};
     for (; turn.item < job.count; turn.item += step, turn.fill_common = false) {
       turn.rows = static_cast<int>(job.count - turn.item < group ? job.count - turn.item : group);
-      if (in_shared && turn.item + step + group <= job.count) prefetch(turn.item + step);
+      turn.next = in_shared && turn.item + step + group <= job.count ? turn.item + step : 0;
       work(job, turn);
     }
     team::sync();
@@ -39,16 +39,6 @@ struct TeamKernel {
   RINGMILL_DEVICE static void zero(uint32_t* memory, int count) {
     team::each(count / 2, [=](int i) { reinterpret_cast<uint64_t*>(memory)[i] = 0; });
     team::sync();
-  }
-
-  RINGMILL_DEVICE void prefetch(uint64_t item) const {
-    RINGMILL_ROLLED
-    for (int column = kInput; column <= kSecondInput; ++column) {
-      const Rows& rows = job.columns[column];
-      if (rows.stride != rows.width) continue;
-      team::prefetch(rows.data + item * rows.stride,
-                     static_cast<int>(rows.width) * work.footprint.group);
-    }
   }
 
   Work work;
@@ -69,8 +59,10 @@ class Teams final : public GpuKernel {
         shared_bytes_(sizeof(uint32_t) * (in_shared ? words : tile_words(threads_))),
         capacity_(block::capacity<Kernel>(threads_, shared_bytes_)) {
     constexpr size_t kMaxWorkspace = 256 << 20;
-    if (!in_shared)
-      capacity_ = std::clamp<uint64_t>(kMaxWorkspace / sizeof(uint32_t) / words, 1, capacity_);
+    constexpr int kWaves = 4;  // blocks that all start together also wait for memory together
+    capacity_ = in_shared
+                    ? kWaves * capacity_
+                    : std::clamp<uint64_t>(kMaxWorkspace / sizeof(uint32_t) / words, 1, capacity_);
   }
 
   size_t workspace_size(uint64_t count) const override {
@@ -100,7 +92,9 @@ class Teams final : public GpuKernel {
 template <class Work>
 uint64_t run_teams(const Work& work, const Batch& batch, int device) {
   const int words = padded(work.footprint.common) + padded(work.footprint.own);
-  const bool in_shared = sizeof(uint32_t) * words <= block::max_shared_bytes();
+  constexpr int kMostWords = 1 << 16;  // team::Layout::with_pitch relies on it
+  const bool in_shared =
+      words <= kMostWords && sizeof(uint32_t) * words <= block::max_shared_bytes();
   const auto run = [&]<Home Where>() {
     return run_on_gpu(batch, Teams<Work, Where>(work, words, in_shared), device);
   };

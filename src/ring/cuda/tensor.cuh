@@ -1,4 +1,4 @@
-// The product as a Toeplitz matrix product on tensor cores, over signed bytes, so it is exact for
+// The product as a Toeplitz matrix product on tensor cores, over bytes, so it is exact for
 // any q.
 //
 // With A[i][k] = a[i + k] for k from -16, and B[k][j] = b[16 j - k] where b is extended below zero,
@@ -46,12 +46,15 @@ class Tensor : public MethodBase {
                              uint32_t* /*work*/) const {
     team::with_layout(to, [&](auto layout) {
       uint8_t* planes = reinterpret_cast<uint8_t*>(decltype(layout)::base(to));
-      read_runs(shape, source, 0, [&](int i, Word(&x)[kDepth]) {
-        if (side == 0) return scatter<1>(planes + kLead + i, x, 0, shape.n - i);
-        scatter<-1>(planes + origin_ - i, x, 1, shape.n - i);
-        if (shape.negacyclic)
-          team::unrolled<kDepth>([&](int k, int /*at*/) { x[k] = wrap(x[k], shape); });
-        scatter<-1>(planes + origin_ + shape.n - i, x, 1, shape.n - i);
+      if (wraps_ && source.format.width == 2 && limbs_[1] <= 2)
+        return prepare_short(side, planes, source);
+      read_runs(shape, source, 0, [&](int i, Word(&x)[kDepth], int left) {
+        const uint32_t q = shape.modulus.q;
+        if (side == 1)
+          return scatter_twice(planes, i, x, left, [=](Word v) { return subtract(0, v, q); });
+        // A value plus 0x80808080 has its signed digits as its bytes, each plus 128.
+        for (Word& v : x) v = (v + (v > positive_ ? kHalves - q : kHalves)) ^ kHalves;
+        scatter<1>(x, 0, left, planes + kLead + i);
       });
     });
     team::sync();
@@ -73,62 +76,107 @@ class Tensor : public MethodBase {
 
  private:
   static constexpr int kLead = 16, kTile = 128, kGlobalTiles = 4, kMaxLimbs = 4;
+
   static constexpr uint32_t kHalves = 0x80808080;
 
   static uint32_t largest(int limbs) { return ~kHalves >> (32 - 8 * limbs); }
 
-  // Puts the first `left` of a run's signed digits in their planes. A value plus 0x80808080 has
-  // them as its bytes, each plus 128.
-  template <int Direction>
-  RINGMILL_DEVICE void scatter(uint8_t* to, const Word (&x)[kDepth], int side, int left) const {
-    Word digits[kDepth];
-    team::unrolled<kDepth>([&](int k, int /*at*/) {
-      digits[k] = (x[k] + (x[k] > positive_ ? kHalves - shape.modulus.q : kHalves)) ^ kHalves;
-    });
-    RINGMILL_ROLLED
-    for (int limb = 0; limb < limbs_[side]; ++limb, to += pitch_[side]) {
-      team::unrolled<kDepth>([&](int k, int at) {
-        if (at < left) to[Direction * at] = static_cast<uint8_t>(digits[k]);
-        digits[k] >>= 8;
+  // Puts the bytes of a run's first `left` words in their planes, from each of the given places on.
+  template <int Direction, int Run, class... Places>
+  RINGMILL_DEVICE void scatter(const Word (&x)[Run], int side, int left, Places... places) const {
+    const int limbs = limbs_[side], pitch = pitch_[side];
+    RINGMILL_UNROLL
+    for (int limb = 0; limb < kMaxLimbs; ++limb, ((places += pitch), ...)) {
+      team::unrolled<Run>([&](int k, int at) {
+        if (at < left) ((places[Direction * at] = static_cast<uint8_t>(x[k] >> 8 * limb)), ...);
+      });
+      if (limb + 1 == limbs) break;
+    }
+  }
+
+  // NTRU's case: 16-bit words modulo a power of two that divides 2^16. Their own bytes will do as
+  // digits, with no reduction and no centring.
+  RINGMILL_DEVICE void prepare_short(int side, uint8_t* planes, const Source& source) const {
+    constexpr int kRun = 10;
+    const uint16_t* row = source.row<uint16_t>(0);
+    const uint32_t bound = source.format.bound, mask = shape.modulus.q - 1;
+    const int n = shape.n;
+    Word highest = 0;
+    const auto by_runs = [&](auto take) {
+      team::each_run<kRun>(n, [&](int i) {
+        team::with_room<kRun>(i, n, [&](int left) {
+          Word x[kRun];
+          team::unrolled<kRun>([&](int k, int at) { x[k] = at < left ? row[i + at] : 0; });
+          take(i, x, left);
+        });
+      });
+    };
+    if (side == 0) {
+      by_runs([&](int i, Word(&x)[kRun], int left) {
+        for (const Word word : x) highest = larger(highest, (word + bound) & mask);
+        if (limbs_[0] == 2)
+          team::unrolled<kRun>([&](int k, int /*at*/) { x[k] += x[k] << 1 & 0x100; });
+        scatter<1>(x, 0, left, planes + kLead + i);
+      });
+      if (bound != 0 && highest > 2 * bound) team::report(source.first_failed, source.item);
+    } else {
+      by_runs([&](int i, Word(&x)[kRun], int left) {
+        scatter_twice(planes, i, x, left, [](Word word) { return 0 - word; });
       });
     }
   }
 
-  // Adds the depth tiles 0, 4, 8 and so on, `steps` in all, counted from the two pointers.
+  // b, and below it b times x^n.
+  template <int Run, class Negate>
+  RINGMILL_DEVICE void scatter_twice(uint8_t* planes, int i, Word (&x)[Run], int left,
+                                     Negate negate) const {
+    uint8_t *first = planes + origin_ - i, *wrapped = first + shape.n;
+    if (!shape.negacyclic) return scatter<-1>(x, 1, left, first, wrapped);
+    scatter<-1>(x, 1, left, first);
+    for (Word& word : x) word = negate(word);
+    scatter<-1>(x, 1, left, wrapped);
+  }
+
+  // Adds the depth tiles 0, 4, 8 and so on, `steps` in all, counted from the two pointers. Other
+  // instructions hardly overlap with the MMAs, so whole blocks of steps run with no checks between.
   template <int Tiles>
   RINGMILL_DEVICE static void sweep(uint32_t (&sums)[Tiles][4], const uint32_t* a,
                                     const uint64_t* b, int steps) {
     const uint32_t even = 0x3210 + 0x2222 * (team::lane() / 4 % 2), odd = even + 0x1111;
-    uint64_t window[Tiles];  // the fragment for t - 4u = 4m is at m modulo Tiles
-    RINGMILL_UNROLL
-    for (int u = 1; u < Tiles; ++u) window[Tiles - u] = b[-16 * u];
-    RINGMILL_ROLLED
-    for (; steps > 0; steps -= Tiles, a += 32 * Tiles, b += 16 * Tiles) {
+    uint64_t window[2 * Tiles - 1];  // the fragment for t - 4u = 4m is at m + Tiles - 1
+    const auto open = [&] {
+      team::unrolled<Tiles - 1>([&](int w, int /*at*/) { window[w] = b[16 * (w - Tiles + 1)]; });
+    };
+    const auto step = [&](int m, int /*at*/) {
+      const uint32_t w0 = a[32 * m], w1 = a[32 * m + 1], w2 = a[32 * m + 2];
+      const uint32_t rows[4] = {warp::pick_bytes(w0, w1, even), warp::pick_bytes(w0, w1, odd),
+                                warp::pick_bytes(w1, w2, even), warp::pick_bytes(w1, w2, odd)};
+      window[m + Tiles - 1] = b[16 * m];
       RINGMILL_UNROLL
-      for (int m = 0; m < Tiles; ++m) {
-        if (m == steps) break;
-        window[m] = b[16 * m];
-        const uint32_t w0 = a[32 * m], w1 = a[32 * m + 1], w2 = a[32 * m + 2];
-        const uint32_t rows[4] = {warp::pick_bytes(w0, w1, even), warp::pick_bytes(w0, w1, odd),
-                                  warp::pick_bytes(w1, w2, even), warp::pick_bytes(w1, w2, odd)};
-        RINGMILL_UNROLL
-        for (int u = Tiles - 1; u >= 0; --u)
-          block::multiply_add_bytes(sums[u], rows, window[(m + Tiles - u) % Tiles]);
-      }
+      for (int u = Tiles - 1; u >= 0; --u)
+        block::multiply_add_bytes(sums[u], rows, window[m + Tiles - 1 - u]);
+    };
+    RINGMILL_ROLLED
+    for (; steps >= Tiles - 1; steps -= Tiles, a += 32 * Tiles, b += 16 * Tiles) {
+      open();
+      team::unrolled<Tiles - 1>(step);
+      if (steps >= Tiles) step(Tiles - 1, 0);
     }
+    RINGMILL_ROLLED
+    for (; steps > 0; --steps, a += 32, b += 16) open(), step(0, 0);
   }
 
   // A warp takes `Tiles` column tiles at a time. For lane 4g + c, the MMA's rows g and g + 8 stand
   // for i = 2g and 2g + 1, its depths for 8c to 8c + 7, and its column g for j = g / 2 + 4 (g mod
   // 2). If q is a power of two the sums may wrap, and Horner's rule joins the limbs. Otherwise they
-  // move to `totals` at each weight, and at each sweep if that many products of 2^14 could
+  // move to `totals` at each weight, and at each sweep if that many products of 2^15 could
   // overflow.
   template <int Tiles>
   RINGMILL_DEVICE void multiply(const Sink& sink, const uint32_t* a, const uint32_t* b,
                                 uint32_t* totals) const {
     const int g = team::lane() / 4, c = team::lane() % 4, n = shape.n;
     const int top = wraps_ ? limbs_[1] - 1 : limbs_[0] + limbs_[1] - 2;
-    const bool is_long = n * limbs_[0] >= 1 << 17;
+    const bool is_long = n * limbs_[0] >= 1 << 16;
     team::each(ceil_div(n, Tiles * kTile) * kLanes, [&](int thread) {
       const int start = (thread >> kLanesLog) * Tiles * kTile, mine = start + 16 * c + 2 * g;
       const uint32_t* rows = a + 2 * c + g / 2;
@@ -162,9 +210,15 @@ class Tensor : public MethodBase {
 
       const auto write_as = [&](auto type) {
         auto* row = reinterpret_cast<decltype(type)*>(sink.data) + mine;
-        each_sum([&](uint32_t sum, int at) {
-          team::deliver(row + at, n - mine - at, sum & (shape.modulus.q - 1));
-        });
+        const bool nearly_whole =
+            start + (Tiles - 1) * kTile <= n;  // then only the last tile needs checks
+        const auto store = [&](int checked_from) {
+          each_sum([&](uint32_t sum, int at) {
+            team::deliver(row + at, at < checked_from ? 1 : n - mine - at,
+                          sum & (shape.modulus.q - 1));
+          });
+        };
+        nearly_whole ? store((Tiles - 1) * kTile) : store(0);
       };
       if (wraps_) sink.width == 2 ? write_as(uint16_t{}) : write_as(uint32_t{});
     });

@@ -16,7 +16,7 @@ namespace {
 // sizes where they lose several times over.
 std::vector<Method> contenders(const Request& request) {
   const int n = request.ring.shape.n;
-  const bool on_cpu = request.device == kCpu, direct = has_network(request.ring);
+  const bool on_cpu = request.device == kCpu, direct = has_network(request.ring, Depth::leaves);
   std::vector<Method> methods = {Method::ntt};
   if (n <= (direct ? 64 : 512)) methods.push_back(Method::schoolbook);
   if (on_cpu && !direct && n >= 64 && n <= 1024) methods.push_back(Method::karatsuba);
@@ -68,7 +68,7 @@ std::string obstacle(const Ring& ring, Method method) {
 double effort(const Request& request) {
   const double n = request.ring.shape.n, overhead = 30 + n / 4, square = n * n / 10;
   const double transform =
-      n * ceil_log2(request.ring.shape.n) / 6 * (has_network(request.ring) ? 1 : 4);
+      n * ceil_log2(request.ring.shape.n) / 6 * (has_network(request.ring, Depth::leaves) ? 1 : 4);
   const double products = request.operation == Operation::product_form ? 3 : 1;
   if (request.operation == Operation::pointwise) return 2 * overhead;
   if (request.operation == Operation::inverse) return 100 * n + 10 * square;

@@ -18,24 +18,33 @@ std::vector<uint32_t> powers(uint64_t base, size_t count, uint64_t q) {
   return all;
 }
 
-std::vector<uint32_t> twiddle_table(int log, bool negacyclic, uint64_t root, uint64_t p, int span,
-                                    int lanes) {
-  const std::vector<uint32_t> roots = powers(root, 1 << log, p);
-  // The upper layers of a span that holds several transforms are never run.
-  const int unused = ceil_log2(span) - log;
+// A transform of 2^log words modulo p. The root's order is its number of points or leaves, or twice
+// that if it is negacyclic.
+struct Tree {
+  int log;
+  bool negacyclic;
+  Depth depth;
+  uint64_t p, root;
+  int layers() const { return depth == Depth::points ? log : log - kLeafLog; }
+};
+
+std::vector<uint32_t> twiddle_table(const Tree& tree, uint64_t root, int span, int lanes) {
+  const int layers = tree.layers();
+  const std::vector<uint32_t> roots = powers(root, 2 << layers, tree.p);
+  const int unused = ceil_log2(span) - tree.log;  // the layers above a span's several transforms
   const auto twiddle = [&](uint32_t node) {
     const int layer = 31 - std::countl_zero(node) - unused;
     if (layer < 0) return Factor{};
-    const uint32_t turn = reverse_bits(node, layer);
-    return factor_of(roots[(negacyclic ? 2 * turn + 1 : turn) << (log - 1 - layer)], p);
+    const uint32_t turn = reverse_bits(node, layer), odd = tree.negacyclic ? 2 * turn + 1 : turn;
+    return factor_of(roots[layer == layers ? odd : odd << (layers - 1 - layer)], tree.p);
   };
 
-  const int runs = span / lanes;
-  std::vector<uint32_t> table(2 * runs + 2 * span);
+  const int runs = span / lanes, nodes = own_nodes(tree.depth, lanes);
+  std::vector<uint32_t> table(2 * runs * (1 + nodes));
   for (int node = 1; node < runs; ++node) store(&table[2 * node], twiddle(node));
   for (int run = 0; run < runs; ++run) {
-    uint32_t* rows = &table[2 * runs + 2 * lanes * (run / lanes * lanes) + run % lanes];
-    for (int first = 1; first < lanes; first *= 2) {
+    uint32_t* rows = &table[2 * runs + 2 * nodes * (run / lanes * lanes) + run % lanes];
+    for (int first = 1; first < nodes; first *= 2) {
       for (int k = 0; k < first; ++k) {
         const Factor factor = twiddle((runs + run) * first + k);
         rows[2 * lanes * (first + k)] = factor.w;
@@ -46,27 +55,37 @@ std::vector<uint32_t> twiddle_table(int log, bool negacyclic, uint64_t root, uin
   return table;
 }
 
-// The root's order and the length fix the kind, so it is no part of the key.
-Network make_network(const Ring& ring, int log, bool negacyclic, uint64_t root, uint64_t p,
-                     int lanes, int device) {
-  const int span = std::max(1 << log, lanes * lanes);
-  const auto table = [&](uint64_t base) {
-    return ring.table({static_cast<int64_t>(p), static_cast<int64_t>(base), lanes + 64 * log},
-                      device, [&] { return twiddle_table(log, negacyclic, base, p, span, lanes); });
+Network make_network(const Ring& ring, const Tree& tree, int lanes, int device) {
+  // Warps that each run the long unrolled passes alone would evict one another's instructions, so
+  // on a GPU up to four keep in step. Auxiliary primes leave no shared memory for that.
+  const int length = 1 << tree.log, tile = lanes * lanes;
+  const int tiles = device != kCpu && tree.p == ring.q ? std::clamp(4 * length / tile, 1, 4) : 1;
+  const int span = std::max(length, tiles * tile);
+  const auto table = [&](uint64_t root) {
+    const int64_t form = lanes << 16 | tree.log << 8 | tree.layers();
+    return ring.table({static_cast<int64_t>(tree.p), static_cast<int64_t>(root), form}, device,
+                      [&] { return twiddle_table(tree, root, span, lanes); });
   };
-  return {log,
+  const auto p = static_cast<uint32_t>(tree.p);
+  return {tree.log,
           span,
-          static_cast<uint32_t>(p),
-          static_cast<uint32_t>(inverse_of(p, kMaxModulus)),
-          static_cast<uint32_t>(2 * p),
-          static_cast<uint32_t>(0 - 2 * p),
-          table(root),
-          table(inverse_of(root, p))};
+          p,
+          0 - static_cast<uint32_t>(inverse_of(p, kMaxModulus)),
+          2 * p,
+          0 - 2 * p,
+          0,
+          table(tree.root),
+          table(inverse_of(tree.root, p))};
 }
 
-NttPlan::Prime prime_of(const Network& network) {
-  const uint64_t p = network.p;
-  return {network, {factor_of(kMaxModulus >> network.log, p), factor_of(1, p)}, {}, {}};
+NttPlan::Prime prime_of(const Ring& ring, const Tree& tree, int lanes, int device) {
+  const uint64_t p = tree.p, scale = (kMaxModulus >> tree.layers()) % p;
+  const uint64_t widest = tree.negacyclic ? power(tree.root, 1 << (tree.layers() - 1), p) : 1;
+  return {make_network(ring, tree, lanes, device),
+          {factor_of(scale, p), factor_of(1, p)},
+          {factor_of(scale * widest, p), factor_of(widest, p)},
+          {},
+          {}};
 }
 
 NttPlan auxiliary_plan(const Ring& ring, int count, int lanes, int device) {
@@ -80,9 +99,9 @@ NttPlan auxiliary_plan(const Ring& ring, int count, int lanes, int device) {
     const uint64_t p = kAuxiliary[k];
     uint64_t non_square = 2;
     while (power(non_square, (p - 1) / 2, p) == 1) ++non_square;
-    const uint64_t root = power(non_square, (p - 1) >> (log + negacyclic), p);
+    const uint64_t root = power(non_square, (p - 1) >> (log - kLeafLog + negacyclic), p);
     NttPlan::Prime& prime = plan.primes[k] =
-        prime_of(make_network(ring, log, negacyclic, root, p, lanes, device));
+        prime_of(ring, {log, negacyclic, Depth::leaves, p, root}, lanes, device);
     for (int j = 0; j < k; ++j) prime.over_earlier[j] = factor_of(inverse_of(kAuxiliary[j], p), p);
     prime.weight = factor_of(weight, ring.q);
     half = (half + p / 2 * weight) % ring.q;
@@ -100,24 +119,28 @@ int primes_needed(const Ring& ring, uint32_t bound) {
 
 }  // namespace
 
-bool has_network(const Ring& ring) {
+bool has_network(const Ring& ring, Depth depth) {
   const uint32_t n = ring.shape.n;
   return std::has_single_bit(n) && n >= 1 << kMinTransformLog && ring.q < kMaxTransformModulus &&
-         ring.root() != 0;
+         has_root(depth == Depth::points ? ring.root_order() : ring.root_order() / kLeaf,
+                  ring.factors);
 }
 
 Network network_of(const Ring& ring, uint32_t root, int lanes, int device) {
   return ring.cached({root, lanes, device}, [&] {
-    return make_network(ring, ceil_log2(ring.shape.n), ring.shape.negacyclic, root, ring.q, lanes,
-                        device);
+    return make_network(
+        ring, {ceil_log2(ring.shape.n), ring.shape.negacyclic, Depth::points, ring.q, root}, lanes,
+        device);
   });
 }
 
 const NttPlan& plan_ntt(const Ring& ring, uint32_t bound, int lanes, int device) {
-  const int auxiliary = has_network(ring) ? 0 : primes_needed(ring, bound);
+  const int auxiliary = has_network(ring, Depth::leaves) ? 0 : primes_needed(ring, bound);
   return ring.cached({auxiliary, lanes, device}, [&] {
     if (auxiliary != 0) return auxiliary_plan(ring, auxiliary, lanes, device);
-    return NttPlan{true, false, 1, 0, {prime_of(network_of(ring, ring.root(), lanes, device))}};
+    const uint64_t root = smallest_root(ring.root_order() / kLeaf, ring.q);
+    const Tree tree = {ceil_log2(ring.shape.n), ring.shape.negacyclic, Depth::leaves, ring.q, root};
+    return NttPlan{true, false, 1, 0, {prime_of(ring, tree, lanes, device)}};
   });
 }
 

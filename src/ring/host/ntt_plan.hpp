@@ -9,22 +9,33 @@ namespace ringmill::ring {
 constexpr uint64_t kMaxTransformModulus = 1 << 30;
 constexpr int kMinTransformLog = 5, kMaxPrimes = 3;
 
+// How far a transform goes: to single values, or to residues modulo x^4 - root, which needs roots
+// of only a quarter of the order.
+enum class Depth { points, leaves };
+constexpr int kLeaf = 4, kLeafLog = 2;
+
+RINGMILL_INLINE constexpr int own_nodes(Depth depth, int lanes) {
+  return depth == Depth::points ? lanes : 2 * lanes / kLeaf;
+}
+
 // The twiddles of one direction form a binary heap: node 1 for the widest layer, and nodes 2k and
-// 2k + 1 for the two halves that node k leaves. A table holds the nodes below span / lanes as
-// Factors. The rest differ from lane to lane and follow as rows: for each tile, and each node k <
-// lanes of a lane's own heap, the lanes' constants and then their quotients.
+// 2k + 1 for the two halves that node k leaves. A leaf's node holds its root. A table has the nodes
+// below span / lanes as Factors. The rest differ from lane to lane and follow as rows: for each
+// tile, and each of the own_nodes of a lane's own heap, the lanes' constants and then their
+// quotients.
 struct Network {
   int log;   // of a transform's length
-  int span;  // the words worked on at once: one transform, or a tile of lanes^2 filled with several
-  uint32_t p, p_inverse;        // the second modulo 2^32
-  uint32_t twice, minus_twice;  // 2p; a GPU would otherwise rebuild them in every butterfly
+  int span;  // the words worked on at once: one transform, or whole tiles filled with several
+  uint32_t p, minus_inverse;          // the second modulo 2^32
+  uint32_t twice, minus_twice, zero;  // 2p, -2p and 0, as values that a compiler cannot see through
   const uint32_t *forward, *backward;
 };
 
 struct NttPlan {
   struct Prime {
     Network network;
-    Factor scales[2];                     // of the two operands: 2^32 / length, and 1
+    Factor scales[2];           // of the two operands: 2^32 over the number of leaves, and 1
+    Factor scaled_twiddles[2];  // those times the widest layer's twiddle
     Factor over_earlier[kMaxPrimes - 1];  // the inverses of the primes before it
     Factor weight;                        // their product, modulo q
   };
@@ -36,10 +47,10 @@ struct NttPlan {
   Prime primes[kMaxPrimes];
 };
 
-// Whether the ring has a transform of its own that butterflies can compute.
-bool has_network(const Ring& ring);
+// Whether butterflies can take the ring itself that far, modulo q.
+bool has_network(const Ring& ring, Depth depth);
 
-// Requires has_network, and a root of the right order.
+// Down to points. Requires has_network, and a root of the right order.
 Network network_of(const Ring& ring, uint32_t root, int lanes, int device);
 
 // For products whose first operand lies within `bound` of zero.

@@ -63,11 +63,14 @@ bool has_order(uint64_t root, uint64_t order, uint64_t q) {
   return has_order(root, order, factorise(order), q);
 }
 
+bool has_root(uint64_t order, const std::vector<PrimePower>& factors_of_q) {
+  return std::ranges::all_of(
+      factors_of_q, [=](const PrimePower& factor) { return (factor.prime - 1) % order == 0; });
+}
+
 uint64_t smallest_root(uint64_t order, uint64_t q) {
   const std::vector<PrimePower> factors = factorise(q);
-  for (const PrimePower& factor : factors) {
-    if ((factor.prime - 1) % order != 0) return 0;
-  }
+  if (!has_root(order, factors)) return 0;
   // The roots modulo q are all combinations of one modulo each factor.
   constexpr size_t kMany = 1 << 20;
   std::vector<uint64_t> roots = {0};

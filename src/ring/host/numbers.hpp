@@ -21,6 +21,7 @@ std::vector<PrimePower> factorise(uint64_t x);
 // A root of unity counts only if it has its order modulo every prime of q. No other kind gives a
 // transform that can be inverted.
 bool has_order(uint64_t root, uint64_t order, uint64_t q);
+bool has_root(uint64_t order, const std::vector<PrimePower>& factors_of_q);
 uint64_t smallest_root(uint64_t order, uint64_t q);  // or zero
 
 uint32_t reverse_bits(uint32_t x, int bits);

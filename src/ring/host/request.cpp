@@ -3,8 +3,9 @@
 namespace ringmill::ring {
 
 Format format_of(const Ring& ring, int width, bool is_signed) {
-  if (!is_signed) return {.width = width};
   const int top = 8 * width - 1;
+  // The sign changes an integer by 2^(top + 1), which may be nothing modulo q.
+  if (!is_signed || power(2, top + 1, ring.q) == 0) return {.width = width};
   return {width, uint32_t{1} << top % 32, static_cast<uint32_t>((uint64_t{1} << top) % ring.q)};
 }
 

@@ -20,8 +20,8 @@ uint64_t with_operation(const Request& request, Run run) {
       return run(Product<Pointwise>(request));
     case Operation::ntt:
     case Operation::intt:
-      return has_network(request.ring) ? run(NetworkTransform(request))
-                                       : run(ChirpTransform(request));
+      return has_network(request.ring, Depth::points) ? run(NetworkTransform(request))
+                                                      : run(ChirpTransform(request));
     case Operation::inverse:
       return run(Inverse(request));
     default:

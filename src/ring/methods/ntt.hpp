@@ -29,15 +29,19 @@ class Ntt : public MethodBase {
     team::with_layout(to, [&](auto layout) {
       using Layout = decltype(layout);
       const NttPlan::Prime& first = plan_.primes[0];
-      if (plan_.direct) {
-        read_scaled<Layout>(to, shape, source, first.network, first.scales[side]);
-      } else {
+      Edge edge = {nullptr, first.scales[side], first.scaled_twiddles[side]};
+      if (!plan_.direct) {
         read_residues<Layout>(to, shape, source, first.network.log);
+      } else if (source.format.flip == 0 && source.format.bound == 0 &&
+                 suits_edge(source, source.format.width)) {
+        edge.rows = const_cast<uint32_t*>(source.row<uint32_t>(0));
+      } else {
+        read_scaled<Layout>(to, shape, source, first.network, edge.scale);
       }
       RINGMILL_ROLLED
       for (int k = plan_.count - 1; k >= 0; --k) {
         if (!plan_.direct) lift<Layout>(to + k * plane_, to, plan_.primes[k], side);
-        transform<Layout>(to + k * plane_, plan_.primes[k].network, Order::kept);
+        transform<Layout, Depth::leaves>(to + k * plane_, plan_.primes[k].network, edge);
       }
     });
   }
@@ -45,10 +49,14 @@ class Ntt : public MethodBase {
   RINGMILL_TEAM void combine(const Sink& sink, uint32_t* a, uint32_t* b, uint32_t* work) const {
     team::with_layout(work, [&](auto layout) {
       using Layout = decltype(layout);
+      const bool at_edge = plan_.direct && suits_edge(sink, sink.width);
+      const Edge edge = {at_edge ? reinterpret_cast<uint32_t*>(sink.data) : nullptr};
       RINGMILL_ROLLED
       for (int k = 0, at = 0; k < plan_.count; ++k, at += plane_) {
-        transform_back<Layout>(work + at, plan_.primes[k].network, a + at, b + at);
+        transform_back<Layout, Depth::leaves>(work + at, plan_.primes[k].network, edge, a + at,
+                                              b + at);
       }
+      if (at_edge) return;
       if (!plan_.direct) recombine<Layout>(Layout::base(work));
       write_trimmed<Layout>(sink, work, shape.n, plan_.primes[0].network,
                             plan_.direct ? shape.modulus.q : 0);
@@ -56,6 +64,12 @@ class Ntt : public MethodBase {
   }
 
  private:
+  template <class Rows>
+  RINGMILL_TEAM bool suits_edge(const Rows& rows, int width) const {
+    const Network& network = plan_.primes[0].network;
+    return has_edge_pass(network) && fills(rows, width, shape.n, network);
+  }
+
   // Centres the residues and takes them modulo a prime, with zeros from n on. As 4p is over 2^31
   // and under 2^32, adding it makes a negative one a word.
   template <class Layout>

@@ -59,6 +59,8 @@ class Product {
         method_.prepare(side, prepared(side), source, work);
       }
       if (turn.rows == 0) continue;
+      if (turn.next != 0 && steps_.count == 1)
+        prefetch(job.columns[kInput], turn), prefetch(job.columns[kSecondInput], turn);
       const Sink sink = step.result == kOutput ? sink_of(job.columns[kOutput], output_width_, turn)
                                                : sink_of(temporary(step.result), n, turn.rows);
       method_.combine(sink, prepared(0), prepared(1), work);
@@ -75,6 +77,13 @@ class Product {
   Footprint footprint;
 
  private:
+  // As late as is useful: rows that are asked for a whole turn ahead are evicted before their time.
+  RINGMILL_TEAM void prefetch(const Rows& rows, const Turn& turn) const {
+    if (rows.stride != rows.width) return;
+    team::prefetch(rows.data + turn.next * rows.stride,
+                   static_cast<int>(rows.width) * method_.group);
+  }
+
   RINGMILL_INLINE int temporary_words() const { return method_.group * padded(method_.shape.n); }
 
   M method_;

@@ -48,7 +48,35 @@ RINGMILL_INLINE Sink sink_of(uint32_t* words, int n, int rows = 1) {
   return {reinterpret_cast<uint8_t*>(words), sizeof(uint32_t) * padded(n), rows, sizeof(uint32_t)};
 }
 
-// take(i, residues) for each run of kDepth Words in row r. Those past n are zero. There is no sync.
+// A run of a caller's integers as residues. `left` of them remain, and the rest are zero.
+RINGMILL_TEAM void read_run(Word (&x)[kDepth], const uint8_t* at, int left, const Format& format,
+                            const Modulus& m) {
+  Word high[kDepth];
+  const auto fetch = [&](auto type) {
+    const auto* first = reinterpret_cast<const decltype(type)*>(at);
+    team::unrolled<kDepth>(
+        [&](int k, int offset) { team::fetch(x[k], high[k], first + offset, left - offset); });
+  };
+  const auto each = [&](auto f) {
+    team::unrolled<kDepth>([&](int k, int /*at*/) { x[k] = f(x[k], high[k]); });
+  };
+  const auto lower = [&](Word raised) { return subtract(raised, all(format.offset), m.q); };
+  if (format.width == 8) {
+    fetch(uint64_t{});
+    return each([&](Word low, Word upper) { return lower(reduce(low, upper ^ format.flip, m)); });
+  }
+  format.width == 4 ? fetch(uint32_t{}) : format.width == 2 ? fetch(uint16_t{}) : fetch(uint8_t{});
+  if ((m.q & (m.q - 1)) != 0) {
+    each([&](Word low, Word /*upper*/) { return lower(reduce(low ^ format.flip, m)); });
+  } else if (format.flip != 0) {
+    each([&](Word low, Word /*upper*/) { return ((low ^ format.flip) - format.flip) & (m.q - 1); });
+  } else {
+    each([&](Word low, Word /*upper*/) { return low & (m.q - 1); });
+  }
+}
+
+// take(i, residues, left) for each run in row r, of which the first `left` words count. There is no
+// sync.
 template <class Take>
 RINGMILL_TEAM void read_runs(const Shape& shape, const Source& source, int r, Take take) {
   const Modulus m = shape.modulus;
@@ -57,36 +85,14 @@ RINGMILL_TEAM void read_runs(const Shape& shape, const Source& source, int r, Ta
   const int n = shape.n;
   Word farthest = {};
   team::each_run<kDepth>(n, [&](int i) {
-    Word x[kDepth], high[kDepth];
-    const auto each = [&](auto f) {
-      team::unrolled<kDepth>([&](int k, int /*at*/) { x[k] = f(x[k], high[k]); });
-    };
-    const auto fetch = [&](auto type) {
-      const auto* first = reinterpret_cast<const decltype(type)*>(row) + i;
-      team::unrolled<kDepth>(
-          [&](int k, int at) { team::fetch(x[k], high[k], first + at, n - i - at); });
-    };
-    format.width == 4   ? fetch(uint32_t{})
-    : format.width == 2 ? fetch(uint16_t{})
-    : format.width == 1 ? fetch(uint8_t{})
-                        : fetch(uint64_t{});
-
-    if ((m.q & (m.q - 1)) == 0) {
-      const uint32_t flip = format.width == 8 ? 0 : format.flip;
-      each([&](Word low, Word /*upper*/) { return ((low ^ flip) - flip) & (m.q - 1); });
-    } else if (format.width == 8) {
-      each([&](Word low, Word upper) {
-        return subtract(reduce(low, upper ^ format.flip, m), all(format.offset), m.q);
-      });
-    } else {
-      each([&](Word low, Word /*upper*/) {
-        return subtract(reduce(low ^ format.flip, m), all(format.offset), m.q);
-      });
-    }
-    if (format.bound != 0) {
-      for (const Word residue : x) farthest = larger(farthest, smaller(residue, m.q - residue));
-    }
-    take(i, x);
+    team::with_room<kDepth>(i, n, [&](int left) {
+      Word x[kDepth];
+      read_run(x, row + i * format.width, left, format, m);
+      if (format.bound != 0) {
+        for (const Word residue : x) farthest = larger(farthest, smaller(residue, m.q - residue));
+      }
+      take(i, x, left);
+    });
   });
   // A broken bound is an error that the caller is told of.
   if (format.bound != 0 && any_bits(larger(farthest, all(format.bound)) ^ format.bound)) {
@@ -94,12 +100,12 @@ RINGMILL_TEAM void read_runs(const Shape& shape, const Source& source, int r, Ta
   }
 }
 
-// The same by Words: take(i, residues) for i < n.
+// The same by Words: take(i, residues) for i < n, with zeros in the lanes past n.
 template <class Take>
 RINGMILL_TEAM void read(const Shape& shape, const Source& source, int r, Take take) {
-  read_runs(shape, source, r, [&, n = shape.n](int i, const Word(&x)[kDepth]) {
+  read_runs(shape, source, r, [&](int i, const Word(&x)[kDepth], int left) {
     team::unrolled<kDepth>([&](int k, int at) {
-      if (at < n - i) take(i + at, x[k]);
+      if (at < left) take(i + at, x[k]);
     });
   });
 }

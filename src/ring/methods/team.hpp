@@ -43,6 +43,7 @@ struct Turn {
   uint64_t item;
   int rows;  // up to the group's size; zero if there is only `common` to fill
   uint64_t* first_failed;
+  uint64_t next = 0;  // if not zero, the first item of a whole group that is worth prefetching
 };
 
 namespace team {
@@ -59,6 +60,13 @@ template <int Rows, class F>
 RINGMILL_TEAM void each_run(int count, F f) {
   each(ceil_div(count, Rows * kLanes) * kLanes,
        [&](int t) { f((t & -kLanes) * Rows + (t & (kLanes - 1))); });
+}
+
+// f(left), where `left` of the n words lie from i on. If that covers the whole run, f gets a
+// constant, so that its checks fall away.
+template <int Rows, class F>
+RINGMILL_TEAM void with_room(int i, int n, F f) {
+  (i & -kLanes) + Rows* kLanes <= n ? f(Rows * kLanes) : f(n - i);
 }
 
 // f(k, offset) for each Word of a run.

@@ -30,12 +30,12 @@ class NetworkTransform {
       const uint32_t q = network_.p;
       read_scaled<Layout>(x, shape_, source_of(job.columns[kInput], format_, turn, turn.rows),
                           network_, scale_);
-      if (!back_) transform<Layout>(x, network_, Order::bit_reversed);
+      if (!back_) transform<Layout, Depth::points>(x, network_);
       team::each(network_.span,
                  [&](int i) { put(x + Layout::place(i), trim(get(x + Layout::place(i)), 2 * q)); });
       team::sync();
       if (reversal_ != nullptr) reorder<Layout>(x, turn.rows);
-      if (back_) transform_back<Layout>(x, network_);
+      if (back_) transform_back<Layout, Depth::points>(x, network_);
       write_trimmed<Layout>(sink_of(job.columns[kOutput], output_width_, turn), x, shape_.n,
                             network_, q);
     });

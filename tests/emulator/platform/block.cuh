@@ -48,7 +48,7 @@ inline void multiply_add_bytes(uint32_t (&sum)[4], const uint32_t (&a)[4], uint6
     for (int k = 0; k < 32; ++k) {
       const auto* row = reinterpret_cast<const int8_t*>(all[4 * g + k % 16 / 4].a);
       const auto* column =
-          reinterpret_cast<const int8_t*>(&all[4 * (2 * c + e % 2) + k % 16 / 4].value);
+          reinterpret_cast<const uint8_t*>(&all[4 * (2 * c + e % 2) + k % 16 / 4].value);
       sum[e] += row[k / 16 * 8 + e / 2 * 4 + k % 4] * column[k / 16 * 4 + k % 4];
     }
   }
