@@ -122,7 +122,7 @@ def test_the_demo_round_trips_long_empty_and_binary_lines(tmp_path):
     assert "all equal to the file" in text
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/ring.md"])
 def test_the_manuals_python_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert examples
