@@ -103,6 +103,10 @@ def test_results_go_where_they_are_asked_to(ring):
             lambda: RING.multiply(np.eye(5, dtype=int)[:, None] * [1, 1, 1, 2, 1], B[0], bound=1),
             r"a\[3, 0\]: a coeff",
         ),
+        (
+            lambda: RING.multiply((x := A.astype(np.uint32))[:2], B[:2, :1], out=x[1:3]),
+            "out: this output overlaps a",
+        ),
         (lambda: RING.multiply(A, B, bound=0), "bound: got 0"),
         (lambda: RING.multiply(A, B, window=3), "window: it is for the method sliding-window"),
         (
@@ -128,7 +132,7 @@ def test_results_go_where_they_are_asked_to(ring):
         ),
         (
             lambda: RING.multiply_product_form(A, (0 * B, B, 0 * B), bound=1),
-            r"factors\[0, 0\]: a coefficient",
+            r"factors\[0, 0\]: in this item, a coefficient of f1, f2 or f3",
         ),
         (
             lambda: RING.ntt(A, order="reversed"),

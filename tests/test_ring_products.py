@@ -13,6 +13,7 @@ from support import EMULATED
 METHODS = [*ringmill.Ring(1, 2, "cyclic", "cpu").methods, "tensor"]
 FAST = ("ntt", "fft", "tensor", "auto")
 MODULI = [2, 3, 127, 256, 2048, 3329, 12289, 2**16, 2**16 + 1, 8383489, 49201153, 1061093377]
+MODULI += [1062469633, 1068236801, 1073479681]  # the auxiliary primes
 MODULI += [2**30 + 3, 2**31, 3221225473, 3**20, 2**32 - 5, 2**32 - 1, 2**32]
 heavy = pytest.mark.heavy
 
@@ -120,6 +121,7 @@ def test_powers_of_two_and_their_neighbours(open_ring, method, log):
     [
         ("ntt", 8192, 49201153),
         ("ntt", 2100, 2**20),
+        ("ntt", 234, 1073479681),
         ("tensor", 2100, 2**31 - 1),
         ("tensor", 1171, 2048),
         ("tensor", 1000, 257),

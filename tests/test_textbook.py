@@ -82,6 +82,8 @@ def test_decryption_fails_exactly_when_the_sum_leaves_its_interval():
         (lambda: Ntru("ntru-108"), "preset: got 'ntru-108', expected one of ntru-107, "),
         (lambda: Ntru(n=11, q=32), "df, dg, dr: needed when there is no preset"),
         (lambda: Ntru("ntru-107", q=81), "p: got 3, which is not coprime to q = 81"),
+        (lambda: Ntru("ntru-107", p=10, q=2053), "p: got 10, but inverting f needs a prime power"),
+        (lambda: Ntru("ntru-107").encrypt([0] * 107, [0] * 107, r=()), "r: expected ternary"),
         (lambda: Ntru("ntru-107", dr=54), "dr: got 54, which needs more than n = 107"),
         (lambda: Ntru("ntru-107", p="X+2"), "needs the form f = 1 \\+ p F"),
         (lambda: Ntru("ntru-107", df=14).keygen(), "df: none of 100 keys had an inverse"),

@@ -118,6 +118,22 @@ def _batch(
     return _native.Batch(address, count, n * view.dtype.itemsize, stride, 0, 0, 0, flags)
 
 
+def _check_overlaps(views: dict[str, View]) -> None:
+    """The C ABI sees one call at a time, so for several the arrays' whole extents are compared."""
+
+    def extent(view: View) -> tuple[int, int]:
+        reach = [(size - 1) * stride for size, stride in zip(view.shape, view.strides, strict=True)]
+        return view.address + sum(min(r, 0) for r in reach), view.address + sum(
+            max(r, 0) for r in reach
+        ) + view.dtype.itemsize
+
+    begin, end = extent(views["out"])
+    for name, view in views.items():
+        other_begin, other_end = extent(view)
+        if name != "out" and other_begin < end and begin < other_end:
+            raise InputError(f"out: this output overlaps {name}")
+
+
 def run_broadcast(
     call: Callable[..., None], shape: tuple[int, ...], views: dict[str, View], *, may_share: bool
 ) -> None:
@@ -139,6 +155,8 @@ def run_broadcast(
         for view, stride in zip(arrays, strides, strict=True)
     ]
     most = count if all(plain) else rows_per_window(8 * arrays[0].shape[-1])
+    if len(sizes) > 1 or most < count:
+        _check_overlaps(views)
     for at in itertools.product(
         *(range(0, size, most if k == longest else 1) for k, size in enumerate(sizes))
     ):

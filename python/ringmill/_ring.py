@@ -128,7 +128,7 @@ class Ring(Configured):
         out: Any = None,
     ) -> Array:
         """a (f1 f2 + f3) for factors (f1, f2, f3), by three products. `bound` is the factors'."""
-        if not isinstance(factors, Sequence | np.ndarray):
+        if not isinstance(factors, Sequence | np.ndarray) or getattr(factors, "ndim", 1) == 0:
             raise wrong_type("factors", factors, "(f1, f2, f3)")
         if len(factors) != 3:
             raise InputError(f"factors: got {len(factors)} of them, expected (f1, f2, f3)")
@@ -204,7 +204,12 @@ class Ring(Configured):
         natural = _choice("order", order, "natural", "bit-reversed") == "natural"
         if root is None:
             return 0, natural
-        return whole_number("root", root, -(2**64), 2**64) % self.q or self.q, natural
+        number = whole_number("root", root, -(2**64), 2**64 - 1)
+        if number % self.q == 0:  # which the C ABI would take for the default
+            raise InputError(
+                f"root: got {number}, expected one of order n or 2n, such as {self.root}"
+            )
+        return number if number > 0 else number % self.q, natural
 
     def _output(
         self, batch: tuple[int, ...], dtype: DTypeLike | None, out: Any, gpu: int | None
@@ -212,10 +217,13 @@ class Ring(Configured):
         view = View.of("out", out) if is_array(out) else None
         if dtype is None:
             dtype = np.uint16 if view is not None and view.dtype == np.uint16 else np.uint32
-        if dtype not in (np.uint32, np.uint16, "uint32", "uint16"):
-            got = getattr(dtype, "__name__", dtype)
-            raise InputTypeError(f"dtype: got {got}, expected uint32 or uint16")
-        if self.q > 2**16 and np.dtype(dtype) == np.uint16:
+        try:
+            dtype = np.dtype(dtype)
+        except TypeError as error:
+            raise InputTypeError(f"dtype: {error}") from error
+        if dtype not in (np.uint32, np.uint16):
+            raise InputTypeError(f"dtype: got {dtype}, expected uint32 or uint16")
+        if self.q > 2**16 and dtype == np.uint16:
             raise InputError(f"dtype: uint16 cannot hold residues modulo {self.q}")
         array, view = output_array("out", out, (*batch, self.n), dtype, gpu, view)
         check_output("out", view)

@@ -175,7 +175,10 @@ void RingCall::explain(uint64_t item) const {
   zero_outputs(batch_.job.count);
   const uint32_t bound = request_.bound();
   fail(Fault::input, request_.operation == ring::Operation::multiply ? "a" : "factors", at,
-       ": a coefficient lies outside -", bound, "..", bound, " modulo q; ",
+       request_.operation == ring::Operation::multiply
+           ? ": a coefficient"
+           : ": in this item, a coefficient of f1, f2 or f3",
+       " lies outside -", bound, "..", bound, " modulo q; ",
        is_sparse(request_.method) ? "this method needs a bound that holds, by default 1"
                                   : "the bound must hold");
 }

@@ -1,5 +1,6 @@
 """`ringmill multiply`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -15,8 +16,10 @@ Operand = Annotated[str, typer.Argument(help="A polynomial in each row: text, CS
 
 
 def _check_output(output: str, inputs: tuple[str, str]) -> None:
+    if output == "-" or not Path(output).is_file():
+        return
     for name in inputs:
-        if "-" not in (name, output) and Path(output).is_file() and Path(output).samefile(name):
+        if os.path.samestat(os.fstat(0) if name == "-" else Path(name).stat(), Path(output).stat()):
             raise InputError(f"-o: {output} is an input, and would be lost; choose another name")
 
 

@@ -18,7 +18,8 @@ def label(path: str) -> str:
 
 def read_whole(path: str) -> bytes:
     try:
-        return sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+            return file.read()
     except OSError as error:
         raise InputError(f"{label(path)}: {error.strerror}") from error
 
@@ -31,8 +32,9 @@ def replacing(path: str) -> Iterator[BinaryIO]:
         sys.stdout.buffer.flush()
         return
     try:
-        if Path(path).exists() and not Path(path).is_file():  # a device or a pipe
-            with Path(path).open("wb") as stream:
+        is_special = path.startswith(("/dev/std", "/dev/fd/")) or path.endswith("/")
+        if is_special or (Path(path).exists() and not Path(path).is_file()):  # nothing to replace
+            with open(path, "ab") as stream:  # noqa: PTH123
                 yield stream
             return
         target = Path(os.path.realpath(path))

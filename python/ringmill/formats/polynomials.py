@@ -26,8 +26,13 @@ _CODE = re.compile(
     r"^\s*[A-Za-z_]\w*\s*=\s*(?=[\w.]*[\[({])|\b(?:np\.|numpy\.)?array(?=\()|,?\s*dtype=[\w.]+"
 )
 _DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?")
-_LIKE_A_NUMBER = re.compile(r"(?i)(?!\d+[-/.:]\d+[-/.:]\d+$)\W?\W?(?:\d.*|nan|inf|n/?a|null|none)")
-_INDEX_HEADINGS = ("", "id", "index", "row")
+_SHEET_ERROR = r"#(?:N/A|[A-Z/0]+[!?]|#+)(?=[,;\t]|$)"
+_COMMENT = re.compile(rf"(?:^ *(?!{_SHEET_ERROR})#(?![,;\t])|\s#(?= |$)).*")
+_LIKE_A_NUMBER = re.compile(
+    rf"(?!\d+[-/.:]\d+[-/.:]\d+$)\W?\W?(?:\d.*|(?i:nan|inf|n/?a|null|none|true|false))|-|{_SHEET_ERROR}"
+)
+_THOUSANDS = r"\d,\d{3}(?!\d)"
+_INDEX_HEADINGS = ("", "#", "id", "index", "row")
 
 
 class _Flaw(Exception):
@@ -55,12 +60,14 @@ def _decode(data: bytes) -> str:
 def _cells(text: str) -> list[str]:
     """Splits at spaces, tabs, commas and semicolons. Where a line mixes them, one that could be a
     decimal comma or a gap between thousands stays in its cell, which is then refused."""
-    text = text.strip(" \t")
     has_gap = re.search(r"\d +[\d+-]", text)
-    marks = ",;\t"
-    if re.search(r"\d,\d", text) and (has_gap or re.search(r"\d\s*[;\t]\s*[\d+-]|, +[\d+-]", text)):
-        marks = ";\t"
-    inner = "" if "," in marks else r"|(?<=\d),(?=\d)"
+    has_other = has_gap or re.search(r"\d\s*[;\t]\s*[\d+-]", text)
+    commas_are_inner = (has_other and re.search(r"\d,\d", text)) or (
+        re.search(_THOUSANDS, text)
+        and ", " in text
+        and not re.search(r"\d,(?!\d{3}(?!\d))\S", text)
+    )
+    inner = r"|(?<=\d),(?=\d)" if commas_are_inner else ""
     if has_gap and re.search(r"\d\s*[;,]\s*[\d+-]|\d\t[\d+-]", text):
         inner += r"|(?<=\d) (?=\d{3}\b)"
     cells, position = [], 0
@@ -76,17 +83,16 @@ def _cells(text: str) -> list[str]:
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        line = _CODE.sub("", re.sub(r"(^|\s)#(\s.*|$)|^\s*#.*", "", line))
-        if whole := re.fullmatch(
-            r'\s*"(\s*[\[({][^"]*|[^"]*[ ;][^"]*)"\s*', line
-        ):  # one cell holds the row
+        line = _CODE.sub("", _COMMENT.sub("", line))
+        whole = re.fullmatch(r'\s*"([^"]*)"[\s,;]*', line)  # one cell may hold a whole row
+        if whole and not re.fullmatch(r"-?\d{1,3}(,\d{3})+|-?\d+,\d+", whole[1]):
             line = whole[1]
         if line.strip(' \t,;"\xa0'):
             yield number, line
 
 
-def _skip_headings(lines: list[tuple[int, str]]) -> tuple[list[tuple[int, str]], bool]:
-    """Drops the lines of words before the data, and says whether they name an index column.
+def _count_headings(lines: list[tuple[int, str]]) -> int:
+    """The lines of words before the data.
 
     A row of numbers with a slip in it is not taken for words, so that no data is lost unnoticed.
     """
@@ -94,25 +100,36 @@ def _skip_headings(lines: list[tuple[int, str]]) -> tuple[list[tuple[int, str]],
     for _, line in lines:
         cells = _cells(_BRACKET.sub(" ", line))
         numbers = sum(bool(_LIKE_A_NUMBER.fullmatch(cell)) for cell in cells)
-        if 2 * numbers > sum(map(bool, cells)) or not cells:
+        names = _names(line)
+        counts_columns = names[1:] == [str(k) for k in range(len(names) - 1)]  # as pandas does
+        if len(names) > 2 and names[0].lower() in _INDEX_HEADINGS and counts_columns:
+            numbers = 0
+        elif 2 * numbers > sum(map(bool, cells)) or not cells:
             break
         seen.append((cells, numbers))
     else:
-        return lines if any(numbers for _, numbers in seen) else [], False
+        return 0 if any(numbers for _, numbers in seen) else len(lines)
     for k, (heading, numbers) in enumerate(seen):
-        if (
-            numbers
-            and len(heading) == len(cells)
-            and (numbers > 1 or len(cells) == 2)
-            and _is_tabular(heading)
-        ):
-            return lines[k:], False
-    if not seen and cells[:3] == ["", "0", "1"]:  # as pandas writes an array
-        return lines[1:], True
-    has_index = (
-        bool(seen) and len(seen[-1][0]) == len(cells) and seen[-1][0][0].lower() in _INDEX_HEADINGS
-    )
-    return lines[len(seen) :], has_index
+        is_as_long = len(heading) == len(cells) and (numbers > 1 or len(cells) == 2)
+        if numbers and is_as_long and _is_tabular(heading):
+            return k
+    return len(seen)
+
+
+def _names(line: str) -> list[str]:
+    """Splits at the one strongest separator, so that a name may hold spaces or be empty."""
+    separator = next((mark for mark in "\t;," if mark in line), None)
+    return [name.strip(' "') for name in line.split(separator)]
+
+
+def _has_index(heading: str, first: tuple[int, str]) -> bool:
+    """Whether the last heading says that the first column only numbers the rows."""
+    names, cells = _names(heading), _names(first[1])
+    if len(names) == len(cells) - 1:  # R leaves its name out
+        return heading.count('"') == 2 * len(names) and first[1].startswith('"1"')
+    if len(names) == len(cells) > 1 and names[-1] and not cells[-1]:
+        raise _Flaw(first[0], len(cells), "it is empty")
+    return len(names) == len(cells) > 1 and names[0].lower() in _INDEX_HEADINGS
 
 
 def _is_tabular(cells: list[str]) -> bool:
@@ -169,9 +186,11 @@ def _integer(row: _Row, k: int) -> int:
 def _read_text(data: bytes, q: int) -> NDArray[Any]:
     if b"\0" in data and not data.startswith(tuple(_MARKS)):
         raise InputError("it is neither text nor .npy; save a spreadsheet as CSV")
-    lines, has_index = _skip_headings(list(_lines(_decode(data))))
+    lines = list(_lines(_decode(data)))
+    start = _count_headings(lines)
+    has_index = 0 < start < len(lines) and _has_index(lines[start - 1][1], lines[start])
     polynomials: list[NDArray[np.uint32]] = []
-    for row in _rows(lines):
+    for row in _rows(lines[start:]):
         values = [_integer(row, k) % q for k in range(has_index, len(row.cells))]
         if polynomials and len(values) != (n := len(polynomials[0])):
             k = min(len(values), n) + has_index

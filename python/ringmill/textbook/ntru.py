@@ -24,6 +24,12 @@ X_PLUS_2 = "X+2"
 _ATTEMPTS = 100
 
 
+def _generator(rng: Seed) -> np.random.Generator:
+    if rng is None or isinstance(rng, np.random.Generator):
+        return np.random.default_rng(rng)
+    return np.random.default_rng(whole_number("rng", rng, 0, 2**256))
+
+
 @dataclass(frozen=True)
 class NtruSecret:
     """`f` is F if the key is 1 + p F; otherwise it is the key, and `f_p` its inverse modulo p."""
@@ -128,7 +134,14 @@ class Ntru:
         if self.plain_f and self._ring_p is None:
             raise InputError(f"plain_f: p = {X_PLUS_2} needs the form f = 1 + p F")
         nothing = np.zeros((0, self.n), np.int8)
-        self.ring.multiply(nothing, nothing, method)  # raises if it does not apply
+        for name, ring in ("q", self.ring), ("p", self._ring_p or self.ring):
+            ring.multiply(nothing, nothing, method)  # raises if it does not apply
+            try:
+                ring.inverse(nothing)
+            except InputError as error:
+                raise InputError(
+                    f"{name}: got {ring.q}, but inverting f needs a prime power"
+                ) from error
 
     @classmethod
     def _preset(cls, name: str | None) -> dict[str, Any]:
@@ -166,7 +179,7 @@ class Ntru:
         self, shape: int | tuple[int, ...] = (), *, rng: Seed = None
     ) -> tuple[Polynomials, NtruSecret]:
         """A public key h and its secret, or arrays of that shape of them."""
-        random, batch = np.random.default_rng(rng), self._shape(shape)
+        random, batch = _generator(rng), self._shape(shape)
         count = math.prod(batch)
         factors = np.zeros((len(self._weights["df"]), count, self.n), np.int8)
         f_q, f_p = np.zeros((2, count, self.n), np.int64)
@@ -200,7 +213,7 @@ class Ntru:
     def random_messages(
         self, shape: int | tuple[int, ...] = (), *, rng: Seed = None
     ) -> Polynomials:
-        random, batch = np.random.default_rng(rng), self._shape(shape)
+        random, batch = _generator(rng), self._shape(shape)
         if "dm" in self._weights:
             return np.asarray(self._draw("dm", batch, random), np.int64)
         return random.integers(*self._message_range(), (*batch, self.n), endpoint=True)
@@ -217,17 +230,27 @@ class Ntru:
             name: read_polynomials(name, value, self.n, self.q)
             for name, value in (("public", public), ("message", message))
         }
-        m, (least, most) = views["message"].to_numpy().astype(np.int64), self._message_range()
+        m, (least, most) = views["message"].to_numpy(), self._message_range()
         if len(outside := np.argwhere((m < least) | (m > most))):
             raise InputError(
                 f"message{outside[0].tolist()}: expected a coefficient from {least} to {most}"
             )
         if r is None:
-            r = self._draw("dr", batch_shape(views), np.random.default_rng(rng))
-        return (self._times(r, views["public"].to_numpy()) + m) % self.q
+            r = self._draw("dr", batch_shape(views), _generator(rng))
+        try:
+            blinded = self._times(r, views["public"].to_numpy())
+        except InputError as error:
+            raise InputError(
+                f"r: expected ternary polynomials, or three factors ({error})"
+            ) from error
+        return (blinded + m.astype(np.int64)) % self.q
 
     def decrypt(self, secret: NtruSecret, ciphertext: PolynomialsLike) -> Polynomials:
-        """The message, unless p r g + f m strays more than q / 2 from its mean."""
+        """The message, unless p r g + f m strays more than q / 2 from its mean.
+
+        In a binary scheme that mean follows from m(1), which shows only modulo q. So if q < n, the
+        number of ones in a message must also be within q / 2 of n / 2.
+        """
         if not isinstance(secret, NtruSecret):
             raise wrong_type("secret", secret, "an NtruSecret")
         if (secret.f_p is not None) != self.plain_f:
@@ -294,7 +317,7 @@ class Ntru:
         return tuple(factors) if len(factors) == 3 else factors[0]
 
     def _times(self, sparse: Any, other: NDArray[Any]) -> Polynomials:
-        if isinstance(sparse, tuple) and np.ndim(sparse[0]) > 0:
+        if isinstance(sparse, tuple) and len(sparse) == 3 and np.ndim(sparse[0]) > 0:
             product = self.ring.multiply_product_form(other, sparse, self.method, bound=1)
         else:
             product = self.ring.multiply(sparse, other, self.method, bound=1)

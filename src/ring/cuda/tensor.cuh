@@ -1,12 +1,12 @@
-// The product as a Toeplitz matrix product on tensor cores, over bytes, so it is exact for
-// any q.
+// The product as a Toeplitz matrix product on tensor cores, over bytes, so exact for any q.
 //
 // With A[i][k] = a[i + k] for k from -16, and B[k][j] = b[16 j - k] where b is extended below zero,
 // entry (i, j) of A B is coefficient i + 16 j of a b. Each operand is a plane of bytes for each of
 // its limbs; b's are reversed, so that a lane's eight depths are one aligned load. B's fragment for
 // depth tile t and column tile u depends on t - 4u alone. So a warp takes several column tiles and
-// steps t by 4, and each fragment that it loads feeds an MMA for every one of them. CT: branches,
-// addresses and bank conflicts depend on the ring and the bound alone.
+// steps t by 4, and each fragment that it loads feeds an MMA for every one of them.
+//
+// CT: branches, addresses and bank conflicts depend on the ring and the bound alone.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +24,9 @@ class Tensor : public MethodBase {
     // A step costs about as much as two MMAs, whatever its width.
     const int needed = ceil_div(shape.n, kTile);
     const auto cost = [=](int tiles) { return ceil_div(needed, tiles) * (tiles + 2); };
-    tiles_ = std::ranges::min({2, 4, 8, 10}, {}, cost);
+    for (const int tiles : {4, 8, 10}) {
+      if (cost(tiles) < cost(tiles_)) tiles_ = tiles;
+    }
     blocks_ = ceil_div(needed, tiles_);
     threads = blocks_ * kLanes;
     origin_ = round_up(blocks_ * tiles_, kGlobalTiles) * kTile;
@@ -76,7 +78,6 @@ class Tensor : public MethodBase {
 
  private:
   static constexpr int kLead = 16, kTile = 128, kGlobalTiles = 4, kMaxLimbs = 4;
-
   static constexpr uint32_t kHalves = 0x80808080;
 
   static uint32_t largest(int limbs) { return ~kHalves >> (32 - 8 * limbs); }
@@ -114,7 +115,7 @@ class Tensor : public MethodBase {
     if (side == 0) {
       by_runs([&](int i, Word(&x)[kRun], int left) {
         for (const Word word : x) highest = larger(highest, (word + bound) & mask);
-        if (limbs_[0] == 2)
+        if (limbs_[0] == 2)  // a negative low digit carries
           team::unrolled<kRun>([&](int k, int /*at*/) { x[k] += x[k] << 1 & 0x100; });
         scatter<1>(x, 0, left, planes + kLead + i);
       });
@@ -210,8 +211,8 @@ class Tensor : public MethodBase {
 
       const auto write_as = [&](auto type) {
         auto* row = reinterpret_cast<decltype(type)*>(sink.data) + mine;
-        const bool nearly_whole =
-            start + (Tiles - 1) * kTile <= n;  // then only the last tile needs checks
+        // Mostly, only the last tile needs checks.
+        const bool nearly_whole = start + (Tiles - 1) * kTile <= n;
         const auto store = [&](int checked_from) {
           each_sum([&](uint32_t sum, int at) {
             team::deliver(row + at, at < checked_from ? 1 : n - mine - at,
@@ -238,7 +239,7 @@ class Tensor : public MethodBase {
   }
 
   int depth_;  // in tiles of 32
-  int tiles_, blocks_;
+  int tiles_ = 2, blocks_;
   int origin_;  // byte x of b's plane is coefficient origin - x
   int limbs_[2], pitch_[2];
   uint32_t positive_;  // larger residues are taken as negative, so that their digits fit

@@ -19,7 +19,7 @@ std::vector<Method> contenders(const Request& request) {
   const bool on_cpu = request.device == kCpu, direct = has_network(request.ring, Depth::leaves);
   std::vector<Method> methods = {Method::ntt};
   if (n <= (direct ? 64 : 512)) methods.push_back(Method::schoolbook);
-  if (on_cpu && !direct && n >= 64 && n <= 1024) methods.push_back(Method::karatsuba);
+  if (on_cpu && !direct && n >= 64 && n <= 8192) methods.push_back(Method::karatsuba);
   if (!on_cpu && n <= (direct ? 4096 : 32768)) methods.push_back(Method::tensor);
   return methods;
 }
@@ -29,10 +29,10 @@ Method race(const Request& original, Target target, uint64_t count) {
   const std::vector<Method> methods = contenders(original);
   if (methods.size() == 1) return methods[0];
   Request request = {original.ring, Operation::multiply, Method::ntt, original.device};
-  request.inputs[0] = {{.bound = original.inputs[0].format.bound}, original.inputs[0].shared};
-  request.inputs[1].shared = original.inputs[1].shared;
+  std::copy_n(original.inputs, 2, request.inputs);
+  request.output_width = original.output_width;
 
-  const size_t words = count * request.ring.shape.n, size = 3 * words * sizeof(uint32_t);
+  const size_t words = 2 * count * request.ring.shape.n, size = 3 * words * sizeof(uint32_t);
   std::optional<SecretBuffer> on_host;
   std::optional<gpu::Buffer> on_gpu;
   auto* zeros = reinterpret_cast<uint32_t*>(
@@ -96,8 +96,9 @@ Method fastest(const Request& request, Target target, uint64_t count) {
                               ? std::clamp<uint64_t>(4096 / n, 4, 256)
                               : std::clamp<uint64_t>((1 << 23) / n, 256, 1 << 16);
   const int64_t size = std::bit_floor(std::min(count, steady));
-  const int shared = request.inputs[0].shared + 2 * request.inputs[1].shared;
-  const int kind = shared + 4 * static_cast<int>(target);
+  int64_t kind = static_cast<int>(target);
+  for (const Input& input : {request.inputs[0], request.inputs[1]})
+    kind = kind << 8 | input.format.width << 1 | input.shared;
   return request.ring.cached({size, ceil_log2(request.bound() + uint64_t{1}), kind, request.device},
                              [&] { return race(request, target, size); });
 }

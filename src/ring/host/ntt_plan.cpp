@@ -25,6 +25,7 @@ struct Tree {
   bool negacyclic;
   Depth depth;
   uint64_t p, root;
+  bool auxiliary = false;
   int layers() const { return depth == Depth::points ? log : log - kLeafLog; }
 };
 
@@ -59,10 +60,10 @@ Network make_network(const Ring& ring, const Tree& tree, int lanes, int device) 
   // Warps that each run the long unrolled passes alone would evict one another's instructions, so
   // on a GPU up to four keep in step. Auxiliary primes leave no shared memory for that.
   const int length = 1 << tree.log, tile = lanes * lanes;
-  const int tiles = device != kCpu && tree.p == ring.q ? std::clamp(4 * length / tile, 1, 4) : 1;
+  const int tiles = device != kCpu && !tree.auxiliary ? std::clamp(4 * length / tile, 1, 4) : 1;
   const int span = std::max(length, tiles * tile);
   const auto table = [&](uint64_t root) {
-    const int64_t form = lanes << 16 | tree.log << 8 | tree.layers();
+    const int64_t form = tiles << 24 | lanes << 16 | tree.log << 8 | tree.layers();
     return ring.table({static_cast<int64_t>(tree.p), static_cast<int64_t>(root), form}, device,
                       [&] { return twiddle_table(tree, root, span, lanes); });
   };
@@ -101,7 +102,7 @@ NttPlan auxiliary_plan(const Ring& ring, int count, int lanes, int device) {
     while (power(non_square, (p - 1) / 2, p) == 1) ++non_square;
     const uint64_t root = power(non_square, (p - 1) >> (log - kLeafLog + negacyclic), p);
     NttPlan::Prime& prime = plan.primes[k] =
-        prime_of(ring, {log, negacyclic, Depth::leaves, p, root}, lanes, device);
+        prime_of(ring, {log, negacyclic, Depth::leaves, p, root, true}, lanes, device);
     for (int j = 0; j < k; ++j) prime.over_earlier[j] = factor_of(inverse_of(kAuxiliary[j], p), p);
     prime.weight = factor_of(weight, ring.q);
     half = (half + p / 2 * weight) % ring.q;

@@ -22,19 +22,19 @@ uint64_t run(const Request& request, Target target, const Batch& batch) {
 
 void run_dense(const Request& request, Target target, uint32_t* out, const uint32_t* a,
                const uint32_t* b, uint64_t count) {
-  const uint64_t size = sizeof(uint32_t) * request.ring.shape.n;
   Batch batch;
   batch.job.count = count;
-  const auto add = [&](Column column, const uint32_t* data, bool shared) {
+  const auto add = [&](Column column, const uint32_t* data, uint64_t width, bool shared) {
+    const uint64_t size = width * request.ring.shape.n;
     auto* bytes = reinterpret_cast<uint8_t*>(const_cast<uint32_t*>(data));
     batch.job.columns[column] = {
         .present = true, .data = bytes, .width = size, .stride = shared ? 0 : size};
     batch.placements[column] = {
         .on_device = request.device != kCpu, .shared = shared, .limit = size};
   };
-  add(kInput, a, request.inputs[0].shared);
-  add(kSecondInput, b, request.inputs[1].shared);
-  add(kOutput, out, false);
+  add(kInput, a, request.inputs[0].format.width, request.inputs[0].shared);
+  add(kSecondInput, b, request.inputs[1].format.width, request.inputs[1].shared);
+  add(kOutput, out, request.output_width, false);
   run(request, target, batch);
 }
 

@@ -1,6 +1,8 @@
 // The product by the Chinese remainder theorem (O'Rourke, chapter 5): residues modulo each factor
 // of x^n -+ 1, a schoolbook product for each, and their recombination. The first and last steps are
-// dense matrix products, which is why it does not pay. CT: leaks nothing.
+// dense matrix products, which is why it does not pay.
+//
+// CT: leaks nothing.
 #pragma once
 
 #include "ring/host/crt_plan.hpp"

@@ -1,6 +1,7 @@
 // The inverse modulo q = p^k: 2n - 1 of Bernstein and Yang's division steps modulo p, which take
-// time n^2, and then Newton's v <- v (2 - a v), which doubles the power of p with two products. CT:
-// shows only whether the inverse exists.
+// time n^2, and then Newton's v <- v (2 - a v), which doubles the power of p with two products.
+//
+// CT: shows only whether the inverse exists.
 #pragma once
 
 #include "platform/ct.hpp"

@@ -1,6 +1,8 @@
 // Karatsuba's product (O'Rourke, Algorithm 1): three products of halves, down to schoolbook leaves,
 // and one fold at the end. Operands are padded to a leaf times a power of two, and split at least
-// once. CT: leaks nothing.
+// once.
+//
+// CT: leaks nothing.
 #pragma once
 
 #include "ring/methods/method.hpp"

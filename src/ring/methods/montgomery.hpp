@@ -5,7 +5,9 @@
 //
 // The original multiplies by M' = -1 / M mod r and by M as it would for any modulus. The
 // interleaved form uses that M' is 1 or -1 and that M has two terms, so one product is left of the
-// three. CT: leaks nothing.
+// three.
+//
+// CT: leaks nothing.
 #pragma once
 
 #include "ring/methods/method.hpp"

@@ -1,8 +1,9 @@
 // Products that only add, for a first operand that is mostly zero (Yüce Tok, Algorithms 10 to 12
 // and 20 to 23). It becomes two lists of places in a table of shifts of b: rows to add and rows to
 // subtract. Coefficients beyond -1..1 get lists for each bit of their size, and the sums are joined
-// by doubling. NOT constant time: the first operand steers branches and addresses. The second
-// steers none.
+// by doubling.
+//
+// NOT constant time: the first operand steers branches and addresses. The second steers none.
 #pragma once
 
 #include "ring/methods/method.hpp"
