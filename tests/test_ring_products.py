@@ -121,6 +121,8 @@ def test_powers_of_two_and_their_neighbours(open_ring, method, log):
     [
         ("ntt", 8192, 49201153),
         ("ntt", 2100, 2**20),
+        ("fft", 1100, 2**32 - 5),
+        ("fft", 4096, 12289),
         ("ntt", 234, 1073479681),
         ("tensor", 2100, 2**31 - 1),
         ("tensor", 1171, 2048),

@@ -16,7 +16,16 @@ RINGMILL_DEVICE Complex operator*(Complex x, Complex y) {
   return {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
 }
 
-// Each kernel has a block for each item.
+// A block takes a part of one item's points or coefficients, so that long rings fill the GPU too.
+struct Part {
+  static constexpr int kSize = 1024;
+  RINGMILL_DEVICE explicit Part(int count)
+      : item(block::index() / ceil_div(count, kSize)),
+        first(block::index() % ceil_div(count, kSize) * kSize),
+        size(count - first < kSize ? count - first : kSize) {}
+  int item, first, size;
+};
+
 struct Stage {
   Shape shape;
   FftPlan plan;
@@ -26,18 +35,26 @@ struct Stage {
 struct Cut : Stage {
   RINGMILL_DEVICE void operator()() const {
     const int points = plan.points, limbs = plan.limbs[side];
-    Complex* z = spectra + size_t{block::index()} * limbs * points;
-    read(shape, source, block::index(), [&](int i, Word residue) {  // whole, in limb 0's place
-      Complex& point = z[i & (points - 1)];
-      (i < points ? point.re : point.im) = static_cast<int32_t>(centre(residue, shape.modulus));
-    });
+    const Part part(points);
+    Complex* z = spectra + static_cast<size_t>(part.item) * limbs * points + part.first;
+    // The coefficients wait whole in limb 0's place: real parts, and then imaginary ones.
+    const int left[2] = {shape.n - part.first, shape.n - points - part.first};
+    for (int half = 0; half < 2 && left[half] > 0; ++half) {
+      Source piece = source;
+      piece.data += (half * points + part.first) * source.format.width;
+      const Shape run = {left[half] < part.size ? left[half] : part.size, false, shape.modulus};
+      read(run, piece, part.item, [&](int j, Word residue) {
+        (half == 0 ? z[j].re : z[j].im) = static_cast<int32_t>(centre(residue, shape.modulus));
+      });
+    }
     team::sync();
-    team::each(points, [&](int j) {
-      const int32_t low = j < shape.n ? static_cast<int32_t>(z[j].re) : 0;
-      const int32_t high = j + points < shape.n ? static_cast<int32_t>(z[j].im) : 0;
+    team::each(part.size, [&](int j) {
+      const int32_t low = j < left[0] ? static_cast<int32_t>(z[j].re) : 0;
+      const int32_t high = j < left[1] ? static_cast<int32_t>(z[j].im) : 0;
       for (int k = 0; k < limbs; ++k) {
-        z[k * points + j] = twists[j] * Complex{static_cast<double>(plan.limb(side, low, k)),
-                                                static_cast<double>(plan.limb(side, high, k))};
+        z[k * points + j] =
+            twists[part.first + j] * Complex{static_cast<double>(plan.limb(side, low, k)),
+                                             static_cast<double>(plan.limb(side, high, k))};
       }
     });
   }
@@ -50,10 +67,12 @@ struct Cut : Stage {
 struct Multiply : Stage {
   RINGMILL_DEVICE void operator()() const {
     const int points = plan.points;
-    const size_t start = size_t{block::index()} * points;
+    const Part part(points);
+    const size_t start = static_cast<size_t>(part.item) * points;
     const Complex *x = a + (a_shared ? 0 : start * plan.limbs[0]),
                   *y = b + (b_shared ? 0 : start * plan.limbs[1]);
-    team::each(points, [&](int j) {
+    team::each(part.size, [&](int within) {
+      const int j = part.first + within;
       for (int k = 0; k < plan.products(); ++k) {
         Complex total = {};
         for (int i = k < plan.limbs[1] ? 0 : k - plan.limbs[1] + 1; i <= k && i < plan.limbs[0];
@@ -74,17 +93,20 @@ struct Multiply : Stage {
 struct Round : Stage {
   RINGMILL_DEVICE void operator()() const {
     const int points = plan.points, n = shape.n;
-    const Complex* z = products + size_t{block::index()} * plan.products() * points;
+    const Part part(n);
+    const Complex* z = products + static_cast<size_t>(part.item) * plan.products() * points;
     const double scale = 1.0 / points;
     const auto coefficient = [&](int k, int i) {
       const Complex point = z[k * points + (i & (points - 1))], twist = twists[i & (points - 1)];
       const Complex untwisted = point * Complex{twist.re * scale, -twist.im * scale};
       return i < points ? untwisted.re : untwisted.im;
     };
-    write(sink, block::index(), n, [&](int i) {
+    Sink piece = sink;
+    piece.data += part.first * sink.width;
+    write(piece, part.item, part.size, [&](int within) {
+      const int i = part.first + within;
       Word sum = plan.offset;
-      if (addend != nullptr)
-        sum = add(sum, addend[block::index() * padded(n) + i], shape.modulus.q);
+      if (addend != nullptr) sum = add(sum, addend[part.item * padded(n) + i], shape.modulus.q);
       RINGMILL_ROLLED
       for (int k = 0; k < plan.products(); ++k) {
         const double upper = plan.padded ? coefficient(k, n + i) : 0;
@@ -163,9 +185,9 @@ class FftFlow final : public GpuKernel {
   }
 
   template <class Kernel>
-  void queue_kernel(const Kernel& kernel, int rows, gpu::Stream stream) const {
-    block::launch(kernel, rows, std::clamp(stage_.plan.points / 2, kLanes, block::kMaxThreads), 0,
-                  stream);
+  static void queue_kernel(const Kernel& kernel, int rows, int count, gpu::Stream stream) {
+    const int threads = std::clamp(round_up(count / 2, kLanes), kLanes, Part::kSize / 8);
+    block::launch(kernel, rows * ceil_div(count, Part::kSize), threads, 0, stream);
   }
 
   void run_step(int s, const Job& job, uint64_t item, int rows, const Places& places,
@@ -186,13 +208,14 @@ class FftFlow final : public GpuKernel {
           operand.place < kTemporary
               ? source_of(job.columns[operand.place], operand.input.format, turn, count)
               : source_of(places.temporaries[operand.place - kTemporary], n, count);
-      queue_kernel(Cut{stage_, side, source, places.operands[s][side]}, count, queue.stream);
+      queue_kernel(Cut{stage_, side, source, places.operands[s][side]}, count, plan.points,
+                   queue.stream);
       transform(places.operands[s][side], count, plan.limbs[side], gpu::Direction::forward);
     }
     queue_kernel(
         Multiply{stage_, places.operands[s][0], places.operands[s][1],
                  step.operands[0].input.shared, step.operands[1].input.shared, places.products},
-        rows, queue.stream);
+        rows, plan.points, queue.stream);
     transform(places.products, rows, plan.products(), gpu::Direction::backward);
     // The last step writes the output, and adds the first temporary if there is one.
     const bool last = s == steps_.count - 1;
@@ -200,7 +223,7 @@ class FftFlow final : public GpuKernel {
                            : sink_of(places.temporaries[step.result - kTemporary], n, rows);
     queue_kernel(
         Round{stage_, places.products, last && s != 0 ? places.temporaries[0] : nullptr, sink},
-        rows, queue.stream);
+        rows, n, queue.stream);
   }
 
   Steps steps_;
