@@ -17,7 +17,11 @@ class Teams final : CpuKernel {
     const Footprint& footprint = work_.footprint;
     Scratch scratch(bytes(footprint.common) + bytes(footprint.own));
     common_ = scratch.take<uint32_t>(footprint.common);
-    if (footprint.common != 0 && run(batch.job.slice(0, 0)) != kNoItem) return 0;
+    if (footprint.common != 0) {
+      const uint64_t failed = run(batch.job.slice(0, 0));
+      wipe_stack();  // as run_on_cpu does after each task
+      if (failed != kNoItem) return failed;
+    }
     return run_on_cpu(batch, *this);
   }
 
