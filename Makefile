@@ -48,3 +48,5 @@ gpu-check:
 
 clean:
 	rm -rf build .venv
+
+include rtl/rtl.mk

@@ -1,0 +1,1 @@
+"""The hardware multipliers: their sources, benches and measurements."""

@@ -1,0 +1,1 @@
+"""Runs Verilator, Yosys and nextpnr on the cores, and writes the report."""
