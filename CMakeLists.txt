@@ -37,7 +37,13 @@ target_include_directories(ringmill_options INTERFACE include src)
 target_compile_options(ringmill_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-strict-aliasing>")
 
-add_library(ringmill_frame OBJECT ${frame_sources})
+# SWIFFTX's constants are decimals of pi and e. A cross build needs CMAKE_CROSSCOMPILING_EMULATOR.
+add_executable(swifftx_digits src/schemes/swifftx/generate/digits.cpp)
+target_link_libraries(swifftx_digits PRIVATE ringmill_options)
+add_custom_command(OUTPUT swifftx_constants.cpp COMMAND swifftx_digits swifftx_constants.cpp
+  DEPENDS swifftx_digits)
+
+add_library(ringmill_frame OBJECT ${frame_sources} swifftx_constants.cpp)
 target_link_libraries(ringmill_frame PRIVATE ringmill_options)
 target_compile_options(ringmill_frame PRIVATE $<$<CONFIG:Release>:-O2>)
 set(common_objects $<TARGET_OBJECTS:ringmill_frame>)

@@ -43,11 +43,12 @@ RINGMILL_API const char* ringmill_last_error(void);
 
 /* ---- Algorithms ---- */
 
-/* Owned by the library, which may add fields at the end. Sizes are in bytes. */
+/* Owned by the library, which may add fields at the end. Sizes are in bytes, and 0 where they
+ * do not apply. */
 typedef struct ringmill_algorithm {
   const char* name;
   const char* family;
-  const char* kind;   /* "cipher" */
+  const char* kind;   /* "cipher" or "hash" */
   const char* status; /* "standard", "legacy" or "research" */
   const char* caution;
   size_t security_bits; /* as its designers claim */
@@ -57,6 +58,10 @@ typedef struct ringmill_algorithm {
   size_t max_message_size;
   size_t seed_size;
   size_t coins_size; /* coins are one or more salts of this size */
+  size_t digest_size;
+  size_t block_size; /* the bytes of a message that a hash takes in one step */
+  size_t salt_size;
+  size_t state_size; /* 0 for a hash that takes exactly one block */
 } ringmill_algorithm;
 
 /* NULL past the last one. */
@@ -103,14 +108,16 @@ RINGMILL_API ringmill_status ringmill_gather(void* to, const void* from, uint64_
 
 enum {
   RINGMILL_ON_DEVICE = 1, /* data, offsets and lengths are in a GPU's memory */
-  RINGMILL_SHARED = 2,    /* the one row serves every item; for keys and a ring's operands */
-  RINGMILL_SIGNED = 4     /* a ring's operand holds signed integers */
+  RINGMILL_SHARED = 2,    /* the one row serves every item; for keys, states and operands */
+  RINGMILL_SIGNED = 4,    /* a ring's operand holds signed integers */
+  RINGMILL_SCATTERED = 16 /* data is an array of pointers */
 };
 
-/* `count` rows of bytes, in one of three layouts. Outputs and key indices take only the first.
- *   fixed    row i is the row_size bytes at data + i * stride;
- *   padded   row i is the first lengths[i] of those bytes;
- *   packed   row i runs from data + offsets[i] to data + offsets[i + 1], within row_size bytes.
+/* `count` rows of bytes, in one of four layouts. Outputs and key indices take only the first.
+ *   fixed      row i is the row_size bytes at data + i * stride;
+ *   padded     row i is the first lengths[i] of those bytes;
+ *   packed     row i runs from data + offsets[i] to data + offsets[i + 1], within row_size bytes;
+ *   scattered  row i is the lengths[i] bytes, at most row_size, at pointer i, in host memory.
  * A length or offset that points outside these bounds fails its item. */
 typedef struct ringmill_batch {
   size_t struct_size;
@@ -205,7 +212,8 @@ typedef struct ringmill_batch_keys {
 } ringmill_batch_keys;
 
 /* Makes ready what batches of up to `count` items need, with `keys` if they are not NULL. After it,
- * such calls from this thread allocate nothing unless they fail. */
+ * such calls from this thread allocate nothing, unless they fail or hash a message of over 32 KiB
+ * in host memory. */
 RINGMILL_API ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t count,
                                                      const ringmill_keys* keys);
 
@@ -248,6 +256,85 @@ RINGMILL_API ringmill_status ringmill_decrypt_batch(
     const ringmill_scheme* scheme, const ringmill_batch* messages, const ringmill_batch* lengths,
     const ringmill_batch* ok, const ringmill_batch_keys* secret_keys,
     const ringmill_batch* ciphertexts, const ringmill_options* options);
+
+/* ---- Hashes ----
+ * A state stands for a salt and the part of a message that has been read. It is plain bytes, the
+ * same on every back end, and holds the message's last few. A NULL state is the start under the
+ * default salt. */
+
+/* A NULL salt stands for the default. */
+RINGMILL_API ringmill_status ringmill_hash_start(const ringmill_scheme* scheme, uint8_t* state,
+                                                 size_t state_size, const uint8_t* salt,
+                                                 size_t salt_size);
+
+/* If it fails or is interrupted, the state is as before. */
+RINGMILL_API ringmill_status ringmill_hash_update(const ringmill_scheme* scheme, uint8_t* state,
+                                                  size_t state_size, const uint8_t* message,
+                                                  size_t message_size,
+                                                  const ringmill_options* options);
+
+/* The digest of what the state has read, followed by `message`. */
+RINGMILL_API ringmill_status ringmill_hash(const ringmill_scheme* scheme, uint8_t* digest,
+                                           size_t digest_size, const uint8_t* state,
+                                           size_t state_size, const uint8_t* message,
+                                           size_t message_size, const ringmill_options* options);
+
+/* `states` are fixed rows, one for each item or RINGMILL_SHARED. */
+RINGMILL_API ringmill_status ringmill_hash_update_batch(
+    const ringmill_scheme* scheme, const ringmill_batch* new_states, const ringmill_batch* ok,
+    const ringmill_batch* states, const ringmill_batch* messages, const ringmill_options* options);
+
+/* `unused_bits` is optional, with rows of one byte: how many low bits of a message's last byte are
+ * no part of it, from 0 to 7. */
+RINGMILL_API ringmill_status ringmill_hash_batch(
+    const ringmill_scheme* scheme, const ringmill_batch* digests, const ringmill_batch* ok,
+    const ringmill_batch* states, const ringmill_batch* messages, const ringmill_batch* unused_bits,
+    const ringmill_options* options);
+
+/* ---- SWIFFT ----
+ * The bare linear function. An output is a row of 64 uint16_t from 0 to 256, or 65 bytes when it is
+ * packed. docs/swifftx.md says what it is safe for. */
+
+typedef struct ringmill_swifft ringmill_swifft;
+
+/* SWIFFTX's key 0, 1 or 2, in 32 rows. NULL past the last. */
+RINGMILL_API const uint16_t* ringmill_swifft_standard_key(size_t index);
+
+/* The key is public: `words` rows, from 1 to 32, of 64 values from 0 to 256. NULL stands for the
+ * first rows of standard key 0. `config` may be NULL. */
+RINGMILL_API ringmill_status ringmill_swifft_open(ringmill_swifft** swifft, const uint16_t* key,
+                                                  size_t words, const ringmill_config* config);
+RINGMILL_API void ringmill_swifft_close(ringmill_swifft* swifft);
+RINGMILL_API const char* ringmill_swifft_target(const ringmill_swifft* swifft);
+
+/* A block has 8 bytes for each row of the key. `signs` is optional and of the same size: where it
+ * has a bit set, the block's bit counts as -1. The row_size of `out` says whether it is packed. */
+RINGMILL_API ringmill_status ringmill_swifft_compute(const ringmill_swifft* swifft,
+                                                     const ringmill_batch* out,
+                                                     const ringmill_batch* blocks,
+                                                     const ringmill_batch* signs,
+                                                     const ringmill_options* options);
+
+/* Value by value, modulo 257. Operands are fixed rows of any uint16_t, and may be RINGMILL_SHARED.
+ */
+RINGMILL_API ringmill_status ringmill_swifft_add(const ringmill_swifft* swifft,
+                                                 const ringmill_batch* out, const ringmill_batch* a,
+                                                 const ringmill_batch* b,
+                                                 const ringmill_options* options);
+RINGMILL_API ringmill_status ringmill_swifft_subtract(const ringmill_swifft* swifft,
+                                                      const ringmill_batch* out,
+                                                      const ringmill_batch* a,
+                                                      const ringmill_batch* b,
+                                                      const ringmill_options* options);
+RINGMILL_API ringmill_status ringmill_swifft_multiply(const ringmill_swifft* swifft,
+                                                      const ringmill_batch* out,
+                                                      const ringmill_batch* a,
+                                                      const ringmill_batch* b,
+                                                      const ringmill_options* options);
+RINGMILL_API ringmill_status ringmill_swifft_pack(const ringmill_swifft* swifft,
+                                                  const ringmill_batch* out,
+                                                  const ringmill_batch* a,
+                                                  const ringmill_options* options);
 
 /* ---- Rings ----
  * Z_q[x]/(x^n - 1) or Z_q[x]/(x^n + 1); docs/ring.md describes the methods and the transforms.

@@ -1,4 +1,7 @@
-"""A test that takes `backend` or `algorithm` runs once for each one that there is."""
+"""A test that takes `backend` or `algorithm` runs once for each one that there is.
+
+The algorithms are those of its module's KIND, by default the ciphers.
+"""
 
 import os
 from functools import partial
@@ -9,7 +12,7 @@ from hypothesis import HealthCheck, settings
 
 import ringmill
 from ringmill.selftest import Backend, backends
-from support import EMULATED, GPUS
+from support import EMULATED, GPUS, of_kind
 
 settings.register_profile(
     "seeded",
@@ -35,9 +38,8 @@ def pytest_generate_tests(metafunc):
         ]
         metafunc.parametrize("backend", marked)
     if "algorithm" in metafunc.fixturenames:
-        metafunc.parametrize(
-            "algorithm", ringmill.algorithms(), ids=lambda algorithm: algorithm.name
-        )
+        kind = getattr(metafunc.module, "KIND", "cipher")
+        metafunc.parametrize("algorithm", of_kind(kind), ids=lambda algorithm: algorithm.name)
 
 
 def pytest_runtest_setup(item):
@@ -53,6 +55,16 @@ def cipher(algorithm, backend):
 @pytest.fixture
 def open_ring(backend):
     return partial(ringmill.Ring, device=backend.device, simd=backend.simd)
+
+
+@pytest.fixture
+def open_hash(backend):
+    return partial(ringmill.Hash, device=backend.device, simd=backend.simd)
+
+
+@pytest.fixture
+def open_swifft(backend):
+    return partial(ringmill.Swifft, device=backend.device, simd=backend.simd)
 
 
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])

@@ -16,6 +16,10 @@ GPUS = ringmill.devices()[1:]
 EMULATED = any(gpu.description == "Emulator" for gpu in GPUS)
 
 
+def of_kind(kind):
+    return [algorithm for algorithm in ringmill.algorithms() if algorithm.kind == kind]
+
+
 def fixed_bytes(label, size):
     return hashlib.shake_128(str(label).encode()).digest(size)
 

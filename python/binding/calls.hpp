@@ -25,6 +25,20 @@ struct Handle {
 
 using Batch = ringmill_batch;
 using MaybeBatch = std::optional<Batch>;
+using MaybeBytes = std::optional<nb::bytes>;
+using Scheme = Handle<ringmill_scheme, ringmill_scheme_close>;
+
+inline const uint8_t* data_of(const nb::bytes& bytes) {
+  return reinterpret_cast<const uint8_t*>(bytes.c_str());
+}
+inline const uint8_t* data_of(const MaybeBytes& bytes) { return bytes ? data_of(*bytes) : nullptr; }
+inline size_t size_of(const MaybeBytes& bytes) { return bytes ? bytes->size() : 0; }
+
+// A new bytes object, and its contents to fill in.
+inline std::pair<nb::bytes, uint8_t*> blank(size_t size) {
+  nb::bytes bytes(static_cast<const char*>(nullptr), size);
+  return {bytes, const_cast<uint8_t*>(data_of(bytes))};
+}
 
 // `rejection` names the exception for RINGMILL_REJECTED.
 inline void check(ringmill_status status, const char* rejection = "DecryptionError") {
@@ -85,4 +99,5 @@ ringmill_status interruptibly(uint64_t first_index, Call call) {
 
 inline const Batch* pointer_to(const MaybeBatch& batch) { return batch ? &*batch : nullptr; }
 
+void bind_hash(nb::module_& m);
 void bind_ring(nb::module_& m);

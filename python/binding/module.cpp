@@ -8,16 +8,9 @@
 
 namespace {
 
-using Scheme = Handle<ringmill_scheme, ringmill_scheme_close>;
 using Keys = Handle<ringmill_keys, ringmill_keys_free>;
 using Buffer = Handle<ringmill_buffer, ringmill_buffer_free>;
-using MaybeBytes = std::optional<nb::bytes>;
 
-const uint8_t* data_of(const nb::bytes& bytes) {
-  return reinterpret_cast<const uint8_t*>(bytes.c_str());
-}
-const uint8_t* data_of(const MaybeBytes& bytes) { return bytes ? data_of(*bytes) : nullptr; }
-size_t size_of(const MaybeBytes& bytes) { return bytes ? bytes->size() : 0; }
 ringmill_key_kind kind_of(bool secret) {
   return secret ? RINGMILL_SECRET_KEY : RINGMILL_PUBLIC_KEY;
 }
@@ -27,16 +20,11 @@ T* at(uintptr_t address) {
   return reinterpret_cast<T*>(address);
 }
 
-// A new bytes object, and its contents to fill in.
-std::pair<nb::bytes, uint8_t*> blank(size_t size) {
-  nb::bytes bytes(static_cast<const char*>(nullptr), size);
-  return {bytes, const_cast<uint8_t*>(data_of(bytes))};
-}
-
 nb::tuple describe(const ringmill_algorithm& a) {
   return nb::make_tuple(a.name, a.family, a.kind, a.status, a.caution, a.security_bits,
                         a.public_key_size, a.secret_key_size, a.ciphertext_size, a.max_message_size,
-                        a.seed_size, a.coins_size);
+                        a.seed_size, a.coins_size, a.digest_size, a.block_size, a.salt_size,
+                        a.state_size);
 }
 
 void bind_listings(nb::module_& m) {
@@ -77,6 +65,15 @@ void bind_memory(nb::module_& m) {
       return ringmill_gather(at(to), at(from), rows, columns, item_size, row_stride, column_stride,
                              gpu);
     }));
+  });
+  m.def("locate", [](const nb::list& items, uintptr_t addresses, uintptr_t lengths) {
+    for (size_t i = 0; i < items.size(); ++i) {
+      PyObject* item = PyList_GET_ITEM(items.ptr(), i);
+      if (!PyBytes_CheckExact(item)) return false;
+      at<const char*>(addresses)[i] = PyBytes_AS_STRING(item);
+      at<uint64_t>(lengths)[i] = PyBytes_GET_SIZE(item);
+    }
+    return true;
   });
   nb::class_<Batch>(m, "Batch")
       .def("__init__",
@@ -221,5 +218,6 @@ NB_MODULE(_native, m) {
   bind_dlpack(m);
   bind_keys(m);
   bind_scheme(m);
+  bind_hash(m);
   bind_ring(m);
 }

@@ -12,10 +12,12 @@ from ringmill._errors import (
     NotInvertibleError,
     OutOfMemoryError,
 )
+from ringmill._hash import Hash, HashStream
 from ringmill._keys import KeyPair, PublicKey, PublicKeyTable, SecretKey, SecretKeyTable
 from ringmill._plaintexts import Plaintexts
 from ringmill._registry import Algorithm, Device, algorithms, devices
 from ringmill._ring import Inverses, Ring
+from ringmill._swifft import Swifft
 
 __version__: str = _native.version()
 
@@ -27,6 +29,8 @@ __all__ = [
     "DeviceArray",
     "DeviceError",
     "Error",
+    "Hash",
+    "HashStream",
     "InputError",
     "InputTypeError",
     "Inverses",
@@ -39,6 +43,7 @@ __all__ = [
     "Ring",
     "SecretKey",
     "SecretKeyTable",
+    "Swifft",
     "algorithms",
     "device_empty",
     "devices",

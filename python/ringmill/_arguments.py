@@ -40,7 +40,7 @@ def byte_array(name: str, array: Any, *dimensions: int) -> View:
 
 def read_bytes(name: str, value: Any) -> bytes:
     if isinstance(value, bytes | bytearray):
-        return bytes(value)
+        return value if type(value) is bytes else bytes(memoryview(value))
     if is_array(value):
         return byte_array(name, value, 1).to_numpy().tobytes()
     raise wrong_type(name, value, "bytes")

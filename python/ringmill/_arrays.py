@@ -168,7 +168,7 @@ class View:
         count, width = self.shape[0], self.row_size
         if count * width == 0:
             return True
-        if len(self.shape) == 2 and width > 1 and self.strides[1] != 1:
+        if len(self.shape) == 2 and self.shape[1] > 1 and self.strides[1] != self.dtype.itemsize:
             return False
         if len(self.shape) == 1:
             return self.address % width == 0 and (count == 1 or self.strides[0] == width)

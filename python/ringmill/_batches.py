@@ -17,7 +17,7 @@ from ringmill import _native
 from ringmill._arrays import View, to_device
 from ringmill._errors import InputError
 
-ON_DEVICE, SHARED, SIGNED = 1, 2, 4
+ON_DEVICE, SHARED, SIGNED, SCATTERED = 1, 2, 4, 16
 _WINDOW_BYTES = 16 << 20
 
 # A list of bytes, a 2-D uint8 array on the host or a GPU, an Arrow array, or (data, lengths).
@@ -92,7 +92,7 @@ class SharedRow(Rows):
         self._data = row if row.has_plain_rows else row.dense()
 
     def window(self, start: int, stop: int) -> Window:
-        return _window(self._data, 1, self._data.shape[0], flags=SHARED)
+        return _window(self._data, 1, self._data.shape[0] * self._data.dtype.itemsize, flags=SHARED)
 
 
 class ArrayRows(Rows):
@@ -163,7 +163,7 @@ class PackedRows(Rows):
 
 
 class ListRows(Rows):
-    """`to_bytes(name, item)` converts or refuses each item that is not bytes."""
+    """Bytes are read where they lie. `to_bytes(name, item)` converts or refuses any other item."""
 
     def __init__(
         self,
@@ -176,13 +176,15 @@ class ListRows(Rows):
         self._items, self._to_bytes = items, to_bytes
 
     def window(self, start: int, stop: int) -> Window:
-        items = self._items[start:stop]
-        if set(map(type, items)) - {bytes}:
+        items = list(self._items[start:stop])
+        addresses = View.of(self.name, np.empty(len(items), np.uintp))
+        lengths = View.of(self.name, np.empty(len(items), np.uint64))
+        while not _native.locate(items, addresses.address, lengths.address):
             items = [
                 self._to_bytes(f"{self.name}[{i}]", item) for i, item in enumerate(items, start)
             ]
-        data = View.of(self.name, np.frombuffer(b"".join(items), np.uint8))
-        return _packed_window(data, np.fromiter(map(len, items), np.uint64, len(items)))
+        window = _window(addresses, len(items), sys.maxsize, lengths=lengths, flags=SCATTERED)
+        return Window(window.batch, (window.owners, items))
 
 
 class ArrowRows(Rows):
@@ -190,7 +192,7 @@ class ArrowRows(Rows):
 
     def __init__(self, name: str, array: Any) -> None:
         self.name, self.count, self._array = name, len(array), array
-        self.most = rows_per_window(array.nbytes // max(len(array), 1))
+        self.most = max(rows_per_window(array.nbytes // max(len(array), 1)), 256)
 
     def window(self, start: int, stop: int) -> Window:
         import pyarrow

@@ -21,6 +21,8 @@ class Cipher(Scheme):
     `(data, lengths)`. If any argument is on a GPU, so is the result.
     """
 
+    _kind = "cipher"
+
     def encrypt(
         self,
         public_key: PublicKey | BytesLike,

@@ -8,7 +8,7 @@ from ringmill import _native
 
 @dataclass(frozen=True)
 class Algorithm:
-    """An algorithm and its standing. Sizes are in bytes."""
+    """An algorithm and its standing. Sizes are in bytes, and 0 where they do not apply."""
 
     name: str
     family: str
@@ -22,6 +22,10 @@ class Algorithm:
     max_message_size: int
     seed_size: int
     coins_size: int
+    digest_size: int = 0
+    block_size: int = 0
+    salt_size: int = 0
+    state_size: int = 0
 
 
 class Device(str):

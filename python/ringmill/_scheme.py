@@ -20,8 +20,7 @@ from ringmill._keys import (
     _Keys,
     _Table,
 )
-from ringmill._registry import Algorithm
-from ringmill._settings import Configured, text
+from ringmill._named import Named
 
 # A key object or its raw bytes, a batch with one key for each item, or a key table.
 KeysLike: TypeAlias = Any
@@ -42,32 +41,8 @@ def _key_bytes(name: str, key: Any, verdicts: bool = False) -> bytes:
         raise
 
 
-class Scheme(Configured):
-    """An algorithm, and where to run it; Configured describes the options."""
-
-    def __init__(
-        self,
-        name: str,
-        device: str = "auto",
-        *,
-        threads: int | None = None,
-        simd: str | None = None,
-        chunk: int | None = None,
-    ) -> None:
-        config = self._configure(device, threads, simd, chunk)
-        self._native = _native.Scheme(text("name", name), *config)
-        self._simd = self._native.target
-        self.algorithm = Algorithm(*self._native.algorithm)
-
-    @property
-    def name(self) -> str:
-        return self.algorithm.name
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.name!r}, device={self.device!r})"
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return partial(type(self), self.name, **self._options), ()
+class Scheme(Named):
+    """An algorithm that has keys."""
 
     def keygen(self, *, seed: BytesLike | None = None) -> KeyPair:
         """A new key pair. A seed of `algorithm.seed_size` bytes fixes it."""

@@ -15,19 +15,28 @@ bool aligned(const void* address, size_t size) {
 
 Rows read_rows(const ringmill_batch& batch, const char* name) {
   const auto refuse = [&](const char* why) { fail(Fault::input, name, ": ", why); };
-  if ((batch.flags & ~uint32_t{RINGMILL_ON_DEVICE | RINGMILL_SHARED | RINGMILL_SIGNED}) != 0)
-    refuse("unknown flags");
-  if (batch.data == nullptr && batch.count != 0 && batch.row_size != 0)
+  constexpr uint32_t kKnown =
+      RINGMILL_ON_DEVICE | RINGMILL_SHARED | RINGMILL_SIGNED | RINGMILL_SCATTERED;
+  const bool scattered = (batch.flags & RINGMILL_SCATTERED) != 0;
+  if ((batch.flags & ~kKnown) != 0) refuse("unknown flags");
+  if (batch.data == nullptr && batch.count != 0 && (batch.row_size != 0 || scattered))
     refuse("data is a null pointer");
 
   Rows rows = {.present = true,
+               .scattered = scattered,
                .length_size = batch.length_size,
                .data = static_cast<uint8_t*>(const_cast<void*>(batch.data)),
                .width = batch.row_size,
                .stride = batch.stride != 0 ? batch.stride : batch.row_size,
                .offsets = batch.offsets,
                .lengths = static_cast<const uint8_t*>(batch.lengths)};
-  if (batch.offsets != nullptr) {
+  if (scattered) {
+    if (batch.lengths == nullptr || batch.offsets != nullptr || batch.stride != 0 ||
+        (batch.flags & RINGMILL_ON_DEVICE) != 0) {
+      refuse("scattered rows are on the host, with lengths, and without offsets or a stride");
+    }
+    rows.stride = sizeof(void*);
+  } else if (batch.offsets != nullptr) {
     if (batch.lengths != nullptr || batch.stride != 0)
       refuse("offsets exclude lengths and a stride");
     if (!aligned(batch.offsets, sizeof(uint64_t))) refuse("offsets are not aligned");
@@ -58,6 +67,12 @@ bool overlap(const Rows& fixed, uint64_t count, const Rows& other, uint64_t othe
   if (meets(other.lengths, other_count * other.length_size) ||
       meets(other.offsets, (other_count + 1) * sizeof(uint64_t))) {
     return true;
+  }
+  if (other.scattered) {
+    for (uint64_t i = 0; i < other_count; ++i) {
+      if (const Row row = other[i]; row.size != kBadSize && meets(row.data, row.size)) return true;
+    }
+    return meets(other.data, other_count * other.stride);
   }
   if (other.width == 0 || !meets(other.data, (other_count - 1) * other.stride + other.width))
     return false;

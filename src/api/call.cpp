@@ -14,36 +14,12 @@ Name name_of_keys(KeyKind kind) {
 
 Call::Call(const ringmill_scheme* scheme, Operation operation, Shape shape,
            const ringmill_options* options)
-    : Columns(require(scheme, "scheme"), options),
+    : ByteColumns(require(scheme, "scheme"), require(scheme, "scheme").sizes().name, shape,
+                  options),
       scheme_(*scheme),
-      operation_(operation),
-      single_(shape == Shape::single) {}
-
-Rows& Call::add(Column column, Name names, const ringmill_batch* batch, uint64_t limit,
-                Secrecy secrecy) {
-  Rows& rows = Columns::add(column, pick(names), batch, limit, secrecy, column == kKeys);
-  if ((batch->flags & RINGMILL_SIGNED) != 0)
-    fail(Fault::input, name(column), ": RINGMILL_SIGNED is for polynomials");
-  return rows;
-}
-
-void Call::input(Column column, Name names, const ringmill_batch* batch, Sizes sizes,
-                 Secrecy secrecy) {
-  const Rows& rows = add(column, names, batch, sizes.most, secrecy);
-  sizes_[column] = sizes;
-  // One width for all rows is the argument's shape, except that a lone ciphertext gets its verdict.
-  if (rows.ragged() || batch_.job.count == 0 || sizes.allow(rows.width)) return;
-  if (single_ && operation_ == Operation::decrypt) return;
-  fail(Fault::input, name(column), single_ ? "" : concat("[", first_index_, "]"), ": ",
-       misfit(column, rows.width));
-}
-
-void Call::output(Column column, Name names, const ringmill_batch* batch, uint64_t size,
-                  Secrecy secrecy) {
-  const Rows& rows = add(column, names, batch, size, secrecy);
-  sizes_[column] = Sizes::exactly(size);
-  if (rows.ragged()) fail(Fault::input, name(column), ": an output takes no offsets or lengths");
-  if (rows.width != size) fail(Fault::input, name(column), ": ", misfit(column, rows.width));
+      algorithm_(scheme->keyed()),
+      operation_(operation) {
+  judges_ = operation == Operation::decrypt;
 }
 
 void Call::keys(KeyKind kind, const ringmill_batch_keys* keys) {
@@ -87,16 +63,21 @@ void Call::use_table(const ringmill_keys& table, const ringmill_batch* index) {
 void Call::use_raw_keys(const ringmill_batch* rows) {
   const uint64_t longest = longest_key(sizes(), key_kind_);
   const Secrecy secrecy = key_kind_ == KeyKind::secret_key ? Secrecy::secret : Secrecy::open;
-  const Rows& keys = add(kKeys, name_of_keys(key_kind_), rows, longest, secrecy);
+  const Rows& keys = add(kKeys, name_of_keys(key_kind_), rows, longest, secrecy, true);
   const bool shared = batch_.placements[kKeys].shared;
   // Each item's own key is the kernel's to check, unless the width of all of them is wrong.
   const bool plausible = keys.ragged() || keys.width == longest || batch_.job.count == 0 ||
                          (secrecy == Secrecy::secret && keys.width == sizes().secret_key_size);
   if (!shared && plausible) return;
-  Scratch scratch;
-  const std::string flaw = flaw_of_key(scheme_, key_kind_, fetch(kKeys, 0, scratch));
+  const std::string flaw = flaw_of_key_at(0);
   if (flaw.empty()) return;
   fail(Fault::input, name_of(key_kind_), shared ? "" : concat("s[", first_index_, "]"), ": ", flaw);
+}
+
+std::string Call::flaw_of_key_at(uint64_t item) const {
+  Scratch scratch;
+  return flaw_of_key(scheme_, key_kind_,
+                     fetch(kKeys, item, scratch, longest_key(sizes(), key_kind_)));
 }
 
 void Call::execute() {
@@ -113,17 +94,29 @@ void Call::execute() {
         keys = {.present = true, .data = keys.data, .width = table_->on_host()[0].size};
     }
     if (operation_ != Operation::decrypt && !job.columns[kRandomness].present) draw_seed(job.seed);
-    return device == kCpu ? run_on_cpu(batch_, *this) : run_on_gpu(batch_, *this, device);
+    return run_on(device, batch_, SchemeKernel(scheme_, operation_));
   });
   if (failed != kNoItem) explain(failed);
 }
 
-uint64_t Call::run(const Job& job) const {
-  return scheme_.algorithm().run(scheme_.target, operation_, job);
-}
-
-void Call::launch(const Job& job, gpu::Queue queue) const {
-  scheme_.algorithm().launch(operation_, job, queue);
+void Call::explain(uint64_t item) const {
+  if (judges_) fail(Fault::rejected, name(kInput), at(item), ": decryption failed");
+  blame_sizes({kInput, kRandomness}, item);
+  const Job& job = batch_.job;
+  if (job.is_table(kKeys)) {
+    Scratch scratch;
+    const Row row = fetch(kKeyIndex, item, scratch, sizeof(uint64_t));
+    const int64_t index = row.size == 4 ? load<int32_t>(row.data) : load<int64_t>(row.data);
+    if (read_integer(row.data, row.size) >= job.table_size) {
+      fail(Fault::input, "key_index", at(item), ": got ", index, ", the table has ", job.table_size,
+           " keys");
+    }
+  } else if (job.columns[kKeys].present && table_ == nullptr) {
+    const std::string flaw = flaw_of_key_at(item);
+    if (!flaw.empty()) fail(Fault::input, name(kKeys), at(item), ": ", flaw);
+  }
+  fail(Fault::input, single_ ? "the item" : "items", at(item), ": ",
+       algorithm_.unlucky(operation_));
 }
 
 }  // namespace ringmill

@@ -44,7 +44,7 @@ Rows& Columns::add(Column column, const char* name, const ringmill_batch* batch,
   if (shared) {
     if (!may_be_shared || given.count != 1 || rows.ragged()) {
       fail(Fault::input, name,
-           ": RINGMILL_SHARED is for one fixed row that holds a key or a ring's operand");
+           ": RINGMILL_SHARED is for one fixed row that holds a key, a state or an operand");
     }
     rows.stride = 0;
   } else if (counted_by_ == nullptr) {
@@ -83,6 +83,23 @@ int Columns::home() const {
          device == kCpu ? "the cpu" : concat("cuda:", device));
   }
   return data_gpu_;
+}
+
+int Columns::device_for(Cost cost) const {
+  constexpr double kLaunchTime = 100e3, kBytesEachNanosecond = 10;
+  if (const int device = home(); device != kAuto) return device;
+  const auto count = static_cast<double>(batch_.job.count);
+  const double on_cpu = cost.effort * count / std::min<double>(settings_.threads, count);
+  const double on_gpu =
+      kLaunchTime + count * cost.bytes / kBytesEachNanosecond + cost.longest_on_gpu;
+  return on_cpu > 2 * on_gpu ? best_device() : kCpu;
+}
+
+double Columns::item_size() const {
+  uint64_t size = 0;
+  for (const Rows& rows : batch_.job.columns)
+    size += rows.stride != 0 && !rows.ragged() ? rows.width : 0;
+  return static_cast<double>(size);
 }
 
 void Columns::zero_outputs(uint64_t items) const noexcept {

@@ -39,6 +39,17 @@ class Columns {
   // The GPU that holds some of the data, or else the handle's device, which may be kAuto.
   int home() const;
 
+  // Resolves home() by cost: data on the host goes to a GPU if the CPU's threads would take well
+  // longer than the bus. Times are in nanoseconds.
+  struct Cost {
+    double effort, bytes;  // of a mean item, on one core
+    double longest_on_gpu = 0;
+  };
+  int device_for(Cost cost) const;
+
+  // The bytes in an item's fixed rows.
+  double item_size() const;
+
   // Calls run(), and zeroes the outputs if it throws.
   template <class Run>
   uint64_t guarded(Run run) const {

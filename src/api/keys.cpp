@@ -10,14 +10,6 @@ using namespace ringmill;
 
 namespace {
 
-template <class T, class Make>
-const T& once(std::atomic<T*>& cell, Make make) {
-  T* known = cell.load();
-  if (known != nullptr) return *known;
-  std::unique_ptr<T> fresh = make();
-  return cell.compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
-}
-
 size_t table_size(uint64_t count, uint64_t stride) {
   size_t size = 0;
   if (__builtin_mul_overflow(count, stride + sizeof(uint32_t), &size)) throw std::bad_alloc();
@@ -32,7 +24,7 @@ KeyKind kind_of(ringmill_key_kind kind) {
 
 ringmill_keys* import_keys(const ringmill_scheme& scheme, KeyKind kind, const Rows& rows,
                            uint64_t count, bool single) {
-  auto keys = std::make_unique<ringmill_keys>(scheme.algorithm(), kind, count);
+  auto keys = std::make_unique<ringmill_keys>(scheme.keyed(), kind, count);
   for (uint64_t i = 0; i < count; ++i) {
     const Row key = rows[i];
     if (const std::string flaw = flaw_of_key(scheme, kind, key); !flaw.empty()) {
@@ -56,27 +48,23 @@ uint64_t ringmill::longest_key(const Description& sizes, KeyKind kind) {
 
 std::string ringmill::flaw_of_key(const ringmill_scheme& scheme, KeyKind kind, Row key) {
   if (key.size == kBadSize) return kOutOfBounds;
-  std::string flaw = scheme.algorithm().check_key(scheme.target, kind, key);
+  std::string flaw = scheme.keyed().check_key(scheme.target, kind, key);
   if (flaw.empty()) return flaw;
   for (const Entry& other : registry()) {
-    if (&other != &scheme.entry && other.algorithm.claims(key)) {
+    const auto* keyed = dynamic_cast<const KeyedAlgorithm*>(&other.algorithm);
+    if (&other != &scheme.entry && keyed != nullptr && keyed->claims(key)) {
       return concat(flaw, " (it is a key for ", other.info.name, ")");
     }
   }
   return flaw;
 }
 
-ringmill_keys::ringmill_keys(const Algorithm& algorithm, KeyKind kind, uint64_t count)
+ringmill_keys::ringmill_keys(const KeyedAlgorithm& algorithm, KeyKind kind, uint64_t count)
     : algorithm(algorithm),
       kind(kind),
       count(count),
       stride_(longest_key(algorithm.description, kind)),
       bytes_(table_size(count, stride_)) {}
-
-ringmill_keys::~ringmill_keys() {
-  for (auto& form : expanded_) delete form.load();
-  for (auto& copy : copies_) delete copy.load();
-}
 
 uint8_t* ringmill_keys::put(uint64_t index, uint64_t size) {
   store(bytes_.data() + index * sizeof(uint32_t), static_cast<uint32_t>(size));
@@ -104,7 +92,7 @@ Rows ringmill_keys::on_gpu(int gpu) const {
     gpu::copy_now(copy->data(), pinned ? pinned->data() : bytes_.data(), size, gpu);
     return copy;
   };
-  return rows_at(once(copies_[gpu], upload).data());
+  return rows_at(copies_[gpu].get(upload).data());
 }
 
 const uint8_t* ringmill_keys::expanded(Target target) const {
@@ -119,7 +107,7 @@ const uint8_t* ringmill_keys::expanded(Target target) const {
     wipe_stack();
     return form;
   };
-  return once(expanded_[static_cast<int>(target)], expand).data();
+  return expanded_[static_cast<int>(target)].get(expand).data();
 }
 
 ringmill_status ringmill_key_import(ringmill_keys** key, const ringmill_scheme* scheme,
@@ -136,7 +124,8 @@ ringmill_status ringmill_keys_import(ringmill_keys** keys, const ringmill_scheme
   return guard([&] {
     ringmill_keys*& out = require(keys, "keys");
     const ringmill_batch& batch = require_sized(rows, "rows");
-    if (batch.flags != 0) fail(Fault::input, "rows: a key table is imported from plain host rows");
+    if ((batch.flags & ~uint32_t{RINGMILL_SCATTERED}) != 0)
+      fail(Fault::input, "rows: a key table is imported from plain host rows");
     out = import_keys(require(scheme, "scheme"), kind_of(kind), read_rows(batch, "rows"),
                       batch.count, false);
   });
@@ -166,7 +155,7 @@ ringmill_status ringmill_keys_public(ringmill_keys** public_keys,
     ringmill_keys*& out = require(public_keys, "public_keys");
     const ringmill_keys& secrets = require(secret_keys, "secret_keys");
     if (secrets.kind != KeyKind::secret_key) fail(Fault::input, "secret_keys: got public keys");
-    const Algorithm& algorithm = secrets.algorithm;
+    const KeyedAlgorithm& algorithm = secrets.algorithm;
     auto keys = std::make_unique<ringmill_keys>(algorithm, KeyKind::public_key, secrets.count);
     for (uint64_t i = 0; i < secrets.count; ++i) {
       algorithm.public_key_of(keys->put(i, algorithm.description.public_key_size),

@@ -1,8 +1,6 @@
 // The key handle: a table of checked keys, and the forms of it that are made on first use.
 #pragma once
 
-#include <atomic>
-
 #include "api/scheme.hpp"
 #include "platform/buffer.hpp"
 #include "platform/memory.hpp"
@@ -10,10 +8,7 @@
 struct ringmill_keys {
  public:
   // Room for `count` keys, which `put` fills in.
-  ringmill_keys(const ringmill::Algorithm& algorithm, ringmill::KeyKind kind, uint64_t count);
-  ringmill_keys(const ringmill_keys&) = delete;
-  ringmill_keys& operator=(const ringmill_keys&) = delete;
-  ~ringmill_keys();
+  ringmill_keys(const ringmill::KeyedAlgorithm& algorithm, ringmill::KeyKind kind, uint64_t count);
 
   // Gives the place for key `index`, of `size` bytes.
   uint8_t* put(uint64_t index, uint64_t size);
@@ -24,7 +19,7 @@ struct ringmill_keys {
   // Null if the table is so large that expanding each key as it is used does better.
   const uint8_t* expanded(ringmill::Target target) const;
 
-  const ringmill::Algorithm& algorithm;
+  const ringmill::KeyedAlgorithm& algorithm;
   const ringmill::KeyKind kind;
   const uint64_t count;
 
@@ -33,9 +28,8 @@ struct ringmill_keys {
 
   const uint64_t stride_;
   ringmill::SecretBuffer bytes_;  // a uint32_t size for each key, then the keys
-  // Published by compare-and-swap, as a lock could be held by another thread across a fork.
-  mutable std::atomic<ringmill::SecretBuffer*> expanded_[ringmill::kTargets] = {};
-  mutable std::atomic<ringmill::gpu::Buffer*> copies_[ringmill::gpu::kMaxDevices] = {};
+  ringmill::Once<ringmill::SecretBuffer> expanded_[ringmill::kTargets];
+  ringmill::Once<ringmill::gpu::Buffer> copies_[ringmill::gpu::kMaxDevices];
 };
 
 namespace ringmill {

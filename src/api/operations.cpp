@@ -8,14 +8,12 @@ using namespace ringmill;
 
 namespace {
 
-using Shape = Call::Shape;
-
 void finish(Call& call, const ringmill_batch* ok) {
-  if (ok != nullptr) call.output(kVerdicts, {"ok", "ok"}, ok, 1, Secrecy::open);
+  call.verdicts(ok);
   call.execute();
 }
 
-void keygen(Call call, const ringmill_batch* public_keys, const ringmill_batch* secret_keys,
+void keygen(Call&& call, const ringmill_batch* public_keys, const ringmill_batch* secret_keys,
             const ringmill_batch* ok, const ringmill_batch* seeds) {
   const Description& d = call.sizes();
   call.output(kOutput, {"public_key", "public_keys"}, public_keys, d.public_key_size,
@@ -28,7 +26,7 @@ void keygen(Call call, const ringmill_batch* public_keys, const ringmill_batch* 
   finish(call, ok);
 }
 
-void encrypt(Call call, const ringmill_batch* ciphertexts, const ringmill_batch* ok,
+void encrypt(Call&& call, const ringmill_batch* ciphertexts, const ringmill_batch* ok,
              const ringmill_batch_keys* keys, const ringmill_batch* messages,
              const ringmill_batch* coins) {
   const Description& d = call.sizes();
@@ -44,7 +42,7 @@ void encrypt(Call call, const ringmill_batch* ciphertexts, const ringmill_batch*
   finish(call, ok);
 }
 
-void decrypt(Call call, const ringmill_batch* messages, const ringmill_batch* lengths,
+void decrypt(Call&& call, const ringmill_batch* messages, const ringmill_batch* lengths,
              const ringmill_batch* ok, const ringmill_batch_keys* keys,
              const ringmill_batch* ciphertexts) {
   const Description& d = call.sizes();
@@ -56,14 +54,6 @@ void decrypt(Call call, const ringmill_batch* messages, const ringmill_batch* le
               Secrecy::secret);
   finish(call, ok);
 }
-
-// A buffer as a batch of one.
-struct One {
-  One(const void* data, size_t size) : batch(ringmill_rows(data, 1, size)) {}
-  const ringmill_batch* required() const { return &batch; }
-  const ringmill_batch* optional() const { return batch.data || batch.row_size ? &batch : nullptr; }
-  ringmill_batch batch;
-};
 
 }  // namespace
 
@@ -105,7 +95,7 @@ ringmill_status ringmill_keygen(const ringmill_scheme* scheme, ringmill_keys** p
   return guard([&] {
     ringmill_keys*& public_out = require(public_key, "public_key");
     ringmill_keys*& secret_out = require(secret_key, "secret_key");
-    const Algorithm& algorithm = require(scheme, "scheme").algorithm();
+    const KeyedAlgorithm& algorithm = require(scheme, "scheme").keyed();
     const Description& d = algorithm.description;
     auto open = std::make_unique<ringmill_keys>(algorithm, KeyKind::public_key, 1);
     auto secret = std::make_unique<ringmill_keys>(algorithm, KeyKind::secret_key, 1);

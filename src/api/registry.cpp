@@ -5,6 +5,7 @@
 
 #include "platform/error.hpp"
 #include "schemes/ntru_encrypt/family.hpp"
+#include "schemes/swifftx/family.hpp"
 
 namespace ringmill {
 namespace {
@@ -12,17 +13,19 @@ namespace {
 struct Registry {
   Registry() {
     ntru_encrypt::add_algorithms(algorithms);
+    swifftx::add_algorithms(algorithms);
 
     for (const auto& algorithm : algorithms) {
       const Description& d = algorithm->description;
       entries.push_back(
           {*algorithm,
            {d.name, d.family, d.kind, d.status, d.caution, d.security_bits, d.public_key_size,
-            d.secret_key_size, d.ciphertext_size, d.max_message_size, d.seed_size, d.coins_size}});
+            d.secret_key_size, d.ciphertext_size, d.max_message_size, d.seed_size, d.coins_size,
+            d.digest_size, d.block_size, d.salt_size, d.state_size}});
     }
   }
 
-  std::vector<std::unique_ptr<const Algorithm>> algorithms;
+  Algorithms algorithms;
   std::vector<Entry> entries;
 };
 

@@ -125,20 +125,13 @@ RingCall& RingCall::transform(uint64_t root, ringmill_order order) {
   return *this;
 }
 
-// Under "auto", data on the host goes to a GPU if the CPU's threads would take longer than the bus.
-// `fft` stays, since cuFFT may be absent.
+// Under "auto", `fft` stays on the host, since cuFFT may be absent.
 int RingCall::choose_device() const {
-  constexpr double kLaunchTime = 100e3, kBytesEachNanosecond = 10;
   if (const int device = home(); device != kAuto) return device;
   if (request_.method == Method::tensor) return best_device();
-  double bytes = 0;
-  for (const Rows& rows : batch_.job.columns)
-    bytes += static_cast<double>(rows.stride != 0 ? rows.width : 0);
-  const auto count = static_cast<double>(batch_.job.count);
-  const double on_cpu = ring::effort(request_) * count / std::min<double>(settings_.threads, count);
-  const bool pays = on_cpu > 2 * (kLaunchTime + count * bytes / kBytesEachNanosecond +
-                                  ring::effort(request_) / 4);
-  return pays && request_.method != Method::fft ? best_device() : kCpu;
+  if (request_.method == Method::fft) return kCpu;
+  const double effort = ring::effort(request_);
+  return device_for({.effort = effort, .bytes = item_size(), .longest_on_gpu = effort / 4});
 }
 
 void RingCall::execute() {
@@ -146,17 +139,7 @@ void RingCall::execute() {
   if (count == 0) return;
   check_overlaps();
   request_.device = choose_device();
-  if (request_.device == kCpu) {
-    // A thread must have enough to do to be worth waking, and a task must end soon.
-    constexpr double kLeastForThread = 30e3, kMostForTask = 2e6;
-    const double effort = ring::effort(request_);
-    const double threads = std::clamp<double>(effort * static_cast<double>(count) / kLeastForThread,
-                                              1, settings_.threads);
-    batch_.threads = static_cast<unsigned>(threads);
-    const uint64_t task =
-        std::min(static_cast<uint64_t>(kMostForTask / effort) + 1, ceil_div(count, batch_.threads));
-    batch_.chunk = batch_.chunk != 0 ? std::min(batch_.chunk, task) : task;
-  }
+  if (request_.device == kCpu) batch_.size_tasks(ring::effort(request_));
   const uint64_t failed = guarded([&] {
     if (request_.method == Method::automatic)
       request_.method = ring::fastest(request_, settings_.target, count);

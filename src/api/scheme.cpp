@@ -3,10 +3,20 @@
 #include "api/boundary.hpp"
 #include "api/devices.hpp"
 #include "api/keys.hpp"
-#include "platform/batch.hpp"
+#include "platform/staging.hpp"
 #include "platform/threads.hpp"
 
 using namespace ringmill;
+
+const KeyedAlgorithm& ringmill_scheme::keyed() const {
+  if (const auto* found = dynamic_cast<const KeyedAlgorithm*>(&algorithm())) return *found;
+  fail(Fault::input, "scheme: ", sizes().name, " is a ", sizes().kind, ", and has no keys");
+}
+
+const HashAlgorithm& ringmill_scheme::hash() const {
+  if (const auto* found = dynamic_cast<const HashAlgorithm*>(&algorithm())) return *found;
+  fail(Fault::input, "scheme: ", sizes().name, " is a ", sizes().kind, ", not a hash");
+}
 
 const ringmill_algorithm* ringmill_algorithm_at(size_t index) {
   const ringmill_algorithm* found = nullptr;
@@ -44,6 +54,7 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     const ringmill_scheme& s = require(scheme, "scheme");
     reserve_threads(s.threads);
     const Scratch of_this_thread;
+    s.algorithm().prepare(kCpu);
     if (keys != nullptr && s.device < 0) keys->expanded(s.target);
 
     // Under "auto", data on the device goes to the GPU however small the batch is.
@@ -51,9 +62,12 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     if (gpu == kCpu) return;
     const Description& d = s.sizes();
     const uint64_t longest_item = uint64_t{d.max_secret_key_size} + d.public_key_size +
-                                  d.seed_size + d.ciphertext_size + d.max_message_size +
+                                  d.seed_size + d.ciphertext_size + d.digest_size +
+                                  2 * d.state_size +
+                                  std::min<uint64_t>(d.max_message_size, Staging::kMaxSize) +
                                   uint64_t{d.max_attempts} * d.coins_size + 16 * uint64_t{kColumns};
     reserve_staging(gpu, count, longest_item);
+    s.algorithm().prepare(gpu);
     if (keys != nullptr) keys->on_gpu(gpu);
   });
 }

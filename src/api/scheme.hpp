@@ -6,7 +6,37 @@
 
 struct ringmill_scheme : ringmill::Settings {
   const ringmill::Algorithm& algorithm() const { return entry.algorithm; }
+
+  // These throw if the algorithm is of another kind.
+  const ringmill::KeyedAlgorithm& keyed() const;
+  const ringmill::HashAlgorithm& hash() const;
+
   const ringmill::Description& sizes() const { return entry.algorithm.description; }
 
   const ringmill::Entry& entry;
 };
+
+namespace ringmill {
+
+// One of a scheme's operations, as the pipeline runs it.
+class SchemeKernel final : public CpuKernel, public GpuKernel {
+ public:
+  SchemeKernel(const ringmill_scheme& scheme, Operation operation)
+      : scheme_(scheme), operation_(operation) {}
+
+  uint64_t run(const Job& job) const override {
+    return scheme_.algorithm().run(scheme_.target, operation_, job);
+  }
+  size_t workspace_size(uint64_t /*count*/) const override {
+    return scheme_.algorithm().workspace_size();
+  }
+  void launch(const Job& job, gpu::Queue queue) const override {
+    scheme_.algorithm().launch(operation_, job, queue);
+  }
+
+ private:
+  const ringmill_scheme& scheme_;
+  Operation operation_;
+};
+
+}  // namespace ringmill

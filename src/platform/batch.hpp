@@ -16,6 +16,9 @@ struct Batch {
     bool shared = false;  // one row for every item
     bool secret = false;  // staged copies are wiped
     uint64_t limit = 0;   // the kernel refuses any longer row
+    // The mean size of ragged rows that may be far below the limit, if known. Chunks are then cut
+    // by their bytes.
+    uint64_t typical = 0;
   };
 
   void poll() const {
@@ -23,8 +26,12 @@ struct Batch {
       fail(Fault::interrupted, "interrupted");
   }
 
+  // Lowers `threads` and `chunk` for items that take a core `effort` nanoseconds each. A task gets
+  // at least `lanes` items, if that leaves some for every thread.
+  void size_tasks(double effort, uint64_t lanes = 1);
+
   Job job;
-  Placement placements[kColumns];
+  Placement placements[kColumns] = {};
   unsigned threads = 1;
   uint64_t chunk = 0;  // a cap on the items in a task or chunk, or zero
   gpu::Stream after = nullptr;
@@ -55,6 +62,12 @@ class GpuKernel {
 // Both return the index of the first failed item, or kNoItem.
 uint64_t run_on_cpu(const Batch& batch, const CpuKernel& kernel);
 uint64_t run_on_gpu(const Batch& batch, const GpuKernel& kernel, int device);
+
+// On a GPU, or on kCpu.
+template <class Kernel>
+uint64_t run_on(int device, const Batch& batch, const Kernel& kernel) {
+  return device == kCpu ? run_on_cpu(batch, kernel) : run_on_gpu(batch, kernel, device);
+}
 
 // Readies a GPU's staging for batches of `count` items that take at most `item_size` bytes each.
 void reserve_staging(int device, uint64_t count, uint64_t item_size);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "platform/gpu.hpp"
+#include "platform/once.hpp"
 
 namespace ringmill::gpu {
 
@@ -26,5 +27,24 @@ class Buffer {
 
 // Copies after the work on the device's legacy default stream, and waits.
 void copy_now(void* to, const void* from, size_t size, int device);
+
+// A public table on the host, and its copy on each GPU that has asked for one.
+template <class T>
+class Mirrored {
+ public:
+  const T* on(int device) const {
+    const auto upload = [&] {
+      auto copy = std::make_unique<Buffer>(Memory::device, device, sizeof(T));
+      copy_now(copy->data(), &host, sizeof(T), device);
+      return copy;
+    };
+    return reinterpret_cast<const T*>(copies_[device].get(upload).data());
+  }
+
+  T host = {};
+
+ private:
+  Once<Buffer> copies_[kMaxDevices];
+};
 
 }  // namespace ringmill::gpu

@@ -8,6 +8,16 @@
 
 namespace ringmill {
 
+void Batch::size_tasks(double effort, uint64_t lanes) {
+  // A thread must have enough to do to be worth waking, and a task must end soon.
+  constexpr double kLeastForThread = 30e3, kMostForTask = 2e6;
+  const double useful = effort * static_cast<double>(job.count) / kLeastForThread;
+  threads = static_cast<unsigned>(std::clamp<double>(useful, 1, threads));
+  const uint64_t task = std::min(round_up(static_cast<uint64_t>(kMostForTask / effort) + 1, lanes),
+                                 ceil_div(job.count, threads));
+  chunk = chunk != 0 ? std::min(chunk, task) : task;
+}
+
 uint64_t run_on_cpu(const Batch& batch, const CpuKernel& kernel) {
   // A task fills the widest hash's lanes, and is small enough that the threads end together.
   constexpr uint64_t kLanes = 16, kLargest = 256;

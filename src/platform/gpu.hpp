@@ -83,6 +83,7 @@ void gather(uint8_t* to, const Strided& from, Stream stream);
 
 // Where a kernel runs.
 struct Queue {
+  int device;  // which is current
   Stream stream;
   uint64_t* first_failed;  // a device word, which it lowers to the index of its first failed item
   uint8_t* workspace;      // device memory of its own, which it wipes

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "platform/batch.hpp"
 #include "platform/buffer.hpp"
@@ -81,8 +82,8 @@ class Flow {
         kernel_(kernel),
         staging_(batch),
         slots_(slots),
-        chunks_(ceil_div(batch.job.count, staging_.chunk())),
-        used_(std::min(chunks_, kSlots)) {
+        device_(device),
+        used_(std::min(ceil_div(batch.job.count, staging_.chunk()), kSlots)) {
     const size_t device_size = staging_.device_size() + kernel.workspace_size(staging_.chunk());
     for (uint64_t s = 0; s < used_; ++s)
       slots[s].reserve(device, staging_.pinned_size(), device_size);
@@ -98,9 +99,9 @@ class Flow {
       }
     };
     attempt([&] {
-      for (uint64_t chunk = 0; chunk < chunks_ + used_; ++chunk) {
-        if (chunk >= used_) retire(chunk - used_);
-        if (chunk < chunks_) submit(chunk);
+      for (uint64_t s = 0; delivered_ < batch_.job.count; s = (s + 1) % used_) {
+        if (counts_[s] != 0) retire(s);
+        if (submitted_ < batch_.job.count) submit(s);
       }
     });
     // Whatever happened, nothing may still be using the caller's memory, and no secret may stay.
@@ -114,38 +115,37 @@ class Flow {
   }
 
  private:
-  Job part(uint64_t chunk) const {
-    const uint64_t begin = chunk * staging_.chunk();
-    return batch_.job.slice(begin, std::min(staging_.chunk(), batch_.job.count - begin));
-  }
-
-  void submit(uint64_t chunk) {
-    const Staging::Buffers buffers = slots_[chunk % used_].buffers();
-    const Job host = part(chunk);
+  void submit(uint64_t slot) {
+    const Staging::Buffers buffers = slots_[slot].buffers();
+    const Job host = batch_.job.slice(submitted_, counts_[slot] = staging_.chunk_at(submitted_));
+    submitted_ += host.count;
     batch_.started += host.count;
     gpu::fill(buffers.device, 0xff, sizeof kNoItem, buffers.stream);
     kernel_.launch(staging_.send(host, buffers),
-                   {buffers.stream, reinterpret_cast<uint64_t*>(buffers.device),
+                   {device_, buffers.stream, reinterpret_cast<uint64_t*>(buffers.device),
                     buffers.device + staging_.device_size()});
     staging_.fetch(host, buffers);
     gpu::copy(buffers.pinned, buffers.device, sizeof kNoItem, buffers.stream);
   }
 
-  void retire(uint64_t chunk) {
-    const Staging::Buffers buffers = slots_[chunk % used_].buffers();
+  void retire(uint64_t slot) {
+    const Staging::Buffers buffers = slots_[slot].buffers();
     gpu::finish(buffers.stream);
-    staging_.deliver(part(chunk), buffers.pinned);
+    staging_.deliver(batch_.job.slice(delivered_, counts_[slot]), buffers.pinned);
     const auto failed = load<uint64_t>(buffers.pinned);
-    if (failed != kNoItem)
-      first_failed_ = std::min(first_failed_, chunk * staging_.chunk() + failed);
-    if (chunk + used_ < chunks_) batch_.poll();
+    if (failed != kNoItem) first_failed_ = std::min(first_failed_, delivered_ + failed);
+    delivered_ += std::exchange(counts_[slot], 0);
+    if (submitted_ < batch_.job.count) batch_.poll();
   }
 
   const Batch& batch_;
   const GpuKernel& kernel_;
   const Staging staging_;
   Slot* slots_;
-  const uint64_t chunks_, used_;
+  const int device_;
+  const uint64_t used_;
+  uint64_t counts_[kSlots] = {};  // of the items in flight
+  uint64_t submitted_ = 0, delivered_ = 0;
   uint64_t first_failed_ = kNoItem;
 };
 

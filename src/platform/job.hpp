@@ -24,15 +24,26 @@ RINGMILL_INLINE uint64_t read_integer(const void* at, uint64_t size) {
   return size == 4 ? *static_cast<const uint32_t*>(at) : *static_cast<const uint64_t*>(at);
 }
 
-// Rows in one of three layouts: all `width` bytes long, `stride` apart (zero for one shared row);
-// the same with a length for each; or end to end within `width` bytes, cut at `offsets`.
+// Rows in one of four layouts: all `width` bytes long, `stride` apart (zero for one shared row);
+// the same with a length for each; end to end within `width` bytes, cut at `offsets`; or, on the
+// host only, with a length each at the `scattered` addresses that `data` holds.
 struct Rows {
+  static Rows dense(uint8_t* data, uint64_t width) {
+    return {.present = true, .data = data, .width = width, .stride = width};
+  }
+
   RINGMILL_INLINE Row operator[](uint64_t i) const {
     if (offsets != nullptr) {
       const uint64_t begin = offsets[i], end = offsets[i + 1];
       return begin <= end && end <= width ? Row{data + begin, end - begin} : Row{data, kBadSize};
     }
     const uint64_t size = lengths ? read_integer(lengths + i * length_size, length_size) : width;
+#ifndef __CUDA_ARCH__
+    if (scattered) {
+      auto* row = load<uint8_t*>(data + i * stride);
+      return {row, size <= width && (row != nullptr || size == 0) ? size : kBadSize};
+    }
+#endif
     return {data + i * stride, size <= width ? size : kBadSize};
   }
 
@@ -48,6 +59,7 @@ struct Rows {
   }
 
   bool present = false;
+  bool scattered = false;
   uint32_t length_size = 0;
   uint8_t* data = nullptr;
   uint64_t width = 0;
@@ -108,7 +120,7 @@ struct Job {
   // Item 0's place in the whole batch, so that no two items expand `seed` alike.
   uint64_t first = 0;
   Seed seed = {};
-  Rows columns[kColumns];
+  Rows columns[kColumns] = {};
   uint64_t table_size = 0;
   const uint8_t* expanded_keys = nullptr;  // optional, CPU only: by key number, checked already
 };

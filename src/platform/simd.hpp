@@ -109,6 +109,14 @@ RINGMILL_INLINE void weave(V& x, V& y) {
   }
 }
 
+// The even lanes of x followed by y go to x, and the odd ones to y.
+template <class V>
+RINGMILL_INLINE void unzip(V& x, V& y) {
+  const V a = x, b = y;
+  x = shuffle<[](int i) { return 2 * i; }>(a, b);
+  y = shuffle<[](int i) { return 2 * i + 1; }>(a, b);
+}
+
 // Exchanges the lanes' numbers with the vectors' numbers.
 RINGMILL_INLINE void transpose(U32 (&v)[kLanes32]) {
   RINGMILL_UNROLL
@@ -181,6 +189,26 @@ RINGMILL_INLINE I32 dot_pairs(I16 a, I16 b) {
   return even(a) * even(b) + (I32(a) >> 16) * (I32(b) >> 16);
 #endif
 }
+
+// The same for unsigned bytes in a and signed ones in b. Requires each sum to fit.
+RINGMILL_INLINE I16 dot_bytes(U8 a, U8 b) {
+#if RINGMILL_VECTOR_BYTES > 16
+  return I16(RINGMILL_X86(maddubs_epi16, a, b));
+#else
+  return I16(U16(a) & 255) * (I16(U16(b) << 8) >> 8) + I16(U16(a) >> 8) * (I16(b) >> 8);
+#endif
+}
+
+#if RINGMILL_VECTOR_BYTES > 16
+// Byte i of the result is table[index[i]], found in a register. Requires each index below 16.
+RINGMILL_INLINE U8 look_up(const uint8_t* table, U8 index) {
+#if RINGMILL_VECTOR_BYTES == 64
+  return U8(RINGMILL_X86(shuffle_epi8, _mm512_broadcast_i32x4(load<__m128i>(table)), index));
+#else
+  return U8(RINGMILL_X86(shuffle_epi8, _mm256_broadcastsi128_si256(load<__m128i>(table)), index));
+#endif
+}
+#endif
 
 // Zero exactly when every lane is.
 template <class V>

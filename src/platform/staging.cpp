@@ -47,7 +47,7 @@ bool travels_ragged(const Rows& rows, uint64_t limit) {
 }  // namespace
 
 Staging::Staging(const Batch& batch) : batch_(batch) {
-  uint64_t per_item = 1;
+  uint64_t per_item = 1, room = kMaxSize - kOverhead;
   for (int c = 0; c < kColumns; ++c) {
     const Rows& rows = batch.job.columns[c];
     const Batch::Placement& placement = batch.placements[c];
@@ -55,8 +55,9 @@ Staging::Staging(const Batch& batch) : batch_(batch) {
     const bool direct = rows.width <= placement.limit && is_dense_and_pinned(rows, batch.job.count);
     areas_[c].route = direct ? Route::direct : Route::staged;
     if (!placement.shared) per_item += bytes_per_item(c);
+    room -= std::min(slack(c), room / 2);
   }
-  chunk_ = std::clamp<uint64_t>((kMaxSize - kOverhead) / per_item, 1, kMaxChunk);
+  chunk_ = std::clamp<uint64_t>(room / per_item, 1, kMaxChunk);
   chunk_ = std::min({chunk_, batch.job.count, batch.chunk != 0 ? batch.chunk : chunk_});
 
   size_t end = kAlignment;
@@ -65,7 +66,7 @@ Staging::Staging(const Batch& batch) : batch_(batch) {
       if (areas_[c].route != route) continue;
       const uint64_t rows = batch.placements[c].shared ? 1 : chunk_;
       areas_[c].offset = end;
-      areas_[c].size = round_up(rows * bytes_per_item(c) + sizeof(uint64_t), kAlignment);
+      areas_[c].size = round_up(rows * bytes_per_item(c) + slack(c) + sizeof(uint64_t), kAlignment);
       end += areas_[c].size;
     }
     return end;
@@ -76,8 +77,28 @@ Staging::Staging(const Batch& batch) : batch_(batch) {
 
 uint64_t Staging::bytes_per_item(int column) const {
   const Rows& rows = batch_.job.columns[column];
-  const uint64_t limit = batch_.placements[column].limit;
-  return travels_ragged(rows, limit) ? sizeof(uint64_t) + limit + 1 : rows.width;
+  const Batch::Placement& placement = batch_.placements[column];
+  if (!travels_ragged(rows, placement.limit)) return rows.width;
+  return sizeof(uint64_t) + (placement.typical != 0 ? placement.typical : placement.limit + 1);
+}
+
+// Room for one row of any size, in an area that is sized for typical ones.
+uint64_t Staging::slack(int column) const {
+  const Batch::Placement& placement = batch_.placements[column];
+  return areas_[column].route == Route::staged && placement.typical != 0 ? placement.limit + 1 : 0;
+}
+
+uint64_t Staging::chunk_at(uint64_t begin) const {
+  uint64_t count = std::min(chunk_, batch_.job.count - begin);
+  for (int c = 0; c < kColumns; ++c) {
+    if (slack(c) == 0) continue;
+    uint64_t size = sizeof(uint64_t);
+    for (uint64_t i = 0; i < count; ++i) {
+      size += sizeof(uint64_t) + std::min(batch_.job.columns[c][begin + i].size, slack(c));
+      if (size > areas_[c].size) count = i;
+    }
+  }
+  return count;
 }
 
 // Writes offsets, then the rows end to end, and returns the size of both. A row over the limit gets

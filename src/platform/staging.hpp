@@ -13,11 +13,14 @@ class Staging {
   // Bounds both buffers. It is large enough to fill the bus and small enough to stay near the
   // cache.
   static constexpr size_t kMaxSize = 16 << 20;
-  static constexpr size_t kOverhead = 64 << 10;  // alignment, and a shared row
+  static constexpr size_t kOverhead = 64 << 10;  // alignment, a shared row and a small workspace
 
   explicit Staging(const Batch& batch);
 
+  // The most items in any chunk, and the items in the one that starts at `begin`.
   uint64_t chunk() const { return chunk_; }
+  uint64_t chunk_at(uint64_t begin) const;
+
   size_t pinned_size() const { return pinned_size_; }
   size_t device_size() const { return device_size_; }
 
@@ -43,6 +46,7 @@ class Staging {
   };
 
   uint64_t bytes_per_item(int column) const;
+  uint64_t slack(int column) const;
   size_t pack_ragged(uint8_t* to, const Rows& rows, uint64_t count, uint64_t limit) const;
 
   const Batch& batch_;

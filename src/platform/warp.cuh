@@ -32,6 +32,11 @@ RINGMILL_DEVICE uint64_t broadcast(uint64_t value, int from) {
   return __shfl_sync(~0U, value, from);
 }
 
+// The same for a word. Each lane has its own `from`, which is taken modulo 32 and may be secret.
+RINGMILL_DEVICE uint32_t shuffle(uint32_t value, uint32_t from) {
+  return __shfl_sync(~0U, value, static_cast<int>(from));
+}
+
 // Collective. The sum, and the bitwise or, of the lanes' values.
 RINGMILL_DEVICE uint32_t sum(uint32_t value) { return __reduce_add_sync(~0U, value); }
 RINGMILL_DEVICE uint32_t any_bits(uint32_t value) { return __reduce_or_sync(~0U, value); }
@@ -50,6 +55,13 @@ RINGMILL_DEVICE void multiply_add(float (&sum)[4], const uint32_t (&a)[4], uint6
 // Byte i of the result is byte number (selector >> 4i) & 7 of `low` followed by `high`.
 RINGMILL_DEVICE uint32_t pick_bytes(uint32_t low, uint32_t high, uint32_t selector) {
   return __byte_perm(low, high, selector);
+}
+
+// sum + the dot product of two signed halves with signed bytes 2 Pair and 2 Pair + 1.
+template <int Pair>
+RINGMILL_DEVICE uint32_t dot_halves(uint32_t halves, uint32_t bytes, uint32_t sum) {
+  const auto a = static_cast<int>(halves), b = static_cast<int>(bytes), c = static_cast<int>(sum);
+  return Pair == 0 ? __dp2a_lo(a, b, c) : __dp2a_hi(a, b, c);
 }
 
 // One instruction, so fit for secrets.

@@ -16,6 +16,14 @@ struct alignas(16) Quad {
   uint32_t words[4];
 };
 
+// Collective.
+RINGMILL_DEVICE void zero_shared_memory(uint32_t size) {
+  sync();
+  auto* quads = reinterpret_cast<Quad*>(shared_memory());
+  for (uint32_t i = lane(); i < size / sizeof(Quad); i += 32) quads[i] = {};
+  sync();
+}
+
 // The part of a kernel's arguments that every family has.
 struct Schedule {
   uint64_t* first_failed;
@@ -31,7 +39,7 @@ class Cursor {
         schedule_(schedule),
         item_(static_cast<uint32_t>(lane()) < schedule.lanes ? index() * schedule.lanes + lane()
                                                              : ~0U) {
-    zero_shared_memory();
+    zero_shared_memory(schedule_.shared_bytes);
   }
 
   RINGMILL_DEVICE uint32_t item() const { return item_; }
@@ -51,17 +59,10 @@ class Cursor {
   // Collective.
   RINGMILL_DEVICE void close() const {
     atomic_min(schedule_.first_failed, static_cast<int64_t>(static_cast<int32_t>(first_failed_)));
-    zero_shared_memory();
+    zero_shared_memory(schedule_.shared_bytes);
   }
 
  private:
-  RINGMILL_DEVICE void zero_shared_memory() const {
-    sync();
-    auto* quads = reinterpret_cast<Quad*>(shared_memory());
-    for (uint32_t i = lane(); i < schedule_.shared_bytes / sizeof(Quad); i += 32) quads[i] = {};
-    sync();
-  }
-
   const Job& job_;
   const Schedule& schedule_;
   uint32_t item_;  // the pipeline keeps a job far below 2^31 items

@@ -1,7 +1,9 @@
 // What a family supplies for each of its parameter sets. Everything above this layer is generic.
 #pragma once
 
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "platform/gpu.hpp"
 #include "platform/job.hpp"
@@ -10,35 +12,73 @@
 namespace ringmill {
 
 // The columns of a Job that each operation uses, besides the verdicts:
-//            kKeys    kRandomness  kInput      kOutput     kSecondOutput
-//   keygen   -        seed         -           public key  secret key
-//   encrypt  public   coins        message     ciphertext  -
-//   decrypt  secret   -            ciphertext  message     its length, a uint32_t
-enum class Operation { keygen, encrypt, decrypt };
+//             kKeys   kRandomness  kInput      kSecondInput  kThirdInput  kOutput     kSecondOutput
+//   keygen    -       seed         -           -             -            public key  secret key
+//   encrypt   public  coins        message     -             -            ciphertext  -
+//   decrypt   secret  -            ciphertext  -             -            message     its length
+//   absorb    -       -            message     state         -            new state   -
+//   digest    -       -            message     state         unused bits  digest      -
+// A length is a uint32_t. The unused bits of a message's last byte are optional, a count in a byte.
+// A hash of single blocks has neither states nor unused bits.
+enum class Operation { keygen, encrypt, decrypt, absorb, digest };
 
 enum class KeyKind { public_key, secret_key };
 
+// Sizes that do not apply are zero.
 struct Description {
   const char* name;
   const char* family;
-  const char* kind;    // "cipher"
+  const char* kind;    // "cipher" or "hash"
   const char* status;  // "standard", "legacy" or "research"
   const char* caution;
-  uint32_t security_bits;  // as its designers claim
-  uint32_t public_key_size;
-  uint32_t secret_key_size;      // as written
-  uint32_t max_secret_key_size;  // as read
-  uint32_t ciphertext_size;
-  uint32_t max_message_size;
-  uint32_t seed_size;
-  uint32_t coins_size;  // of one attempt
-  uint32_t max_attempts;
+  uint32_t security_bits = 0;  // as its designers claim
+  uint32_t public_key_size = 0;
+  uint32_t secret_key_size = 0;      // as written
+  uint32_t max_secret_key_size = 0;  // as read
+  uint32_t ciphertext_size = 0;
+  uint64_t max_message_size = 0;
+  uint32_t seed_size = 0;
+  uint32_t coins_size = 0;  // of one attempt
+  uint32_t max_attempts = 0;
+  uint32_t digest_size = 0;
+  uint32_t block_size = 0;  // of the message, in one step
+  uint32_t salt_size = 0;
+  uint32_t state_size = 0;
 };
 
 class Algorithm {
  public:
   explicit Algorithm(const Description& description) : description(description) {}
   virtual ~Algorithm() = default;
+
+  // Runs a job on the calling thread. Returns the index of its first failed item, or kNoItem.
+  virtual uint64_t run(Target target, Operation operation, const Job& job) const = 0;
+
+  // Queues a job whose columns are on the current device.
+  virtual void launch(Operation operation, const Job& job, gpu::Queue queue) const = 0;
+
+  // The bytes of gpu::Queue::workspace that it needs, whatever the job's size.
+  virtual size_t workspace_size() const { return 0; }
+
+  // Builds the tables that it would otherwise build on first use of a GPU, or of kCpu.
+  virtual void prepare(int /*device*/) const {}
+
+  const Description description;
+};
+
+using Algorithms = std::vector<std::unique_ptr<const Algorithm>>;
+
+class HashAlgorithm : public Algorithm {
+ public:
+  using Algorithm::Algorithm;
+
+  // Writes the state before any message. A null salt stands for the default.
+  virtual void start(uint8_t* state, const uint8_t* salt) const = 0;
+};
+
+class KeyedAlgorithm : public Algorithm {
+ public:
+  using Algorithm::Algorithm;
 
   // Whether a key's header names this algorithm, however malformed the rest is.
   virtual bool claims(Row key) const = 0;
@@ -53,14 +93,6 @@ class Algorithm {
 
   // Why an item with well-formed arguments can still fail.
   virtual const char* unlucky(Operation operation) const = 0;
-
-  // Runs a job on the calling thread. Returns the index of its first failed item, or kNoItem.
-  virtual uint64_t run(Target target, Operation operation, const Job& job) const = 0;
-
-  // Queues a job whose columns are on the current device.
-  virtual void launch(Operation operation, const Job& job, gpu::Queue queue) const = 0;
-
-  const Description description;
 };
 
 }  // namespace ringmill

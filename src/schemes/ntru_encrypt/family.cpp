@@ -40,9 +40,9 @@ Description describe(const Set& set) {
 
 const CpuKernels& kernels(Target target) { return RINGMILL_PICK(target, kNtruEncryptKernels); }
 
-class NtruEncrypt final : public Algorithm {
+class NtruEncrypt final : public KeyedAlgorithm {
  public:
-  explicit NtruEncrypt(const Set& set) : Algorithm(describe(set)), p_(set.params()) {}
+  explicit NtruEncrypt(const Set& set) : KeyedAlgorithm(describe(set)), p_(set.params()) {}
 
   bool claims(Row key) const override { return names_set(p_, key); }
 
@@ -114,7 +114,7 @@ class NtruEncrypt final : public Algorithm {
 
 }  // namespace
 
-void add_algorithms(std::vector<std::unique_ptr<const Algorithm>>& registry) {
+void add_algorithms(Algorithms& registry) {
   for (const Set& set : kSets) registry.push_back(std::make_unique<NtruEncrypt>(set));
 }
 

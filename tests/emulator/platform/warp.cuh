@@ -41,6 +41,10 @@ inline uint64_t broadcast(uint64_t value, int from) {
   return exchange({value, {}, {}})[from].value;
 }
 
+inline uint32_t shuffle(uint32_t value, uint32_t from) {
+  return static_cast<uint32_t>(broadcast(value, static_cast<int>(from % 32)));
+}
+
 template <class Combine>
 uint32_t combine(uint32_t value, Combine step) {
   const Offer* all = exchange({value, {}, {}});
@@ -85,6 +89,14 @@ inline uint32_t pick_bytes(uint32_t low, uint32_t high, uint32_t selector) {
   for (int i = 0; i < 4; ++i)
     result |= ((both >> (8 * (selector >> (4 * i) & 7))) & 255) << (8 * i);
   return result;
+}
+
+template <int Pair>
+uint32_t dot_halves(uint32_t halves, uint32_t bytes, uint32_t sum) {
+  for (int i = 0; i < 2; ++i)
+    sum += static_cast<int16_t>(halves >> (16 * i)) *
+           static_cast<int8_t>(bytes >> (16 * Pair + 8 * i));
+  return sum;
 }
 
 inline uint32_t smaller(uint32_t a, uint32_t b) { return std::min(a, b); }

@@ -1,0 +1,228 @@
+#include "api/hash_call.hpp"
+
+#include "api/boundary.hpp"
+#include "platform/buffer.hpp"
+
+namespace ringmill {
+namespace {
+
+// Nanoseconds for a block: on a core, and for one message on a GPU.
+constexpr double kStepOnCpu = 500, kStepOnGpu = 5000;
+
+// Of the rows in host memory that are within their bounds.
+struct Survey {
+  Survey(const Rows& rows, uint64_t count) {
+    if (!rows.ragged()) mean = longest = rows.width;
+    double total = 0;
+    for (uint64_t i = 0; rows.ragged() && i < count; ++i) {
+      const uint64_t size = rows[i].size;
+      if (size != kBadSize) total += static_cast<double>(size), longest = std::max(longest, size);
+    }
+    mean += static_cast<uint64_t>(total / static_cast<double>(count));
+  }
+
+  uint64_t mean = 0, longest = 0;
+};
+
+double steps(const Description& sizes, uint64_t size) {
+  return static_cast<double>(size) / sizes.block_size + (sizes.state_size != 0 ? 1 : 0);
+}
+
+// Rows that lie anywhere in host memory.
+class Pieces {
+ public:
+  void add(Row row) { starts_.push_back(row.data), sizes_.push_back(row.size); }
+  uint64_t count() const { return sizes_.size(); }
+
+  Rows rows() {
+    return {.present = true,
+            .scattered = true,
+            .length_size = sizeof(uint64_t),
+            .data = reinterpret_cast<uint8_t*>(starts_.data()),
+            .width = kBadSize - 1,
+            .stride = sizeof(uint8_t*),
+            .lengths = reinterpret_cast<const uint8_t*>(sizes_.data())};
+  }
+
+ private:
+  std::vector<uint8_t*> starts_;
+  std::vector<uint64_t> sizes_;
+};
+
+bool is_long(Row row, uint64_t piece) { return row.size > piece && row.size != kBadSize; }
+
+}  // namespace
+
+HashCall::HashCall(const ringmill_scheme* scheme, Operation operation, Shape shape,
+                   const ringmill_options* options)
+    : ByteColumns(require(scheme, "scheme"), require(scheme, "scheme").sizes().name, shape,
+                  options),
+      scheme_(*scheme),
+      algorithm_(scheme->hash()),
+      operation_(operation) {}
+
+void HashCall::execute(const ringmill_batch* out, const ringmill_batch* ok,
+                       const ringmill_batch* states, const ringmill_batch* messages,
+                       const ringmill_batch* unused_bits) {
+  const Description& d = scheme_.sizes();
+  const bool absorbs = operation_ == Operation::absorb;
+  if (d.state_size == 0 && (states != nullptr || unused_bits != nullptr || absorbs)) {
+    fail(Fault::input, unused_bits ? "unused_bits" : "state", ": ", d.name,
+         " takes one whole block and nothing else");
+  }
+  input(kInput, {"message", "messages"}, messages,
+        {d.state_size != 0 ? 0 : d.block_size, d.max_message_size, 1}, Secrecy::secret);
+  Scratch scratch;
+  if (d.state_size != 0) {
+    ringmill_batch start = ringmill_rows(scratch.take<uint8_t>(d.state_size), 1, d.state_size);
+    start.flags = RINGMILL_SHARED;
+    fixed_input(kSecondInput, {"state", "states"}, states ? states : &start, d.state_size,
+                Secrecy::secret);
+    if (states == nullptr) algorithm_.start(batch_.job.columns[kSecondInput].data, nullptr);
+  }
+  if (unused_bits != nullptr)
+    fixed_input(kThirdInput, {"unused_bits", "unused_bits"}, unused_bits, 1, Secrecy::open);
+  output(kOutput, absorbs ? Name{"state", "new_states"} : Name{"digest", "digests"}, out,
+         absorbs ? d.state_size : d.digest_size, Secrecy::secret);
+  verdicts(ok);
+  if (batch_.job.count == 0) return;
+  check_overlaps();
+
+  const Survey survey(batch_.placements[kInput].on_device ? Rows{} : batch_.job.columns[kInput],
+                      batch_.job.count);
+  device_ = device_for({.effort = kStepOnCpu * steps(d, survey.mean),
+                        .bytes = static_cast<double>(survey.mean + d.digest_size),
+                        .longest_on_gpu = kStepOnGpu * steps(d, survey.longest)});
+  // A GPU needs thousands of messages in its buffers at once to keep up with the bus.
+  const uint64_t piece = device_ == kCpu ? 256 << 10 : 32 << 10;
+  const uint64_t failed = guarded([&] {
+    if (d.state_size != 0 && survey.longest > piece) return run_in_pieces(piece);
+    return run_batch(operation_, batch_);
+  });
+  if (failed != kNoItem) explain(failed);
+}
+
+uint64_t HashCall::run_batch(Operation operation, Batch& batch) const {
+  constexpr uint64_t kLanes = 16;
+  if (Batch::Placement& messages = batch.placements[kInput]; !messages.on_device) {
+    const Survey survey(batch.job.columns[kInput], batch.job.count);
+    if (scheme_.sizes().state_size != 0) {
+      messages.limit = survey.longest;
+      if (batch.job.columns[kInput].ragged()) messages.typical = survey.mean + 1;
+    }
+    if (device_ == kCpu)
+      batch.size_tasks(kStepOnCpu * (steps(scheme_.sizes(), survey.mean) + 0.1), kLanes);
+  }
+  return run_on(device_, batch, SchemeKernel(scheme_, operation));
+}
+
+uint64_t HashCall::run_part(Operation operation, const Job& job, Placed placed) const {
+  Batch batch = {.job = job,
+                 .threads = batch_.threads,
+                 .chunk = batch_.chunk,
+                 .after = batch_.after,
+                 .interrupted = batch_.interrupted,
+                 .context = batch_.context};
+  for (int c = 0; c < kColumns; ++c) {
+    batch.placements[c] = placed == Placed::as_given
+                              ? batch_.placements[c]
+                              : Batch::Placement{.secret = true, .limit = job.columns[c].width};
+  }
+  batch.poll();
+  return run_batch(operation, batch);
+}
+
+uint64_t HashCall::run_in_pieces(uint64_t piece) {
+  constexpr size_t kTogether = 4096;
+  const Rows& messages = batch_.job.columns[kInput];
+  batch_.started = batch_.job.count;
+  const uint64_t failed = run_short_ones(piece);
+  std::vector<uint64_t> items;
+  for (uint64_t item = 0; item < batch_.job.count; ++item) {
+    if (is_long(messages[item], piece) && unused_bits_of(item) < 8) items.push_back(item);
+    if (items.size() < kTogether && item + 1 < batch_.job.count) continue;
+    std::ranges::stable_sort(items, std::greater(), [&](uint64_t i) { return messages[i].size; });
+    if (!items.empty()) run_long_ones(items, piece);
+    items.clear();
+  }
+  return failed;
+}
+
+// A long message stands in by its first byte, which earns it the right verdict.
+uint64_t HashCall::run_short_ones(uint64_t piece) const {
+  constexpr uint64_t kWindow = 1 << 18;
+  uint64_t first_failed = kNoItem;
+  for (uint64_t begin = 0; begin < batch_.job.count; begin += kWindow) {
+    Job job = batch_.job.slice(begin, std::min(kWindow, batch_.job.count - begin));
+    Pieces pieces;
+    for (uint64_t i = 0; i < job.count; ++i) {
+      const Row row = job.columns[kInput][i];
+      pieces.add({row.data, is_long(row, piece) ? 1 : row.size});
+    }
+    job.columns[kInput] = pieces.rows();
+    const uint64_t failed = run_part(operation_, job, Placed::as_given);
+    if (failed != kNoItem) first_failed = std::min(first_failed, begin + failed);
+  }
+  return first_failed;
+}
+
+// The longest come first, so those that are not yet at their last byte are always the first few.
+void HashCall::run_long_ones(const std::vector<uint64_t>& items, uint64_t piece) const {
+  const Rows &messages = batch_.job.columns[kInput], &outputs = batch_.job.columns[kOutput];
+  const uint64_t count = items.size(), state_size = scheme_.sizes().state_size;
+  const SecretBuffer states(count * state_size),
+      results(count * std::max(state_size, outputs.width));
+  std::vector<uint8_t> unused_bits;
+  Pieces last_bytes;
+  for (const uint64_t item : items) {
+    Scratch scratch;
+    std::memcpy(states.data() + last_bytes.count() * state_size,
+                fetch(kSecondInput, item, scratch, state_size).data, state_size);
+    unused_bits.push_back(unused_bits_of(item));
+    last_bytes.add({messages[item].data + messages[item].size - 1, 1});
+  }
+
+  Job job;
+  job.columns[kSecondInput] = Rows::dense(states.data(), state_size);
+  job.columns[kOutput] = Rows::dense(results.data(), state_size);
+  for (uint64_t done = 0; done < messages[items[0]].size - 1; done += piece) {
+    Pieces pieces;
+    for (const uint64_t item : items) {
+      const Row row = messages[item];
+      if (done >= row.size - 1) break;
+      pieces.add({row.data + done, std::min(piece, row.size - 1 - done)});
+    }
+    job.count = pieces.count();
+    job.columns[kInput] = pieces.rows();
+    run_part(Operation::absorb, job, Placed::on_host);
+    std::memcpy(states.data(), results.data(), job.count * state_size);
+  }
+
+  job.count = count;
+  job.columns[kInput] = last_bytes.rows();
+  job.columns[kThirdInput] = Rows::dense(unused_bits.data(), 1);
+  job.columns[kOutput] = Rows::dense(results.data(), outputs.width);
+  run_part(operation_, job, Placed::on_host);
+  for (uint64_t i = 0; i < count; ++i) {
+    const Row result = job.columns[kOutput][i];
+    if (batch_.placements[kOutput].on_device) {
+      gpu::copy_now(outputs[items[i]].data, result.data, result.size, data_gpu_);
+    } else {
+      std::memcpy(outputs[items[i]].data, result.data, result.size);
+    }
+  }
+}
+
+uint8_t HashCall::unused_bits_of(uint64_t item) const {
+  Scratch scratch;
+  return batch_.job.columns[kThirdInput].present ? *fetch(kThirdInput, item, scratch, 1).data : 0;
+}
+
+void HashCall::explain(uint64_t item) const {
+  blame_sizes({kInput}, item);
+  const int unused = unused_bits_of(item);
+  fail(Fault::input, "unused_bits", at(item), ": got ", unused,
+       unused < 8 ? ", but the message is empty" : ", expected 0 to 7");
+}
+
+}  // namespace ringmill

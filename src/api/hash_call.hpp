@@ -1,0 +1,39 @@
+// One call of a hash: gathers and checks its arguments, chooses the device, and runs the batch.
+#pragma once
+
+#include "api/byte_columns.hpp"
+#include "api/scheme.hpp"
+
+namespace ringmill {
+
+class HashCall final : public ByteColumns {
+ public:
+  HashCall(const ringmill_scheme* scheme, Operation operation, Shape shape,
+           const ringmill_options* options);
+
+  // `states`, `unused_bits` and `ok` may be null. Throws if any item failed.
+  void execute(const ringmill_batch* out, const ringmill_batch* ok, const ringmill_batch* states,
+               const ringmill_batch* messages, const ringmill_batch* unused_bits);
+
+ private:
+  // Messages in host memory that are longer than `piece` go through the pipeline a piece at a time,
+  // so that its buffers stay small and an interruption does not wait.
+  uint64_t run_in_pieces(uint64_t piece);
+  uint64_t run_short_ones(uint64_t piece) const;
+  void run_long_ones(const std::vector<uint64_t>& items, uint64_t piece) const;
+
+  // Runs a job of the call's own making, whose columns lie as the call's do, or all on the host.
+  enum class Placed { as_given, on_host };
+  uint64_t run_part(Operation operation, const Job& job, Placed placed) const;
+  uint64_t run_batch(Operation operation, Batch& batch) const;
+
+  uint8_t unused_bits_of(uint64_t item) const;
+  [[noreturn]] void explain(uint64_t item) const;
+
+  const ringmill_scheme& scheme_;
+  const HashAlgorithm& algorithm_;
+  const Operation operation_;
+  int device_ = kCpu;
+};
+
+}  // namespace ringmill

@@ -1,0 +1,113 @@
+// The bare SWIFFT of the C ABI.
+#include "schemes/swifftx/swifft.hpp"
+
+#include "api/boundary.hpp"
+#include "api/byte_columns.hpp"
+
+using namespace ringmill;
+using namespace ringmill::swifftx;
+
+struct ringmill_swifft : Settings {
+  Key key;
+};
+
+namespace {
+
+constexpr uint64_t kOutputSize = sizeof(KeyRow);
+
+class SwifftCall final : public ByteColumns {
+ public:
+  SwifftCall(const ringmill_swifft* swifft, const ringmill_options* options)
+      : ByteColumns(require(swifft, "swifft"), "SWIFFT", Shape::batch, options) {}
+
+  // `effort` is the nanoseconds that a core takes over an item.
+  template <class Kernel>
+  void execute(const Kernel& kernel, double effort) {
+    if (batch_.job.count == 0) return;
+    check_overlaps();
+    const int device = device_for({effort, item_size()});
+    if (device == kCpu) batch_.size_tasks(effort, 16);
+    const uint64_t failed = guarded([&] { return run_on(device, batch_, kernel); });
+    if (failed != kNoItem) blame_sizes({kInput, kSecondInput}, failed);
+  }
+};
+
+ringmill_status apply(Combination how, const ringmill_swifft* swifft, const ringmill_batch* out,
+                      const ringmill_batch* a, const ringmill_batch* b,
+                      const ringmill_options* options) {
+  return guard([&] {
+    const bool packs = how == Combination::pack;
+    SwifftCall call(swifft, options);
+    call.output(kOutput, {"out", "out"}, out, packs ? kPackedSize : kOutputSize, Secrecy::secret);
+    call.fixed_input(kInput, {"a", "a"}, a, kOutputSize, Secrecy::secret);
+    if (!packs) call.fixed_input(kSecondInput, {"b", "b"}, b, kOutputSize, Secrecy::secret);
+    call.execute(Combiner(how), 50);
+  });
+}
+
+}  // namespace
+
+const uint16_t* ringmill_swifft_standard_key(size_t index) {
+  return index < kFirstKeys ? kConstants.keys[index][0] : nullptr;
+}
+
+ringmill_status ringmill_swifft_open(ringmill_swifft** swifft, const uint16_t* key, size_t words,
+                                     const ringmill_config* config) {
+  return guard([&] {
+    ringmill_swifft*& out = require(swifft, "swifft");
+    if (words < 1 || words > kWords)
+      fail(Fault::input, "key: got ", words, " rows, expected 1 to ", kWords);
+    const auto* rows = key ? reinterpret_cast<const KeyRow*>(key) : kConstants.keys[0];
+    for (size_t i = 0; i < words * kResidues; ++i) {
+      if (const int entry = rows[i / kResidues][i % kResidues]; entry >= kModulus) {
+        fail(Fault::input, "key[", i / kResidues, "][", i % kResidues, "]: got ", entry,
+             ", expected 0 to 256");
+      }
+    }
+    out = new ringmill_swifft{Settings(config), {rows, static_cast<int>(words)}};
+  });
+}
+
+void ringmill_swifft_close(ringmill_swifft* swifft) { delete swifft; }
+
+const char* ringmill_swifft_target(const ringmill_swifft* swifft) {
+  return swifft ? name_of(swifft->target) : nullptr;
+}
+
+ringmill_status ringmill_swifft_compute(const ringmill_swifft* swifft, const ringmill_batch* out,
+                                        const ringmill_batch* blocks, const ringmill_batch* signs,
+                                        const ringmill_options* options) {
+  return guard([&] {
+    SwifftCall call(swifft, options);
+    const Sizes size = Sizes::exactly(8 * static_cast<uint64_t>(swifft->key.words));
+    call.input(kInput, {"block", "blocks"}, blocks, size, Secrecy::secret);
+    if (signs != nullptr)
+      call.input(kSecondInput, {"signs", "signs"}, signs, size, Secrecy::secret);
+    const bool packed = require_sized(out, "out").row_size == kPackedSize;
+    call.output(kOutput, {"out", "out"}, out, packed ? kPackedSize : kOutputSize, Secrecy::secret);
+    call.execute(Evaluator(swifft->key, swifft->target), 200);
+  });
+}
+
+ringmill_status ringmill_swifft_add(const ringmill_swifft* swifft, const ringmill_batch* out,
+                                    const ringmill_batch* a, const ringmill_batch* b,
+                                    const ringmill_options* options) {
+  return apply(Combination::add, swifft, out, a, b, options);
+}
+
+ringmill_status ringmill_swifft_subtract(const ringmill_swifft* swifft, const ringmill_batch* out,
+                                         const ringmill_batch* a, const ringmill_batch* b,
+                                         const ringmill_options* options) {
+  return apply(Combination::subtract, swifft, out, a, b, options);
+}
+
+ringmill_status ringmill_swifft_multiply(const ringmill_swifft* swifft, const ringmill_batch* out,
+                                         const ringmill_batch* a, const ringmill_batch* b,
+                                         const ringmill_options* options) {
+  return apply(Combination::multiply, swifft, out, a, b, options);
+}
+
+ringmill_status ringmill_swifft_pack(const ringmill_swifft* swifft, const ringmill_batch* out,
+                                     const ringmill_batch* a, const ringmill_options* options) {
+  return apply(Combination::pack, swifft, out, a, nullptr, options);
+}

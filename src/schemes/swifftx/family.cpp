@@ -1,0 +1,97 @@
+// SWIFFTX as the registry sees it.
+#include "schemes/swifftx/family.hpp"
+
+#include "platform/error.hpp"
+#include "schemes/swifftx/kernels.hpp"
+#include "schemes/swifftx/walk.hpp"
+
+namespace ringmill::swifftx {
+namespace {
+
+// `bits` is zero for the compression function.
+Description describe(const char* name, uint32_t bits) {
+  const bool whole = bits != 0;
+  return {
+      .name = name,
+      .family = "SWIFFTX",
+      .kind = "hash",
+      .status = "research",
+      .caution =
+          whole ? "No standard: it left the SHA-3 competition in round 1; prefer SHA-2 or SHA-3."
+                : "SWIFFTX's compression function alone, of 256 bytes: not a general hash.",
+      .security_bits = bits / 2,
+      .max_message_size = whole ? (uint64_t{1} << 61) - 2 : kBlockSize,  // its bits fit the trailer
+      .digest_size = whole ? bits / 8 : kPackedSize,
+      .block_size = whole ? kChunkSize : kBlockSize,
+      .salt_size = whole ? kSaltSize : 0U,
+      .state_size = whole ? kBlockSize : 0U,
+  };
+}
+
+class Swifftx final : public HashAlgorithm {
+ public:
+  Swifftx(const char* name, uint32_t bits) : HashAlgorithm(describe(name, bits)), bits_(bits) {}
+
+  void start(uint8_t* state, const uint8_t* salt) const override {
+    std::memset(state, 0, kBlockSize);
+    std::memcpy(state, iv_.get([&] { return make_iv(); }).bytes, kPackedSize);
+    std::memcpy(state + kSaltAt, salt ? salt : kConstants.salt, kSaltSize);
+  }
+
+  uint64_t run(Target target, Operation operation, const Job& job) const override {
+    const CpuKernels& kernels = RINGMILL_PICK(target, kSwifftxKernels);
+    if (bits_ == 0) return kernels.compress(standard_tables().cpu, job);
+    return kernels.hash(standard_tables().cpu, job, operation == Operation::digest ? bits_ : 0);
+  }
+
+  void launch([[maybe_unused]] Operation operation, [[maybe_unused]] const Job& job,
+              [[maybe_unused]] gpu::Queue queue) const override {
+#ifdef RINGMILL_GPU_KERNELS
+    if (bits_ == 0) return launch_compress(standard_tables(), job, queue);
+    launch_hash(standard_tables(), job, operation == Operation::digest ? bits_ : 0, queue);
+#else
+    fail(Fault::device, gpu::absence());
+#endif
+  }
+
+  size_t workspace_size() const override { return kWorkspaceSize; }
+
+  void prepare(int device) const override {
+    const Tables& tables = standard_tables();
+    if (device != kCpu) tables.gpu.on(device);
+    if (bits_ != 0) iv_.get([&] { return make_iv(); });
+  }
+
+ private:
+  struct Iv {
+    uint8_t bytes[kPackedSize];
+  };
+
+  std::unique_ptr<Iv> make_iv() const {
+    auto iv = std::make_unique<Iv>();
+    uint8_t block[kBlockSize] = {};
+    std::memcpy(block, kConstants.iv_seed, kPackedSize);
+    block[kPackedSize] = static_cast<uint8_t>(bits_ >> 8);
+    block[kPackedSize + 1] = static_cast<uint8_t>(bits_);
+    Job job = {.count = 1};
+    job.columns[kInput] = Rows::dense(block, kBlockSize);
+    job.columns[kOutput] = Rows::dense(iv->bytes, kPackedSize);
+    portable::kSwifftxKernels.compress(standard_tables().cpu, job);
+    return iv;
+  }
+
+  uint32_t bits_;
+  Once<Iv> iv_;
+};
+
+}  // namespace
+
+void add_algorithms(Algorithms& registry) {
+  registry.push_back(std::make_unique<Swifftx>("swifftx-224", 224));
+  registry.push_back(std::make_unique<Swifftx>("swifftx-256", 256));
+  registry.push_back(std::make_unique<Swifftx>("swifftx-384", 384));
+  registry.push_back(std::make_unique<Swifftx>("swifftx-512", 512));
+  registry.push_back(std::make_unique<Swifftx>("swifftx-compress", 0));
+}
+
+}  // namespace ringmill::swifftx

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "schemes/algorithm.hpp"
+
+namespace ringmill::swifftx {
+
+void add_algorithms(Algorithms& registry);
+
+}  // namespace ringmill::swifftx

@@ -1,0 +1,35 @@
+// The entry points of the CPU and CUDA back ends. schemes/algorithm.hpp gives the columns of the
+// first two. `swifft` reads kInput, negates the bits that kSecondInput marks, if it is there, and
+// writes residues or their packed form, by the width of kOutput.
+#pragma once
+
+#include "platform/target.hpp"
+#include "schemes/swifftx/tables.hpp"
+
+namespace ringmill::swifftx {
+
+struct CpuKernels {
+  uint64_t (*compress)(const CpuTables& tables, const Job& job);
+  uint64_t (*hash)(const CpuTables& tables, const Job& job, uint32_t digest_bits);
+  uint64_t (*swifft)(const Key& key, const Job& job);
+};
+
+void launch_compress(const Tables& tables, const Job& job, gpu::Queue queue);
+void launch_hash(const Tables& tables, const Job& job, uint32_t digest_bits, gpu::Queue queue);
+void launch_swifft(const Key& key, const Job& job, gpu::Queue queue);
+void launch_combine(Combination how, const Job& job, gpu::Queue queue);
+
+// Of gpu::Queue::workspace, for launch_hash.
+constexpr size_t kWorkspaceSize = sizeof(uint32_t);
+
+// Whether an item of `compress` or `swifft` has the rows that it needs.
+RINGMILL_INLINE bool has_blocks(const Job& job, uint64_t item, uint64_t size) {
+  return job.columns[kInput][item].size == size &&
+         (!job.columns[kSecondInput].present || job.columns[kSecondInput][item].size == size);
+}
+
+}  // namespace ringmill::swifftx
+
+namespace ringmill {
+RINGMILL_FOR_TARGETS(extern const swifftx::CpuKernels kSwifftxKernels)
+}

@@ -1,0 +1,120 @@
+#include "schemes/swifftx/tables.hpp"
+
+#include <array>
+
+namespace ringmill::swifftx {
+namespace {
+
+constexpr int inverse(int x) { return power(x, kModulus - 2); }
+
+CpuKey for_cpu(const KeyRow* rows, int words) {
+  constexpr int kFactor = inverse(kNonSquare);
+  CpuKey key = {};
+  for (int i = 0; i < words; ++i) {
+    for (int j = 0; j < kResidues; ++j)
+      key.entries[j % kDigits][j / kDigits][i] =
+          static_cast<int16_t>(centred(rows[i][j] * kFactor));
+  }
+  return key;
+}
+
+// Lane 4g + c gets the rows of group g, and bits 2c and 2c + 1 of each byte.
+template <class Entry>
+GpuMatrix fragments_of(Entry entry) {
+  GpuMatrix matrix;
+  for (int j = 0; j < kResidues; ++j) {
+    for (int t = 0; t < kResidues; ++t) {
+      const int lane = j / kDigits * 4 + t % 8 / 2, word = t % 2 * 2 + j % 2;
+      matrix.fragments[j % kDigits / 2][t / 32][lane][4 * word + t / 8 % 4] =
+          static_cast<uint8_t>(entry(j, t));
+    }
+  }
+  return matrix;
+}
+
+// A factor for each row of the transform, under which all of the given rows of keys fit bytes.
+class Scaling {
+ public:
+  Scaling(const KeyRow* rows, int count) {
+    for (int j = 0; j < kResidues; ++j) {
+      int& divisor = divisors_[j] = kNonSquare;
+      for (int i = 0; i < count;) {
+        if (centred(rows[i++][j] * divisor) != 128) continue;
+        divisor = divisor * kRoot % kModulus;
+        i = 0;
+      }
+    }
+  }
+
+  GpuMatrix transform() const {
+    return fragments_of([&](int j, int t) {
+      return centred(inverse(divisors_[j]) * power(kRoot, (2 * j + 1) * reverse(t, 6)));
+    });
+  }
+
+  GpuKey key(const KeyRow* rows, int words) const {
+    GpuKey key = {};
+    for (int i = 0; i < words; ++i) {
+      for (int j = 0; j < kResidues; ++j) {
+        key.entries[i / 2][j / kDigits][j % kDigits][i % 2] =
+            static_cast<int8_t>(centred(rows[i][j] * divisors_[j]));
+      }
+    }
+    return key;
+  }
+
+ private:
+  std::array<int, kResidues> divisors_ = {};  // the inverses of the factors
+};
+
+const KeyRow* final_polynomials() { return kConstants.keys[1]; }
+
+void fill(CpuTables& tables) {
+  for (int k = 0; k < kFirstKeys; ++k) tables.first[k] = for_cpu(kConstants.keys[k], kWords);
+  tables.second = for_cpu(kConstants.keys[0], kSecondWords);
+  for (int i = 0; i < kFinalWords; ++i) {
+    for (int d = 0; d < kResidues; ++d) {
+      const auto coefficient = static_cast<uint8_t>(final_polynomials()[i][d]);
+      for (int subset = 0; subset < 16; ++subset)
+        tables.final_sums[i / 3][d][subset] += (subset >> (i % 3) & 1) * coefficient;
+      for (int j = 0; j < d; ++j) tables.final_start[j] -= coefficient;
+    }
+  }
+  for (int x = 0; x < 256; ++x) std::memset(tables.sbox_spread[x], kConstants.sbox[x], 16);
+}
+
+void fill(GpuTables& tables) {
+  KeyRow all[kFirstKeys * kWords];
+  std::memcpy(all, kConstants.keys, sizeof all);
+  const Scaling scaling(all, kFirstKeys * kWords);
+  tables.transform = scaling.transform();
+  for (int k = 0; k < kFirstKeys; ++k) tables.first[k] = scaling.key(kConstants.keys[k], kWords);
+  tables.second = scaling.key(kConstants.keys[0], kSecondWords);
+  for (int i = 0; i < kFinalWords; ++i) {
+    tables.final[i] = fragments_of([&](int j, int t) {
+      if (64 * i + t >= 8 * kPackedSize) return 0;
+      return j >= t ? final_polynomials()[i][j - t] : -final_polynomials()[i][kResidues + j - t];
+    });
+  }
+  std::memcpy(tables.sbox, kConstants.sbox, sizeof tables.sbox);
+}
+
+}  // namespace
+
+const Tables& standard_tables() {
+  // Never destroyed: CUDA may shut down before static destructors run.
+  static const auto* const tables = new Once<Tables>;
+  return tables->get([] {
+    auto made = std::make_unique<Tables>();
+    fill(made->cpu);
+    fill(made->gpu.host);
+    return made;
+  });
+}
+
+Key::Key(const KeyRow* rows, int words) : words(words), cpu(for_cpu(rows, words)) {
+  const Scaling scaling(rows, words);
+  gpu.host = {scaling.transform(), scaling.key(rows, words)};
+}
+
+}  // namespace ringmill::swifftx
