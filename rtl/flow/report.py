@@ -98,8 +98,8 @@ def unified_column(theirs: thesis.Unified) -> Column:
         "iCE40 LUTs": f"{ours.luts:,}",
         "iCE40 MHz": f"{ours.megahertz:.0f}",
         "*thesis's MHz*": f"{theirs.megahertz:.0f}",
-        "iCE40 ms": f"{ours.milliseconds(cycles):.3g}",
-        "*thesis's ms*": f"{theirs.cycles / theirs.megahertz / 1000:.3g}",
+        "iCE40 ms": f"{ours.milliseconds(cycles):.4f}",
+        "*thesis's ms*": f"{theirs.cycles / theirs.megahertz / 1000:.4f}",
     }
 
 
@@ -131,8 +131,9 @@ def paragraphs() -> Iterator[str]:
     ]
     yield (
         f"Measured with {', '.join(versions)}.\n\n"
-        f"- Gates are NAND2 equivalents after `{synthesis.RECIPE}`,\n"
-        "  module by module. A NAND or an inverter counts 1, and a flip-flop 6.\n"
+        "- Gates are NAND2 equivalents after this Yosys script, which works module by module:\n"
+        f"  `{synthesis.RECIPE}`.\n"
+        "  A NAND or an inverter counts 1, and a flip-flop 6.\n"
         "- The thesis's figures are for TSMC 0.35 µm. Gate counts from different cell libraries\n"
         "  compare only roughly, and an FPGA's clock does not compare with an ASIC's.\n"
         "- Cycles are counted in simulation, on a product that is checked.\n"

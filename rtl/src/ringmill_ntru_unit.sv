@@ -1,7 +1,7 @@
 `default_nettype none
 
-// The processing unit (O'Rourke, section 7.3): c_o = c_i + a_i * b_i mod 2^Width, where b_i is 0, 1,
-// 2, or 3 for -1. With Mod3 and mod3_i the modulus is 3, and a_i and c_i must be in 0..2.
+// The processing unit (O'Rourke, section 7.3): c_o = c_i + a_i * b_i mod 2^Width, where b_i is
+// 0, 1, 2, or 3 for -1. With Mod3 and mod3_i the modulus is 3, and a_i and c_i must be in 0..2.
 module ringmill_ntru_unit #(
     parameter int Width = 8,
     parameter bit Ling  = 1'b0,

@@ -60,12 +60,13 @@ module ringmill_unified_sequencer #(
         Low:      step_q <= Quotient;
         Quotient: step_q <= Word;
         Word: begin
-          step_q <= i_o == n_q ? Top : Word;
-          i_o    <= i_o == n_q ? '0 : i_o + 1'b1;
+          i_o <= i_o == n_q ? '0 : i_o + 1'b1;
+          if (i_o == n_q) step_q <= Top;
         end
         Top: begin
-          step_q <= next_j == n_q ? Drain : Low;
-          j_o    <= next_j;
+          j_o <= next_j;
+          if (next_j == n_q) step_q <= Drain;
+          else step_q <= Low;
         end
         default:  ;
       endcase
@@ -76,6 +77,7 @@ module ringmill_unified_sequencer #(
     quotient_o <= busy_i && step_q == Quotient;
     load_u_o   <= busy_i && (step_q == Low || step_q == Quotient);
     write_q    <= busy_i && step_q == Top || read_m_o && i_o != '0;
+
     // A pass writes its N + 1 words in consecutive cycles.
     write_addr_o <= write_o ? write_addr_o + 1'b1 : '0;
   end
