@@ -1,7 +1,7 @@
 `default_nettype none
 
-// The unified multiplier, after O'Rourke, chapters 11 to 13: the Montgomery product a * b / R mod m.
-// a and b have N words, and m and c have N + 1. m_prime_i is -1 / m[0] modulo one word.
+// The unified multiplier, after O'Rourke, chapters 11 to 13: c = a * b / R mod m, by Montgomery's
+// method. a and b have N words, and m and c have N + 1. m_prime_i is -1 / m[0] modulo one word.
 //
 //   f_sel_i   Arithmetic                      R              c
 //   00        GF(2^k)                         x^(N Width)    reduced
