@@ -15,6 +15,7 @@ function(add_c_program name source)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic)
 endfunction()
 add_c_program(c_abi native/c_abi.c)
+add_c_program(c_hash native/c_hash.c)
 add_c_program(c_ring native/c_ring.c)
 add_c_program(c_example ../examples/batch.c)
 

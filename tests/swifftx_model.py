@@ -54,7 +54,9 @@ TRANSFORM = np.array(
 
 
 def _bits(data):
-    return np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little").reshape(-1, 64).astype(int)
+    return (
+        np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little").reshape(-1, 64).astype(int)
+    )
 
 
 def swifft(key, block, signs=None):

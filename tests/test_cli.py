@@ -42,7 +42,7 @@ def test_selftest_covers_every_back_end():
     expected = [
         f"{backend}: {what} passed"
         for backend in selftest.backends()
-        for what in (f"{count} of {count} algorithms", "rings")
+        for what in (f"{count} of {count} algorithms", "rings", "SWIFFT")
     ]
     assert command("selftest").stdout.splitlines() == expected
 
@@ -122,8 +122,30 @@ def test_the_demo_round_trips_long_empty_and_binary_lines(tmp_path):
     assert "all equal to the file" in text
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/ring.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/ring.md", "docs/swifftx.md"])
 def test_the_manuals_python_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert examples
     run(sys.executable, "-c", "\n".join(examples))
+
+
+def test_bench_times_hashes_and_withholds_wrong_ones(monkeypatch):
+    arguments = [
+        "bench",
+        "swifftx-256",
+        "swifft",
+        "--batch",
+        "20",
+        "--seconds",
+        "0",
+        "--device",
+        "cpu",
+        "--json",
+    ]
+    rows = json.loads(CliRunner().invoke(app, arguments).stdout)["results"]
+    assert {r["operation"] for r in rows} == {f"{n} bytes" for n in (32, 256, 4096, 1 << 20)}
+    real = ringmill.Swifft.compute_batch
+    monkeypatch.setattr(
+        ringmill.Swifft, "compute_batch", lambda self, rows, out=None: real(self, rows)
+    )
+    assert isinstance(CliRunner().invoke(app, arguments).exception, WrongResult)

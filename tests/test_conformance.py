@@ -8,7 +8,7 @@ import pytest
 
 import ringmill
 from ringmill import selftest
-from support import as_list, fixed_rows, mixed_messages
+from support import as_list, fixed_rows, mixed_messages, of_kind
 
 KEYS = 3
 
@@ -69,7 +69,7 @@ def check_against_transcript(cipher, count):
 
 
 def cheapest_of_each_family():
-    by_size = sorted(ringmill.algorithms(), key=lambda algorithm: -algorithm.public_key_size)
+    by_size = sorted(of_kind("cipher"), key=lambda algorithm: -algorithm.public_key_size)
     return list({algorithm.family: algorithm.name for algorithm in by_size}.values())
 
 

@@ -67,7 +67,9 @@ def test_hash(open_hash, bits):
         expected = column(same, f"digest{bits}")
         assert as_list(hasher.digest_batch(messages, unused_bits=unused)) == expected
         if bits == 256:
-            singles = [hasher.digest(m, unused_bits=u) for m, u in zip(messages, unused, strict=True)]
+            singles = [
+                hasher.digest(m, unused_bits=u) for m, u in zip(messages, unused, strict=True)
+            ]
             assert singles == expected
 
 
@@ -80,4 +82,7 @@ def test_a_counter_past_32_bits(open_hash):
     for _ in range(case["repeat"] // 4096 - 1):
         stream.update(unit * 4096)
     rest = unit * (4096 + case["repeat"] % 4096)
-    assert open_hash("swifftx-256").digest_batch([rest], after=[stream]).tobytes().hex() == case["digest256"]
+    assert (
+        open_hash("swifftx-256").digest_batch([rest], after=[stream]).tobytes().hex()
+        == case["digest256"]
+    )

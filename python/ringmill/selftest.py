@@ -8,9 +8,12 @@ from importlib import resources
 
 import numpy as np
 
+from ringmill._arrays import Array
 from ringmill._cipher import Cipher
+from ringmill._hash import Hash
 from ringmill._registry import SIMD_TARGETS, Algorithm, devices
 from ringmill._ring import Ring
+from ringmill._swifft import Swifft
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,23 @@ def backends() -> list[Backend]:
     return [Backend("cpu", target) for target in targets] + [Backend(gpu.name) for gpu in gpus]
 
 
+def draw(algorithm: Algorithm, label: str, sizes: list[int]) -> list[bytes]:
+    return [
+        hashlib.shake_128(f"{algorithm.name} {label} {i}".encode()).digest(size)
+        for i, size in enumerate(sizes)
+    ]
+
+
+def hash_inputs(algorithm: Algorithm) -> list[bytes]:
+    """Enough to fill the widest lanes, and then to leave a few."""
+    sizes = [0, 1, 163, 164, 174, 175, 176, 700, *range(20, 240, 20)]
+    return draw(
+        algorithm,
+        "message",
+        [size if algorithm.state_size else algorithm.block_size for size in sizes],
+    )
+
+
 @dataclass(frozen=True)
 class Case:
     """Fixed inputs, one of each for an item."""
@@ -40,23 +60,17 @@ class Case:
 
     @staticmethod
     def of(algorithm: Algorithm) -> "Case":
-        def draw(label: str, sizes: list[int]) -> list[bytes]:
-            return [
-                hashlib.shake_128(f"{algorithm.name} {label} {i}".encode()).digest(size)
-                for i, size in enumerate(sizes)
-            ]
-
         lengths = [0, 1, 32, algorithm.max_message_size]
         return Case(
-            draw("seed", [algorithm.seed_size] * len(lengths)),
-            draw("message", lengths),
-            draw("coins", [algorithm.coins_size] * len(lengths)),
+            draw(algorithm, "seed", [algorithm.seed_size] * len(lengths)),
+            draw(algorithm, "message", lengths),
+            draw(algorithm, "coins", [algorithm.coins_size] * len(lengths)),
         )
 
 
 @cache
 def known_answers() -> dict[str, str]:
-    """By algorithm, the SHA-256 of its Case's public keys, then secret keys, then ciphertexts."""
+    """By algorithm, the SHA-256 of the outputs that its check lists."""
     answers: dict[str, str] = json.loads(
         (resources.files("ringmill") / "known_answers.json").read_text()
     )
@@ -65,17 +79,49 @@ def known_answers() -> dict[str, str]:
 
 def check(algorithm: Algorithm, backend: Backend) -> str | None:
     """What went wrong, or None."""
+    return {"cipher": _check_cipher, "hash": _check_hash}[algorithm.kind](algorithm, backend)
+
+
+def _is_known(algorithm: Algorithm, *outputs: Array) -> bool:
+    transcript = b"".join(np.asarray(part).tobytes() for part in outputs)
+    return hashlib.sha256(transcript).hexdigest() == known_answers()[algorithm.name]
+
+
+def _check_hash(algorithm: Algorithm, backend: Backend) -> str | None:
+    hasher = Hash(algorithm.name, backend.device, simd=backend.simd)
+    if not _is_known(algorithm, hasher.digest_batch(hash_inputs(algorithm))):
+        return "digests differ from the known answer"
+    return None
+
+
+def _check_cipher(algorithm: Algorithm, backend: Backend) -> str | None:
     cipher, case = Cipher(algorithm.name, backend.device, simd=backend.simd), Case.of(algorithm)
     publics, secrets = cipher.keygen_batch(seeds=case.seeds)
     ciphertexts = np.asarray(cipher.encrypt_batch(publics, case.messages, coins=case.coins))
-    transcript = b"".join(np.asarray(part).tobytes() for part in (publics, secrets, ciphertexts))
-    if hashlib.sha256(transcript).hexdigest() != known_answers()[algorithm.name]:
+    if not _is_known(algorithm, publics, secrets, ciphertexts):
         return "keys or ciphertexts differ from the known answer"
     if cipher.decrypt_batch(secrets, ciphertexts) != case.messages:
         return "a ciphertext did not decrypt to its message"
     ciphertexts[:, 0] ^= 1
     if any(message is not None for message in cipher.decrypt_batch(secrets, ciphertexts)):
         return "an altered ciphertext was accepted"
+    return None
+
+
+def check_swifft(backend: Backend) -> str | None:
+    """The same for Swifft, against its definition."""
+    swifft = Swifft(None, backend.device, simd=backend.simd)
+    blocks, signs = np.random.default_rng(0).integers(0, 256, (2, 19, 256), np.uint8)
+    x, negated = (np.unpackbits(a, 1, bitorder="little").astype(int) for a in (blocks, signs))
+    powers = [
+        [pow(42, (2 * j + 1) * int(f"{t:06b}"[::-1], 2), 257) for j in range(64)] for t in range(64)
+    ]
+    expected = ((x - 2 * x * negated).reshape(-1, 32, 64) @ powers * swifft.key).sum(1) % 257
+    outputs = np.asarray(swifft.compute_batch(blocks, signs=signs))
+    if not np.array_equal(outputs, expected) or not np.array_equal(
+        swifft.sum(outputs), expected.sum(0) % 257
+    ):
+        return "outputs differ from the definition"
     return None
 
 

@@ -7,7 +7,7 @@ namespace ringmill {
 namespace {
 
 // Nanoseconds for a block: on a core, and for one message on a GPU.
-constexpr double kStepOnCpu = 500, kStepOnGpu = 5000;
+constexpr double kStepOnCpu = 900, kStepOnGpu = 9000;
 
 // Of the rows in host memory that are within their bounds.
 struct Survey {

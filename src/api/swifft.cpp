@@ -85,7 +85,7 @@ ringmill_status ringmill_swifft_compute(const ringmill_swifft* swifft, const rin
       call.input(kSecondInput, {"signs", "signs"}, signs, size, Secrecy::secret);
     const bool packed = require_sized(out, "out").row_size == kPackedSize;
     call.output(kOutput, {"out", "out"}, out, packed ? kPackedSize : kOutputSize, Secrecy::secret);
-    call.execute(Evaluator(swifft->key, swifft->target), 200);
+    call.execute(Evaluator(swifft->key, swifft->target), 400);
   });
 }
 

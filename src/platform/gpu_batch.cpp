@@ -165,7 +165,7 @@ uint64_t run_on_gpu(const Batch& batch, const GpuKernel& kernel, int device) {
 void reserve_staging(int device, uint64_t count, uint64_t item_size) {
   const gpu::UseDevice use(device);
   Pipeline& pipeline = Pipeline::of(device);
-  const Turn turn(pipeline, {});
+  const Turn turn(pipeline, Batch());
   const uint64_t needed = std::min<uint64_t>(count, Staging::kMaxSize) * item_size;
   const size_t size = std::min<uint64_t>(needed + Staging::kOverhead, Staging::kMaxSize);
   for (Slot& slot : pipeline.slots) slot.reserve(device, size, size);

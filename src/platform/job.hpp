@@ -35,7 +35,8 @@ struct Rows {
   RINGMILL_INLINE Row operator[](uint64_t i) const {
     if (offsets != nullptr) {
       const uint64_t begin = offsets[i], end = offsets[i + 1];
-      return begin <= end && end <= width ? Row{data + begin, end - begin} : Row{data, kBadSize};
+      const bool fits = begin <= end && end <= width && end - begin <= longest;
+      return fits ? Row{data + begin, end - begin} : Row{data, kBadSize};
     }
     const uint64_t size = lengths ? read_integer(lengths + i * length_size, length_size) : width;
 #ifndef __CUDA_ARCH__
@@ -65,6 +66,7 @@ struct Rows {
   uint64_t width = 0;
   uint64_t stride = 0;
   const uint64_t* offsets = nullptr;
+  uint64_t longest = kBadSize;  // of the rows that offsets may give
   const uint8_t* lengths = nullptr;
 };
 
@@ -120,7 +122,7 @@ struct Job {
   // Item 0's place in the whole batch, so that no two items expand `seed` alike.
   uint64_t first = 0;
   Seed seed = {};
-  Rows columns[kColumns] = {};
+  Rows columns[kColumns];
   uint64_t table_size = 0;
   const uint8_t* expanded_keys = nullptr;  // optional, CPU only: by key number, checked already
 };

@@ -102,7 +102,7 @@ uint64_t Staging::chunk_at(uint64_t begin) const {
 }
 
 // Writes offsets, then the rows end to end, and returns the size of both. A row over the limit gets
-// room for one byte too many and is not read, so the kernel refuses it as it would have anyway.
+// room for one byte too many and is not read, so the kernel finds it of kBadSize.
 size_t Staging::pack_ragged(uint8_t* to, const Rows& rows, uint64_t count, uint64_t limit) const {
   auto* offsets = reinterpret_cast<uint64_t*>(to);
   uint8_t* data = to + (count + 1) * sizeof(uint64_t);
@@ -147,7 +147,8 @@ Job Staging::send(const Job& part, Buffers buffers) const {
       job.columns[c] = {.present = true,
                         .data = device + header,
                         .width = size - header,
-                        .offsets = reinterpret_cast<const uint64_t*>(device)};
+                        .offsets = reinterpret_cast<const uint64_t*>(device),
+                        .longest = placement.limit};
     } else {
       copy_rows(batch_.threads, pinned, rows.width, rows.data, rows.stride, count, rows.width);
     }

@@ -12,13 +12,6 @@ static uint8_t messages[COUNT][MESSAGE], ciphertexts[COUNT][CIPHERTEXT], opened[
     ok[COUNT];
 static uint32_t lengths[COUNT];
 
-static int all_bytes_are(uint8_t value, const void* bytes, size_t size) {
-  for (size_t i = 0; i < size; ++i) {
-    if (((const uint8_t*)bytes)[i] != value) return 0;
-  }
-  return 1;
-}
-
 static ringmill_status encrypt_all(const ringmill_batch* in, const ringmill_options* options) {
   const ringmill_batch out = ringmill_rows(ciphertexts, COUNT, CIPHERTEXT),
                        verdicts = ringmill_rows(ok, COUNT, 1);

@@ -22,6 +22,13 @@ void* aligned_alloc(size_t alignment, size_t size) {
 }
 #endif
 
-static int says(const char* text) { return strstr(ringmill_last_error(), text) != NULL; }
+static inline int all_bytes_are(uint8_t value, const void* bytes, size_t size) {
+  for (size_t i = 0; i < size; ++i) {
+    if (((const uint8_t*)bytes)[i] != value) return 0;
+  }
+  return 1;
+}
+
+static inline int says(const char* text) { return strstr(ringmill_last_error(), text) != NULL; }
 
 #endif

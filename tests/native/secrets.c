@@ -44,6 +44,35 @@ static void exercise(const ringmill_algorithm* a, const char* target) {
   ringmill_scheme_close(scheme);
 }
 
+/* The message and the salt are secret. Enough items to fill the lanes, and then a few. */
+static void exercise_hash(const ringmill_algorithm* a, const char* target) {
+  enum { MANY = 11 };
+  static uint8_t inputs[MANY][400], digests[MANY][128], state[256];
+  const ringmill_config config = {sizeof config, "cpu", target, 1, 0};
+  ringmill_scheme* scheme = NULL;
+  ringmill_swifft* swifft = NULL;
+  ringmill_batch in = ringmill_rows(inputs, MANY, 256),
+                 out = ringmill_rows(digests, MANY, a->digest_size);
+  VALGRIND_MAKE_MEM_UNDEFINED(inputs, sizeof inputs);
+  CHECK(!ringmill_scheme_open(&scheme, a->name, &config));
+  CHECK(!ringmill_hash_batch(scheme, &out, NULL, NULL, &in, NULL, NULL));
+  if (a->state_size != 0) {
+    CHECK(!ringmill_hash_start(scheme, state, sizeof state, inputs[0], a->salt_size));
+    CHECK(!ringmill_hash_update(scheme, state, sizeof state, inputs[1], 339, NULL));
+    CHECK(!ringmill_hash(scheme, digests[0], a->digest_size, state, sizeof state, NULL, 0, NULL));
+  } else {
+    const ringmill_batch values = ringmill_rows(inputs, MANY, 128),
+                         sums = ringmill_rows(digests, MANY, 128);
+    CHECK(!ringmill_swifft_open(&swifft, NULL, 32, &config));
+    CHECK(!ringmill_swifft_compute(swifft, &out, &in, &in, NULL));
+    CHECK(!ringmill_swifft_compute(swifft, &sums, &in, NULL, NULL));
+    CHECK(!ringmill_swifft_multiply(swifft, &sums, &values, &values, NULL));
+    CHECK(!ringmill_swifft_pack(swifft, &out, &values, NULL));
+  }
+  ringmill_swifft_close(swifft);
+  ringmill_scheme_close(scheme);
+}
+
 /* Both operands are secret. The sparse methods say that their first one is not. */
 static void exercise_ring(uint64_t n, uint64_t q, ringmill_ring_kind kind, const char* target) {
   static uint32_t operands[2][COUNT][ROOM / 4], results[COUNT][ROOM / 4];
@@ -82,8 +111,10 @@ int main(int argc, char** argv) {
   VALGRIND_MAKE_MEM_UNDEFINED(seeds, sizeof seeds);
   VALGRIND_MAKE_MEM_UNDEFINED(coins, sizeof coins);
   VALGRIND_MAKE_MEM_UNDEFINED(messages, sizeof messages);
-  for (size_t i = 0; ringmill_algorithm_at(i) != NULL; ++i)
-    exercise(ringmill_algorithm_at(i), argv[1]);
+  for (size_t i = 0; ringmill_algorithm_at(i) != NULL; ++i) {
+    const ringmill_algorithm* a = ringmill_algorithm_at(i);
+    (strcmp(a->kind, "hash") == 0 ? exercise_hash : exercise)(a, argv[1]);
+  }
   exercise_ring(107, 2048, RINGMILL_CYCLIC, argv[1]);
   exercise_ring(128, 49201153, RINGMILL_NEGACYCLIC, argv[1]);
   exercise_ring(19, 4294967291, RINGMILL_NEGACYCLIC, argv[1]);

@@ -7,13 +7,14 @@ import typer
 
 import ringmill
 from ringmill.bench.timing import WrongResult
-from ringmill.cli import bench, describe, multiply, selftest
+from ringmill.cli import bench, describe, hash, multiply, selftest
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command("list")(describe.list_algorithms)
 app.command("info")(describe.info)
 app.command("selftest")(selftest.selftest)
 app.command("bench")(bench.bench)
+app.command("hash")(hash.hash_files)
 app.command("multiply")(multiply.multiply)
 
 

@@ -1,15 +1,16 @@
 """`ringmill bench`."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 from rich.console import Console
 
 import ringmill
-from ringmill.bench import cipher, report, ring
+from ringmill.bench import cipher, hash, report, ring
 from ringmill.bench.harness import plans_for
 from ringmill.bench.libntru import Libntru
 from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory
@@ -23,6 +24,8 @@ from ringmill.cli.common import (
     print_json,
 )
 
+_MEASURES = {"cipher": cipher.measure, "hash": hash.measure}
+
 
 def _check_plot(path: Path) -> None:
     """Before the measuring, so that none is lost."""
@@ -32,6 +35,17 @@ def _check_plot(path: Path) -> None:
         raise ringmill.InputError(f"--plot: got {path}, expected a .png, .svg or .pdf file")
     if not path.parent.is_dir():
         raise ringmill.InputError(f"--plot: the folder {path.parent} does not exist")
+
+
+class _Subject(NamedTuple):
+    name: str
+    kind: str
+
+
+def _subjects(name: str) -> Sequence[ring.Case | _Subject]:
+    if name.lower() == hash.SWIFFT:
+        return [_Subject(hash.SWIFFT, "hash")]
+    return ring.Case.named(name) or [_Subject(a.name, a.kind) for a in chosen_algorithms([name])]
 
 
 def bench(
@@ -60,14 +74,11 @@ def bench(
     """Measure throughput and latency, and check the outputs. The default is ees1171ep1.
 
     A ring is named like negacyclic-1024-12289 or cyclic-1171-2048-ternary; "ring" stands for five.
+    "swifft" is the bare function.
 
     Example: ringmill bench ees743ep1 --device cpu --batch 4096
     """
-    subjects = [
-        each
-        for name in names or ["ees1171ep1"]
-        for each in ring.Case.named(name) or chosen_algorithms([name])
-    ]
+    subjects = [each for name in names or ["ees1171ep1"] for each in _subjects(name)]
     if method and not any(isinstance(subject, ring.Case) for subject in subjects):
         raise ringmill.InputError(
             "--method is for a ring, such as: ringmill bench ring --method ntt"
@@ -87,9 +98,10 @@ def bench(
                     subject, [plan for each in plans for plan in each], method or []
                 )
                 continue
-            results += peer.measure(subject.name, seconds) if peer else []
+            if peer and subject.kind == "cipher":
+                results += peer.measure(subject.name, seconds)
             for each in plans:
-                results += cipher.measure(subject.name, each)
+                results += _MEASURES[subject.kind](subject.name, each)
 
     if as_json:
         print_json(

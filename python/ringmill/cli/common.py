@@ -8,6 +8,7 @@ import typer
 from rich.console import Console
 
 import ringmill
+from ringmill._named import Named
 
 Names = Annotated[
     list[str] | None, typer.Argument(help="Algorithms, as `ringmill list` names them.")
@@ -29,14 +30,14 @@ def print_json(value: object) -> None:
 
 
 def chosen_algorithms(names: list[str] | None) -> list[ringmill.Algorithm]:
-    return [ringmill.Cipher(name, "cpu").algorithm for name in names or []] or ringmill.algorithms()
+    return [Named(name, "cpu").algorithm for name in names or []] or ringmill.algorithms()
 
 
 def chosen_devices(name: str | None) -> list[ringmill.Device]:
     found = ringmill.devices()
     if name is None:
         return found
-    ringmill.Cipher(ringmill.algorithms()[0].name, name)  # raises for a bad or absent device
+    Named(ringmill.algorithms()[0].name, name)  # raises for a bad or absent device
     kind, _, number = name.lower().partition(":")
     if kind == "auto":
         return found[1:2] or found

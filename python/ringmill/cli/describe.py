@@ -8,6 +8,16 @@ from rich.table import Table
 import ringmill
 from ringmill.cli.common import AsJson, Names, chosen_algorithms, console, print_json
 
+_SIZES = {
+    "cipher": {
+        "public": "public_key_size",
+        "secret": "secret_key_size",
+        "ciphertext": "ciphertext_size",
+        "message": "max_message_size",
+    },
+    "hash": {"digest": "digest_size", "block": "block_size", "salt": "salt_size"},
+}
+
 
 def list_algorithms(names: Names = None, as_json: AsJson = False) -> None:
     """List the algorithms, their sizes in bytes and their standing.
@@ -18,16 +28,19 @@ def list_algorithms(names: Names = None, as_json: AsJson = False) -> None:
     if as_json:
         return print_json([asdict(algorithm) for algorithm in algorithms])
     cautions = list(dict.fromkeys(algorithm.caution for algorithm in algorithms))
-    table = Table(
-        "name", "kind", "status", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True
-    )
-    for heading in ("bits", "public", "secret", "ciphertext", "message", "note"):
-        table.add_column(heading, justify="right")
-    for a in algorithms:
-        sizes = a.public_key_size, a.secret_key_size, a.ciphertext_size, a.max_message_size
-        numbers = a.security_bits, *sizes, cautions.index(a.caution) + 1
-        table.add_row(a.name, a.kind, a.status, *map(str, numbers))
-    console().print(table)
+    for kind, sizes in _SIZES.items():
+        table = Table(
+            "name", "kind", "status", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True
+        )
+        for heading in ("bits", *sizes, "note"):
+            table.add_column(heading, justify="right")
+        for a in algorithms:
+            if a.kind == kind:
+                numbers = a.security_bits, *(getattr(a, size) for size in sizes.values())
+                cells = [str(n or "-") for n in (*numbers, cautions.index(a.caution) + 1)]
+                table.add_row(a.name, a.kind, a.status, *cells)
+        if table.row_count:
+            console().print(table)
     print("bits: the security that the designers claim; message: the longest one")
     for number, caution in enumerate(cautions, 1):
         print(f"{number}: {caution}")

@@ -34,9 +34,10 @@ def selftest(names: Names = None, device: DeviceName = None) -> None:
             passed += problem is None
         print(f"{backend}: {passed} of {len(algorithms)} algorithms passed")
         failures += len(algorithms) - passed
-        if not names:
-            problem = _attempt(known.check_rings, backend)
-            print(f"{backend}: rings {f'FAILED: {problem}' if problem else 'passed'}")
+        others = {} if names else {"rings": known.check_rings, "SWIFFT": known.check_swifft}
+        for label, check in others.items():
+            problem = _attempt(check, backend)
+            print(f"{backend}: {label} {f'FAILED: {problem}' if problem else 'passed'}")
             failures += problem is not None
     if failures:
         raise typer.Exit(1)

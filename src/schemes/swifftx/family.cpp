@@ -73,7 +73,8 @@ class Swifftx final : public HashAlgorithm {
     std::memcpy(block, kConstants.iv_seed, kPackedSize);
     block[kPackedSize] = static_cast<uint8_t>(bits_ >> 8);
     block[kPackedSize + 1] = static_cast<uint8_t>(bits_);
-    Job job = {.count = 1};
+    Job job;
+    job.count = 1;
     job.columns[kInput] = Rows::dense(block, kBlockSize);
     job.columns[kOutput] = Rows::dense(iv->bytes, kPackedSize);
     portable::kSwifftxKernels.compress(standard_tables().cpu, job);

@@ -1,0 +1,67 @@
+"""The measurements of a Hash, and of the bare SWIFFT. Each checks its last timed call."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ringmill import Hash, Swifft
+from ringmill.bench.harness import Bench, Plan, on_host
+from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory, verify
+
+SWIFFT = "swifft"
+_LONG, _STREAM = 4096, 1 << 20
+
+
+def _batch(
+    bench: Bench,
+    operation: str,
+    count: int,
+    sizes: tuple[int, int],
+    dtype: DTypeLike,
+    calls: tuple[Callable[..., Any], Callable[..., Any]],
+) -> Measurement:
+    """`sizes` are those of a row in and out; the second call is the referee."""
+    host = np.frombuffer(np.random.default_rng().bytes(count * sizes[0]), np.uint8).reshape(
+        count, -1
+    )
+    rows, out = bench.place(host), bench.empty((count, sizes[1]), dtype)
+    measured = bench.time(operation, "-", count, lambda: calls[0](rows, out=out))
+    sample = np.linspace(0, count - 1, min(count, 64), dtype=int)
+    verify(
+        np.array_equal(on_host(out)[sample], calls[1](host[sample])), "the portable code disagrees"
+    )
+    return measured
+
+
+def _measure(name: str, plan: Plan, singles: bool) -> Iterator[Measurement]:
+    gpu_batch = 1 << 22 if plan.device.memory >= 16 << 30 else 1 << 19
+    count = plan.batch or (gpu_batch if plan.device.is_gpu else 16384 * plan.threads)
+    if name == SWIFFT:
+        swifft = Swifft(None, plan.device, threads=plan.threads)
+        calls = swifft.compute_batch, Swifft(None, "cpu", simd="portable").compute_batch
+        yield _batch(
+            Bench(name, swifft.simd, plan), "256 bytes", count, (256, 64), np.uint16, calls
+        )
+        return
+    hasher, referee = (
+        Hash(name, plan.device, threads=plan.threads),
+        Hash(name, "cpu", simd="portable"),
+    )
+    bench, whole = Bench(name, hasher.simd, plan), bool(hasher.algorithm.state_size)
+    short = MESSAGE_SIZE if whole else hasher.algorithm.block_size
+    for size in [short, _STREAM][: 1 + whole] if singles else []:
+        message = np.random.default_rng().bytes(size)
+        yield bench.time(f"{size} bytes", "-", 1, partial(hasher.digest, message))
+        verify(hasher.digest(message) == referee.digest(message), "single calls")
+    for size, items in [(short, count), (_LONG, plan.batch or count // 16)][: 1 + whole]:
+        methods = hasher.digest_batch, referee.digest_batch
+        yield _batch(bench, f"{size} bytes", items, (size, hasher.digest_size), np.uint8, methods)
+
+
+def measure(name: str, plans: list[Plan]) -> Iterator[Measurement]:
+    """Single calls, then batches for each plan."""
+    for i, plan in enumerate(plans):
+        yield from _measure(name, plan, i == 0 and plan.memory == Memory.HOST)

@@ -1,0 +1,183 @@
+"""`ringmill hash`."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, tee
+from typing import Annotated, BinaryIO
+
+import typer
+
+import ringmill
+from ringmill.cli.meter import Meter, printable
+from ringmill.formats import checksums
+from ringmill.formats.checksums import Entry
+from ringmill.formats.digests import digest_files, size_of
+
+DEFAULT = "swifftx-256"
+
+
+@dataclass
+class Hashers:
+    """By name, each under the command's options."""
+
+    device: str
+    salt: bytes | None
+    made: dict[str, ringmill.Hash] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> ringmill.Hash:
+        if name not in self.made:
+            hasher = ringmill.Hash(name, self.device, salt=self.salt)
+            if not hasher.algorithm.state_size:
+                raise ringmill.InputError(
+                    f"-a: {hasher.name} takes one block, not files; try {DEFAULT}"
+                )
+            self.made[name] = hasher
+        return self.made[name]
+
+
+def _report(meter: Meter, path: bytes, error: OSError) -> None:
+    meter.complain(f"{printable(path)}: {error.strerror}")
+
+
+def _write_list(hasher: ringmill.Hash, paths: list[bytes], tag: bool, zero: bool) -> int:
+    status = 0
+    with Meter("Hashing", map(size_of, paths)) as meter:
+        for path, result in zip(paths, digest_files(hasher, paths, meter.advance), strict=True):
+            if isinstance(result, OSError):
+                _report(meter, path, result)
+                status = 1
+            else:
+                meter.write(checksums.line_for(path, result, hasher.name if tag else None, zero))
+    return status
+
+
+@dataclass
+class Checker:
+    hashers: Hashers
+    algorithm: str | None
+    meter: Meter
+    quiet: bool
+    ignore_missing: bool
+
+    def check(self, path: bytes) -> int:
+        """The exit status that one list deserves."""
+        label = "standard input" if path == b"-" else printable(path)
+        counts: Counter[str] = Counter()
+        try:
+            file = open(0 if path == b"-" else path, "rb", closefd=path != b"-")  # noqa: SIM115
+        except OSError as error:
+            _report(self.meter, path, error)
+            return 2
+        with file:
+            lines = self._usable(file, label, counts, from_stdin=path == b"-")
+            for name, group in groupby(lines, lambda line: line[0]):
+                self._verify(self.hashers[name], (entry for _, entry in group), counts)
+        for key, one, many in [
+            ("malformed", "line is improperly formatted", "lines are improperly formatted"),
+            ("unread", "listed file could not be read", "listed files could not be read"),
+            ("changed", "computed checksum did NOT match", "computed checksums did NOT match"),
+        ]:
+            if counts[key]:
+                self.meter.complain(f"WARNING: {counts[key]} {one if counts[key] == 1 else many}")
+        if counts.total() == counts["malformed"]:
+            self.meter.complain(f"{label}: no properly formatted checksum lines found")
+            return 2
+        if not counts["good"] and counts["ignored"]:
+            self.meter.complain(f"{label}: no file was verified")
+            return 1
+        return int(counts.total() > counts["good"] + counts["ignored"])
+
+    def _usable(
+        self, file: BinaryIO, label: str, counts: Counter[str], from_stdin: bool
+    ) -> Iterator[tuple[str, Entry]]:
+        """Each entry with its algorithm: the one asked for, or else the one that it fits."""
+        sizes = {a.name: a.digest_size for a in ringmill.algorithms() if a.state_size}
+        if self.algorithm is not None:
+            sizes = {self.algorithm: sizes[self.algorithm]}
+        for number, entry in checksums.entries(file, label):
+            why = "expected a digest in hexadecimal, two spaces and a name"
+            if entry is not None and from_stdin and entry.name == b"-":
+                why = "standard input holds the list itself"
+            elif entry is not None:
+                tag = entry.tag and entry.tag.lower().replace("_", "-")
+                fits = [
+                    n for n, size in sizes.items() if size == len(entry.digest) and tag in (None, n)
+                ]
+                if fits:
+                    yield fits[0], entry
+                    continue
+                got = f"{entry.tag or 'digest'} of {8 * len(entry.digest)} bits"
+                why = f"got a {got}, expected {' or '.join(sizes)}"
+            counts["malformed"] += 1
+            if counts["malformed"] <= 20:
+                self.meter.complain(f"{label}: line {number}: {why}")
+
+    def _verify(
+        self, hasher: ringmill.Hash, entries: Iterable[Entry], counts: Counter[str]
+    ) -> None:
+        ahead, behind = tee(entries)
+        results = digest_files(hasher, (entry.name for entry in ahead), self.meter.advance)
+        for entry, result in zip(behind, results, strict=True):
+            if self.ignore_missing and isinstance(result, FileNotFoundError):
+                counts["ignored"] += 1
+                continue
+            outcome, verdict = ("good", b"OK") if result == entry.digest else ("changed", b"FAILED")
+            if isinstance(result, OSError):
+                _report(self.meter, entry.name, result)
+                outcome, verdict = "unread", b"FAILED open or read"
+            counts[outcome] += 1
+            if outcome != "good" or not self.quiet:
+                mark, name = (
+                    checksums.escaped(entry.name) if b"\n" in entry.name else (b"", entry.name)
+                )
+                self.meter.write(b"%s%s: %s\n" % (mark, name, verdict))
+
+
+def hash_files(
+    files: Annotated[
+        list[str] | None, typer.Argument(help="Files, or lists to check. Default: standard input.")
+    ] = None,
+    algorithm: Annotated[
+        str | None,
+        typer.Option("--algorithm", "-a", help=f"Default: {DEFAULT}, or what a list's lines fit."),
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", "-c", help="Check the files that lists name.")
+    ] = False,
+    salt: Annotated[str | None, typer.Option(help="8 bytes, in hexadecimal.")] = None,
+    tag: Annotated[bool, typer.Option("--tag", help="Name the algorithm in each line.")] = False,
+    zero: Annotated[
+        bool, typer.Option("--zero", "-z", help="End lines with NUL, and escape nothing.")
+    ] = False,
+    quiet: Annotated[
+        bool, typer.Option("--quiet", help="With --check, print only failures.")
+    ] = False,
+    ignore_missing: Annotated[
+        bool, typer.Option("--ignore-missing", help="With --check, pass over absent files.")
+    ] = False,
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+) -> None:
+    """Print or check the digests of files, as sha256sum does.
+
+    Example: ringmill hash *.tar > sums; ringmill hash --check sums
+    """
+    if (tag or zero) if check else (quiet or ignore_missing):
+        raise ringmill.InputError(
+            "--tag and --zero are for printing; --quiet and --ignore-missing for --check"
+        )
+    try:
+        salt_bytes = None if salt is None else bytes.fromhex(salt)
+    except ValueError as error:
+        raise ringmill.InputError(
+            f"--salt: got {salt!r}, expected 8 bytes in hexadecimal"
+        ) from error
+    hashers, paths = Hashers(device, salt_bytes), [os.fsencode(name) for name in files or ["-"]]
+    hasher = hashers[DEFAULT if algorithm is None else algorithm]
+    if not check:
+        raise typer.Exit(_write_list(hasher, paths, tag, zero))
+    with Meter("Checking", [None]) as meter:
+        checker = Checker(hashers, algorithm and hasher.name, meter, quiet, ignore_missing)
+        status = max(map(checker.check, paths))
+    raise typer.Exit(status)

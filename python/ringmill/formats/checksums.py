@@ -1,0 +1,75 @@
+"""Lines of a digest and a file's name, as sha256sum writes and reads them."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import BinaryIO
+
+from ringmill._errors import InputError
+
+LONGEST_LINE = 1 << 16
+_ESCAPES = {b"\\": b"\\\\", b"\n": b"\\n", b"\r": b"\\r"}
+_MEANINGS = {escape: byte for byte, escape in _ESCAPES.items()}
+_PLAIN = re.compile(rb"(?P<digest>[0-9a-fA-F]+)[ \t](?:[ *](?=.))?(?P<name>.+)", re.DOTALL)
+_TAGGED = re.compile(
+    rb"(?P<tag>[\w-]+) ?\((?P<name>.+)\)[ \t]*=[ \t]*(?P<digest>[0-9a-fA-F]+)[ \t]*", re.DOTALL
+)
+
+
+def escaped(name: bytes) -> tuple[bytes, bytes]:
+    """What starts the line, and the name as the line has it."""
+    text = re.sub(rb"[\\\n\r]", lambda match: _ESCAPES[match[0]], name)
+    return b"\\" * (text != name), text
+
+
+def line_for(name: bytes, digest: bytes, tag: str | None = None, zero: bool = False) -> bytes:
+    mark, text = (b"", name) if zero else escaped(name)
+    hexadecimal = digest.hex().encode()
+    body = (
+        b"%s (%s) = %s" % (tag.upper().encode(), text, hexadecimal)
+        if tag
+        else b"%s  %s" % (hexadecimal, text)
+    )
+    return mark + body + (b"\0" if zero else b"\n")
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: bytes
+    digest: bytes
+    tag: str | None
+
+
+def parse(line: bytes) -> Entry | None:
+    """None if the line is malformed."""
+    line = line.lstrip(b" \t")
+    match = _TAGGED.fullmatch(body := line.removeprefix(b"\\")) or _PLAIN.fullmatch(body)
+    if match is None or len(match["digest"]) % 2 or b"\0" in line:
+        return None
+    name = match["name"]
+    if body != line:
+        try:
+            name = re.sub(rb"\\.?", lambda escape: _MEANINGS[escape[0]], name)
+        except KeyError:
+            return None
+    tag = match.groupdict().get("tag")
+    return Entry(name, bytes.fromhex(match["digest"].decode()), tag.decode() if tag else None)
+
+
+def entries(file: BinaryIO, label: str) -> Iterator[tuple[int, Entry | None]]:
+    """Each line's number and meaning. Blank lines and comments are passed over."""
+    for number in count(1):
+        if not (line := file.readline(LONGEST_LINE)):
+            return
+        if number == 1 and line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise InputError(f"{label}: it is in UTF-16; save it as UTF-8")
+        if len(line) == LONGEST_LINE and not line.endswith(b"\n"):
+            while line and not line.endswith(b"\n"):
+                line = file.readline(LONGEST_LINE)
+            yield number, None
+            continue
+        line = line.removeprefix(codecs.BOM_UTF8).removesuffix(b"\n").removesuffix(b"\r")
+        if line.strip() and not line.startswith(b"#"):
+            yield number, parse(line)
