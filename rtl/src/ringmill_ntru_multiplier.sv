@@ -4,7 +4,7 @@
 // 2^Width, where each coefficient of b is 0, 1, 2, or 3 for -1. With mod3_i the modulus is 3, a is
 // read as two's complement, and c is in 0..2.
 //
-// A product takes P * N + R + 3 cycles, for P = ceil(N / Units) passes of which the last has R
+// A product takes P * N + L + 3 cycles, for P = ceil(N / Units) passes of which the last has L
 // coefficients. Cycles and addresses depend on N alone. docs/hardware.md describes the ports.
 module ringmill_ntru_multiplier #(
     parameter  int Units = 10,
