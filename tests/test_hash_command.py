@@ -174,3 +174,21 @@ print(child.wait(), b"/209.7 MB" in shown, end=" ")
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 120_000)
 """
     assert run_python(code) == "0 True True\n"
+
+
+def test_few_descriptors_or_none_for_input_lose_no_file(folder):
+    data, names = fixed_bytes("many", 300_000), [f"f{i}" for i in range(60)]
+    for name in names:
+        (folder / name).write_bytes(data)
+    shell = ["sh", "-c", 'ulimit -n 24; exec "$@" <&-', "sh", *COMMAND, *names, "-"]
+    done = subprocess.run(shell, capture_output=True, check=False)
+    assert done.stdout == b"".join(line(name, data) for name in names)
+    assert (done.returncode, done.stderr) == (1, b"ringmill: -: Bad file descriptor\n")
+
+
+def test_a_list_that_cannot_be_read_does_not_stop_the_next(folder):
+    (folder / "wide").write_text(line("plain", b"").decode(), "utf-16")
+    (folder / "sums").write_bytes(line("plain", b""))
+    result = command("-c", "--strict", "wide", "gone", "sums", status=2)
+    assert (result.stdout, "wide: it is in UTF-16" in result.stderr) == ("plain: OK\n", True)
+    assert command("-c", "--status", "sums").output == ""

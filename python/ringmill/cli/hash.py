@@ -1,6 +1,7 @@
 """`ringmill hash`."""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -38,7 +39,10 @@ class Hashers:
 
 
 def _report(meter: Meter, path: bytes, error: OSError) -> None:
-    meter.complain(f"{printable(path)}: {error.strerror}")
+    hint = ""
+    if isinstance(error, FileNotFoundError) and (path != path.rstrip() or b"\r" in path):
+        hint = " (the name ends in white space, or holds a carriage return)"
+    meter.complain(f"{printable(path)}: {error.strerror}{hint}")
 
 
 def _write_list(hasher: ringmill.Hash, paths: list[bytes], tag: bool, zero: bool) -> int:
@@ -59,6 +63,7 @@ class Checker:
     algorithm: str | None
     meter: Meter
     quiet: bool
+    silent: bool
     ignore_missing: bool
 
     def check(self, path: bytes) -> int:
@@ -66,20 +71,21 @@ class Checker:
         label = "standard input" if path == b"-" else printable(path)
         counts: Counter[str] = Counter()
         try:
-            file = open(0 if path == b"-" else path, "rb", closefd=path != b"-")  # noqa: SIM115
-        except OSError as error:
-            _report(self.meter, path, error)
+            with open(0 if path == b"-" else path, "rb", closefd=path != b"-") as file:
+                lines = self._usable(file, label, counts, from_stdin=path == b"-")
+                for name, group in groupby(lines, lambda line: line[0]):
+                    self._verify(self.hashers[name], (entry for _, entry in group), counts)
+        except BrokenPipeError:
+            raise
+        except (OSError, ringmill.InputError) as error:
+            self.meter.complain(f"{label}: {getattr(error, 'strerror', error)}")
             return 2
-        with file:
-            lines = self._usable(file, label, counts, from_stdin=path == b"-")
-            for name, group in groupby(lines, lambda line: line[0]):
-                self._verify(self.hashers[name], (entry for _, entry in group), counts)
         for key, one, many in [
             ("malformed", "line is improperly formatted", "lines are improperly formatted"),
             ("unread", "listed file could not be read", "listed files could not be read"),
             ("changed", "computed checksum did NOT match", "computed checksums did NOT match"),
         ]:
-            if counts[key]:
+            if counts[key] and not self.silent:
                 self.meter.complain(f"WARNING: {counts[key]} {one if counts[key] == 1 else many}")
         if counts.total() == counts["malformed"]:
             self.meter.complain(f"{label}: no properly formatted checksum lines found")
@@ -96,7 +102,7 @@ class Checker:
         sizes = {a.name: a.digest_size for a in ringmill.algorithms() if a.state_size}
         if self.algorithm is not None:
             sizes = {self.algorithm: sizes[self.algorithm]}
-        for number, entry in checksums.entries(file, label):
+        for number, entry in checksums.entries(file):
             why = "expected a digest in hexadecimal, two spaces and a name"
             if entry is not None and from_stdin and entry.name == b"-":
                 why = "standard input holds the list itself"
@@ -128,7 +134,7 @@ class Checker:
                 _report(self.meter, entry.name, result)
                 outcome, verdict = "unread", b"FAILED open or read"
             counts[outcome] += 1
-            if outcome != "good" or not self.quiet:
+            if not self.silent and (outcome != "good" or not self.quiet):
                 mark, name = (
                     checksums.escaped(entry.name) if b"\n" in entry.name else (b"", entry.name)
                 )
@@ -157,15 +163,22 @@ def hash_files(
     ignore_missing: Annotated[
         bool, typer.Option("--ignore-missing", help="With --check, pass over absent files.")
     ] = False,
+    silent: Annotated[
+        bool, typer.Option("--status", help="With --check, only set the exit status.")
+    ] = False,
+    _as_always: Annotated[
+        bool,
+        typer.Option("--strict", "--warn", "-w", "--binary", "-b", "--text", "-t", hidden=True),
+    ] = False,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
 ) -> None:
     """Print or check the digests of files, as sha256sum does.
 
     Example: ringmill hash *.tar > sums; ringmill hash --check sums
     """
-    if (tag or zero) if check else (quiet or ignore_missing):
+    if (tag or zero) if check else (quiet or silent or ignore_missing):
         raise ringmill.InputError(
-            "--tag and --zero are for printing; --quiet and --ignore-missing for --check"
+            "--tag and --zero are for printing; --quiet, --status and --ignore-missing for --check"
         )
     try:
         salt_bytes = None if salt is None else bytes.fromhex(salt)
@@ -173,11 +186,13 @@ def hash_files(
         raise ringmill.InputError(
             f"--salt: got {salt!r}, expected 8 bytes in hexadecimal"
         ) from error
+    if sys.stdout is None:
+        raise ringmill.InputError("standard output is closed")
     hashers, paths = Hashers(device, salt_bytes), [os.fsencode(name) for name in files or ["-"]]
     hasher = hashers[DEFAULT if algorithm is None else algorithm]
     if not check:
         raise typer.Exit(_write_list(hasher, paths, tag, zero))
     with Meter("Checking", [None]) as meter:
-        checker = Checker(hashers, algorithm and hasher.name, meter, quiet, ignore_missing)
+        checker = Checker(hashers, algorithm and hasher.name, meter, quiet, silent, ignore_missing)
         status = max(map(checker.check, paths))
     raise typer.Exit(status)

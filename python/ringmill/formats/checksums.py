@@ -58,13 +58,13 @@ def parse(line: bytes) -> Entry | None:
     return Entry(name, bytes.fromhex(match["digest"].decode()), tag.decode() if tag else None)
 
 
-def entries(file: BinaryIO, label: str) -> Iterator[tuple[int, Entry | None]]:
+def entries(file: BinaryIO) -> Iterator[tuple[int, Entry | None]]:
     """Each line's number and meaning. Blank lines and comments are passed over."""
     for number in count(1):
         if not (line := file.readline(LONGEST_LINE)):
             return
         if number == 1 and line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            raise InputError(f"{label}: it is in UTF-16; save it as UTF-8")
+            raise InputError("it is in UTF-16; save it as UTF-8")
         if len(line) == LONGEST_LINE and not line.endswith(b"\n"):
             while line and not line.endswith(b"\n"):
                 line = file.readline(LONGEST_LINE)

@@ -1,7 +1,9 @@
 """The digests of many files, read side by side in flat memory."""
 
+import errno
 import os
 import stat
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -29,6 +31,8 @@ class _Reading:
         """Fills the row, unless the file ends first."""
         if self.file is None:
             is_stdin = self.path == b"-"
+            if is_stdin and sys.__stdin__ is None:  # descriptor 0 may be another file by now
+                raise OSError(errno.EBADF, os.strerror(errno.EBADF))
             self.file = FileIO(0 if is_stdin else self.path, closefd=not is_stdin)
         size = 0
         while size < len(row) and (got := os.readv(self.file.fileno(), [row[size:]])):
@@ -43,11 +47,13 @@ class _Reading:
 
 def size_of(path: bytes) -> int | None:
     """None for a pipe or the like, and 0 for what cannot be read."""
+    if path == b"-":
+        return None
     try:
-        status = os.fstat(0) if path == b"-" else os.stat(path)  # noqa: PTH116
+        status = os.stat(path)  # noqa: PTH116
     except OSError:
         return 0
-    return status.st_size if stat.S_ISREG(status.st_mode) and path != b"-" else None
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
 
 
 def digest_files(
@@ -89,11 +95,15 @@ def _read_once(hasher: Hash, readings: list[_Reading], buffer: NDArray[np.uint8]
         try:
             sizes.append(reading.read_into(row.data))
         except OSError as error:
-            reading.end(error)
             sizes.append(0)
+            others_open = any(other.file is not None for other in readings)
+            if error.errno not in (errno.EMFILE, errno.ENFILE) or not others_open:
+                reading.end(error)  # or else it waits for a descriptor
     hasher.update_batch([reading.stream for reading in readings], (rows, sizes))
     ended = [
-        r for r, size in zip(readings, sizes, strict=True) if size < width and r.result is None
+        r
+        for r, size in zip(readings, sizes, strict=True)
+        if size < width and r.file and r.result is None
     ]
     digests = hasher.digest_batch([b""] * len(ended), after=[reading.stream for reading in ended])
     for reading, digest in zip(ended, np.asarray(digests), strict=True):
