@@ -13,11 +13,13 @@
 namespace ringmill::warp {
 namespace {
 
-constexpr int kLanes = 32;
+constexpr int kLanes = 32, kMostThreads = 512;
 constexpr size_t kStack = 128 << 10;
 
 struct Fibre {
-  ucontext_t context;
+  ucontext_t start;
+  void* resume[5];  // for __builtin_setjmp: swapcontext would make a system call each time
+  bool started;
   uint64_t meetings, barriers;
 };
 
@@ -33,27 +35,36 @@ struct Block {
 
 thread_local Block* current = nullptr;
 
+// The fibre after the last is the host.
+[[noreturn, gnu::noinline]] void enter(Fibre& fibre) {
+  if (std::exchange(fibre.started, true)) __builtin_longjmp(fibre.resume, 1);
+  setcontext(&fibre.start);
+  std::abort();
+}
+
+[[gnu::noinline]] void switch_to(Fibre& to, Fibre& from) {
+  if (__builtin_setjmp(from.resume) == 0) enter(to);
+}
+
 void run_thread() {
   Block& block = *current;
   (*block.kernel)();
   const Fibre& mine = block.fibres[block.turn];
   expect(mine.meetings == block.fibres[block.turn | (kLanes - 1)].meetings &&
-             mine.barriers == block.fibres.back().barriers,
+             mine.barriers == block.fibres[block.threads - 1].barriers,
          "threads disagree on the collective calls");
-  ++block.turn;
+  enter(block.fibres[++block.turn]);
 }
 
 void pass_turn(int to) {
   Block& block = *current;
-  const int from = std::exchange(block.turn, to);
-  swapcontext(&block.fibres[from].context, &block.fibres[to].context);
+  switch_to(block.fibres[to], block.fibres[std::exchange(block.turn, to)]);
 }
 
-[[gnu::noinline]] void prepare(ucontext_t& fibre, uint8_t* stack, ucontext_t& successor) {
-  getcontext(&fibre);
-  fibre.uc_stack = {.ss_sp = stack, .ss_flags = 0, .ss_size = kStack};
-  fibre.uc_link = &successor;
-  makecontext(&fibre, run_thread, 0);
+[[gnu::noinline]] void prepare(ucontext_t& start, uint8_t* stack) {
+  getcontext(&start);
+  start.uc_stack = {.ss_sp = stack, .ss_flags = 0, .ss_size = kStack};
+  makecontext(&start, run_thread, 0);
 }
 
 }  // namespace
@@ -83,23 +94,20 @@ const Offer* exchange(const Offer& mine) {
 void emulate(const std::function<void()>& kernel, uint32_t blocks, int threads,
              size_t shared_bytes) {
   expect(shared_bytes <= kMaxSharedBytes, "a kernel asks for more shared memory than a block gets");
-  expect(threads % kLanes == 0 && threads <= block::kMaxThreads, "a block has a bad size");
-  thread_local const auto stacks =
-      std::make_unique_for_overwrite<uint8_t[]>(block::kMaxThreads * kStack);
+  expect(threads % kLanes == 0 && threads <= kMostThreads, "a block has a bad size");
+  thread_local const auto stacks = std::make_unique_for_overwrite<uint8_t[]>(kMostThreads * kStack);
   for (uint32_t index = 0; index < blocks; ++index) {
     Block block = {&kernel,
                    index,
                    blocks,
                    threads,
                    std::vector<uint8_t>(shared_bytes, 0xa5),
-                   std::vector<Fibre>(threads)};
-    ucontext_t host;
-    for (int turn = 0; turn < threads; ++turn) {
-      prepare(block.fibres[turn].context, &stacks[turn * kStack],
-              turn + 1 < threads ? block.fibres[turn + 1].context : host);
-    }
+                   std::vector<Fibre>(threads + 1)};
+    for (int turn = 0; turn < threads; ++turn)
+      prepare(block.fibres[turn].start, &stacks[turn * kStack]);
+    block.fibres.back().started = true;
     current = &block;
-    swapcontext(&host, &block.fibres[0].context);
+    switch_to(block.fibres[0], block.fibres.back());
     current = nullptr;
     expect(std::ranges::count(block.shared, 0) == std::ssize(block.shared),
            "shared memory was not wiped");
