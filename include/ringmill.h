@@ -28,7 +28,7 @@ extern "C" {
 typedef enum ringmill_status {
   RINGMILL_OK = 0,
   RINGMILL_BAD_INPUT = 1,    /* an argument, or an item of a batch that gives no verdicts */
-  RINGMILL_REJECTED = 2,     /* a ciphertext did not decrypt, or a polynomial has no inverse */
+  RINGMILL_REJECTED = 2,     /* a ciphertext, a signature, or a polynomial that has no inverse */
   RINGMILL_DEVICE_ERROR = 3, /* the device is absent, or failed */
   RINGMILL_NO_MEMORY = 4,
   RINGMILL_NO_RANDOMNESS = 5,
@@ -48,7 +48,7 @@ RINGMILL_API const char* ringmill_last_error(void);
 typedef struct ringmill_algorithm {
   const char* name;
   const char* family;
-  const char* kind;   /* "cipher" or "hash" */
+  const char* kind;   /* "cipher", "signer" or "hash" */
   const char* status; /* "standard", "legacy" or "research" */
   const char* caution;
   size_t security_bits; /* as its designers claim */
@@ -57,11 +57,12 @@ typedef struct ringmill_algorithm {
   size_t ciphertext_size;
   size_t max_message_size;
   size_t seed_size;
-  size_t coins_size; /* coins are one or more salts of this size */
+  size_t coins_size; /* a cipher's coins are one or more salts of this size */
   size_t digest_size;
   size_t block_size; /* the bytes of a message that a hash takes in one step */
   size_t salt_size;
   size_t state_size; /* 0 for a hash that takes exactly one block */
+  size_t signature_size;
 } ringmill_algorithm;
 
 /* NULL past the last one. */
@@ -212,8 +213,8 @@ typedef struct ringmill_batch_keys {
 } ringmill_batch_keys;
 
 /* Makes ready what batches of up to `count` items need, with `keys` if they are not NULL. After it,
- * such calls from this thread allocate nothing, unless they fail or hash a message of over 32 KiB
- * in host memory. */
+ * such calls from this thread allocate nothing, unless they fail or have a message of over 32 KiB
+ * in host memory. With GLP from n = 1024 on, each thread also grows its scratch memory once. */
 RINGMILL_API ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t count,
                                                      const ringmill_keys* keys);
 
@@ -256,6 +257,43 @@ RINGMILL_API ringmill_status ringmill_decrypt_batch(
     const ringmill_scheme* scheme, const ringmill_batch* messages, const ringmill_batch* lengths,
     const ringmill_batch* ok, const ringmill_batch_keys* secret_keys,
     const ringmill_batch* ciphertexts, const ringmill_options* options);
+
+/* ---- Signatures ----
+ * Messages have any length. Coins take the place of the fresh randomness of hedged signing. */
+
+typedef enum ringmill_signing {
+  RINGMILL_USUAL = 0, /* deterministic for NTRU-MLS, and otherwise hedged */
+  RINGMILL_HEDGED = 1,
+  RINGMILL_DETERMINISTIC = 2
+} ringmill_signing;
+
+RINGMILL_API ringmill_status ringmill_sign(const ringmill_scheme* scheme, uint8_t* signature,
+                                           size_t signature_size, const ringmill_keys* secret_key,
+                                           const uint8_t* message, size_t message_size,
+                                           ringmill_signing mode, const uint8_t* coins,
+                                           size_t coins_size);
+
+/* RINGMILL_OK only if the signature is valid, and RINGMILL_REJECTED if it is not. */
+RINGMILL_API ringmill_status ringmill_verify(const ringmill_scheme* scheme,
+                                             const ringmill_keys* public_key,
+                                             const uint8_t* signature, size_t signature_size,
+                                             const uint8_t* message, size_t message_size);
+
+/* `attempts` is optional, with rows of a uint32_t: how many a serial signer would have made. */
+RINGMILL_API ringmill_status ringmill_sign_batch(
+    const ringmill_scheme* scheme, const ringmill_batch* signatures, const ringmill_batch* attempts,
+    const ringmill_batch* ok, const ringmill_batch_keys* secret_keys,
+    const ringmill_batch* messages, ringmill_signing mode, const ringmill_batch* coins,
+    const ringmill_options* options);
+
+/* Whatever is wrong with one item, be it a size, its own key or its key index, it is only rejected.
+ */
+RINGMILL_API ringmill_status ringmill_verify_batch(const ringmill_scheme* scheme,
+                                                   const ringmill_batch* ok,
+                                                   const ringmill_batch_keys* public_keys,
+                                                   const ringmill_batch* signatures,
+                                                   const ringmill_batch* messages,
+                                                   const ringmill_options* options);
 
 /* ---- Hashes ----
  * A state stands for a salt and the part of a message that has been read. It is plain bytes, the

@@ -17,6 +17,7 @@ endfunction()
 add_c_program(c_abi native/c_abi.c)
 add_c_program(c_hash native/c_hash.c)
 add_c_program(c_ring native/c_ring.c)
+add_c_program(c_signer native/c_signer.c)
 add_c_program(c_example ../examples/batch.c)
 
 # With this definition, ct::declassify tells Valgrind too. It adds a few instructions that do nothing.

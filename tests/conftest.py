@@ -53,6 +53,16 @@ def cipher(algorithm, backend):
 
 
 @pytest.fixture
+def signer(algorithm, backend):
+    return ringmill.Signer(algorithm.name, backend.device, simd=backend.simd)
+
+
+@pytest.fixture
+def open_signer(backend):
+    return partial(ringmill.Signer, device=backend.device, simd=backend.simd)
+
+
+@pytest.fixture
 def open_ring(backend):
     return partial(ringmill.Ring, device=backend.device, simd=backend.simd)
 

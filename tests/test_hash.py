@@ -196,7 +196,8 @@ HASH, COMPRESS = ringmill.Hash("swifftx-256", "cpu"), ringmill.Hash("swifftx-com
         (lambda: ringmill.Cipher("swifftx-256"), "is a hash, not a cipher; use ringmill.Hash"),
         (lambda: ringmill.Hash("swifftx-265"), "the nearest are swifftx-2"),
         (lambda: HASH.digest("text"), "message: got str, expected bytes; encode it first"),
-        (lambda: HASH.digest(np.zeros(3, np.int32)), "got dtype int32, expected uint8"),
+        (lambda: HASH.digest(np.array(["abc"])[0]), "message: got str_"),
+        (lambda: HASH.digest(np.array([b"abc"])), "drops trailing zero bytes"),
         (lambda: HASH.digest(b"a", unused_bits=8), "unused_bits: got 8"),
         (lambda: HASH.digest_batch(b"bytes"), "got one bytes object"),
         (lambda: HASH.digest_batch([b"a", None]), "messages[1]: got None"),
@@ -226,3 +227,15 @@ except KeyboardInterrupt:
     print(stream.hexdigest())
 """
     assert run_python(code).strip() == expected(256, b"kept").hex()
+
+
+def test_buffers_and_arrow_chunks_are_read_in_place():
+    code = """
+import resource, pyarrow, ringmill
+hasher, item = ringmill.Hash("swifftx-256", "cpu"), bytearray(1 << 20)
+batches = [item] * 60, pyarrow.chunked_array([pyarrow.array([bytes(item)])] * 60)
+digest, before = hasher.digest(item), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+print({row.tobytes() == digest for batch in batches for row in hasher.digest_batch(batch)})
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before < 30_000)
+"""
+    assert run_python(code) == "{True}\nTrue\n"

@@ -116,7 +116,7 @@ SWIFFT = ringmill.Swifft(device="cpu")
         (lambda: SWIFFT.compute(bytes(255)), "block: got 255 bytes, SWIFFT needs 256"),
         (lambda: SWIFFT.compute(bytes(256), signs=b""), "signs: got 0 bytes"),
         (lambda: SWIFFT.compute_batch(np.zeros((1, 128), np.uint8)), "blocks[0]: got 128 bytes"),
-        (lambda: SWIFFT.add(np.zeros(65, np.uint8), 1), "packed outputs cannot be combined"),
+        (lambda: SWIFFT.add(np.zeros(64, np.uint8), 1), "packed outputs cannot be combined"),
         (lambda: SWIFFT.add(np.zeros((2, 64), int), np.zeros((3, 64), int)), "b: got 3 rows"),
         (lambda: SWIFFT.sum(np.zeros(64, int)), "expected (count, 64)"),
     ],

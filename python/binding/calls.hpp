@@ -40,6 +40,23 @@ inline std::pair<nb::bytes, uint8_t*> blank(size_t size) {
   return {bytes, const_cast<uint8_t*>(data_of(bytes))};
 }
 
+// The bytes of any contiguous buffer.
+class Lent {
+ public:
+  explicit Lent(nb::handle object) {
+    if (PyObject_GetBuffer(object.ptr(), &view_, PyBUF_SIMPLE) != 0) throw nb::python_error();
+  }
+  Lent(const Lent&) = delete;
+  Lent& operator=(const Lent&) = delete;
+  ~Lent() { PyBuffer_Release(&view_); }
+
+  const uint8_t* data() const { return static_cast<const uint8_t*>(view_.buf); }
+  size_t size() const { return view_.len; }
+
+ private:
+  Py_buffer view_;
+};
+
 // `rejection` names the exception for RINGMILL_REJECTED.
 inline void check(ringmill_status status, const char* rejection = "DecryptionError") {
   if (status == RINGMILL_OK) return;

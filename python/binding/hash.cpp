@@ -8,23 +8,6 @@ namespace {
 
 using Swifft = Handle<ringmill_swifft, ringmill_swifft_close>;
 
-// The bytes of any contiguous buffer.
-class Lent {
- public:
-  explicit Lent(nb::handle object) {
-    if (PyObject_GetBuffer(object.ptr(), &view_, PyBUF_SIMPLE) != 0) throw nb::python_error();
-  }
-  Lent(const Lent&) = delete;
-  Lent& operator=(const Lent&) = delete;
-  ~Lent() { PyBuffer_Release(&view_); }
-
-  const uint8_t* data() const { return static_cast<const uint8_t*>(view_.buf); }
-  size_t size() const { return view_.len; }
-
- private:
-  Py_buffer view_;
-};
-
 // A short message is over before a signal could be missed, and polling has a cost.
 template <class Call>
 void read(const Lent& message, Call call) {

@@ -24,7 +24,7 @@ nb::tuple describe(const ringmill_algorithm& a) {
   return nb::make_tuple(a.name, a.family, a.kind, a.status, a.caution, a.security_bits,
                         a.public_key_size, a.secret_key_size, a.ciphertext_size, a.max_message_size,
                         a.seed_size, a.coins_size, a.digest_size, a.block_size, a.salt_size,
-                        a.state_size);
+                        a.state_size, a.signature_size);
 }
 
 void bind_listings(nb::module_& m) {
@@ -66,15 +66,25 @@ void bind_memory(nb::module_& m) {
                              gpu);
     }));
   });
-  m.def("locate", [](const nb::list& items, uintptr_t addresses, uintptr_t lengths) {
-    for (size_t i = 0; i < items.size(); ++i) {
-      PyObject* item = PyList_GET_ITEM(items.ptr(), i);
-      if (!PyBytes_CheckExact(item)) return false;
-      at<const char*>(addresses)[i] = PyBytes_AS_STRING(item);
-      at<uint64_t>(lengths)[i] = PyBytes_GET_SIZE(item);
-    }
-    return true;
-  });
+  m.def("locate",
+        [](const nb::list& items, bool converted, uintptr_t addresses, uintptr_t lengths) {
+          for (size_t i = 0; i < items.size(); ++i) {
+            PyObject* item = PyList_GET_ITEM(items.ptr(), i);
+            const char* data = nullptr;
+            uint64_t size = UINT64_MAX;
+            if (PyBytes_CheckExact(item)) {
+              data = PyBytes_AS_STRING(item), size = PyBytes_GET_SIZE(item);
+            } else if (converted && PyMemoryView_Check(item)) {
+              data = static_cast<const char*>(PyMemoryView_GET_BUFFER(item)->buf),
+              size = PyMemoryView_GET_BUFFER(item)->len;
+            } else if (!converted) {
+              return false;
+            }
+            at<const char*>(addresses)[i] = data;
+            at<uint64_t>(lengths)[i] = size;
+          }
+          return true;
+        });
   nb::class_<Batch>(m, "Batch")
       .def("__init__",
            [](Batch* self, uintptr_t data, uint64_t count, uint64_t row_size, uint64_t stride,
@@ -183,6 +193,50 @@ void decrypt_batch(const Scheme& scheme, const Keys* table, uint64_t first,
   if (status != RINGMILL_REJECTED) check(status);  // `ok` has the verdicts
 }
 
+nb::bytes sign_one(const Scheme& scheme, const Keys& key, nb::handle data, int mode,
+                   const MaybeBytes& coins) {
+  const Lent message(data);
+  const size_t size = ringmill_scheme_algorithm(scheme.get())->signature_size,
+               seed_size = size_of(coins);
+  const auto signature = blank(size);
+  const uint8_t* seed = data_of(coins);
+  check(without_gil([&] {
+    return ringmill_sign(scheme.get(), signature.second, size, key.get(), message.data(),
+                         message.size(), static_cast<ringmill_signing>(mode), seed, seed_size);
+  }));
+  return signature.first;
+}
+
+void verify_one(const Scheme& scheme, const Keys& key, nb::handle claimed, nb::handle data) {
+  const Lent signature(claimed), message(data);
+  check(without_gil([&] {
+          return ringmill_verify(scheme.get(), key.get(), signature.data(), signature.size(),
+                                 message.data(), message.size());
+        }),
+        "InvalidSignature");
+}
+
+void sign_batch(const Scheme& scheme, const Keys* table, int mode, uint64_t first,
+                const MaybeBatch& key_rows, const Batch& signatures, const MaybeBatch& attempts,
+                const Batch& messages, const MaybeBatch& coins) {
+  const ringmill_batch_keys keys = keys_of(table, key_rows);
+  check(interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_sign_batch(scheme.get(), &signatures, pointer_to(attempts), nullptr, &keys,
+                               &messages, static_cast<ringmill_signing>(mode), pointer_to(coins),
+                               options);
+  }));
+}
+
+void verify_batch(const Scheme& scheme, const Keys* table, uint64_t first,
+                  const MaybeBatch& key_rows, const Batch& ok, const Batch& signatures,
+                  const Batch& messages) {
+  const ringmill_batch_keys keys = keys_of(table, key_rows);
+  const ringmill_status status = interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_verify_batch(scheme.get(), &ok, &keys, &signatures, &messages, options);
+  });
+  if (status != RINGMILL_REJECTED) check(status);
+}
+
 void bind_scheme(nb::module_& m) {
   const auto any = [] { return nb::arg(); };
   const auto maybe = [] { return nb::arg().none(); };
@@ -204,6 +258,10 @@ void bind_scheme(nb::module_& m) {
       .def("keygen", keygen, maybe())
       .def("encrypt", encrypt_one, any(), any(), maybe())
       .def("decrypt", decrypt_one)
+      .def("sign", sign_one, any(), any(), any(), maybe())
+      .def("verify", verify_one)
+      .def("sign_batch", sign_batch, maybe(), any(), any(), maybe(), any(), maybe(), any(), maybe())
+      .def("verify_batch", verify_batch, maybe(), any(), maybe(), any(), any(), any())
       .def("keygen_batch", keygen_batch, any(), any(), any(), maybe())
       .def("encrypt_batch", encrypt_batch, maybe(), any(), maybe(), any(), any(), maybe())
       .def("decrypt_batch", decrypt_batch, maybe(), any(), maybe(), any(), any(), any(), any());

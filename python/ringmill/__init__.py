@@ -9,6 +9,7 @@ from ringmill._errors import (
     Error,
     InputError,
     InputTypeError,
+    InvalidSignature,
     NotInvertibleError,
     OutOfMemoryError,
 )
@@ -17,6 +18,7 @@ from ringmill._keys import KeyPair, PublicKey, PublicKeyTable, SecretKey, Secret
 from ringmill._plaintexts import Plaintexts
 from ringmill._registry import Algorithm, Device, algorithms, devices
 from ringmill._ring import Inverses, Ring
+from ringmill._signer import Signer, Verdicts
 from ringmill._swifft import Swifft
 
 __version__: str = _native.version()
@@ -33,6 +35,7 @@ __all__ = [
     "HashStream",
     "InputError",
     "InputTypeError",
+    "InvalidSignature",
     "Inverses",
     "KeyPair",
     "NotInvertibleError",
@@ -43,7 +46,9 @@ __all__ = [
     "Ring",
     "SecretKey",
     "SecretKeyTable",
+    "Signer",
     "Swifft",
+    "Verdicts",
     "algorithms",
     "device_empty",
     "devices",

@@ -46,12 +46,27 @@ def read_bytes(name: str, value: Any) -> bytes:
     raise wrong_type(name, value, "bytes")
 
 
-def _bytes_or_empty(name: str, value: Any) -> bytes:
+def read_buffer(name: str, value: Any) -> bytes | memoryview:
+    """Like read_bytes, but in place where it can be, and for any buffer of bytes."""
+    if type(value) is bytes:
+        return value
+    if isinstance(value, str | np.generic | np.ma.MaskedArray):
+        return read_bytes(name, value)
+    if isinstance(value, np.ndarray | memoryview):
+        byte_array(name, value, 1)
+    try:
+        view = memoryview(value)
+    except TypeError:
+        return read_bytes(name, value)
+    return view if view.c_contiguous else view.tobytes()
+
+
+def _buffer_or_none(name: str, value: Any) -> bytes | memoryview | None:
     """For items that get a verdict: whatever is not bytes becomes a row that fails."""
     try:
-        return read_bytes(name, value)
+        return read_buffer(name, value)
     except InputError:
-        return b""
+        return None
 
 
 def read_integers(name: str, value: Any, *, verdicts: bool = False) -> IntegerRows:
@@ -141,7 +156,7 @@ def read_batch(
         raise wrong_type(name, value, _FORMS)
     items = value if is_objects or isinstance(value, list | tuple) else list(value)
     return ListRows(
-        name, items, typical_size, to_bytes or (_bytes_or_empty if verdicts else read_bytes)
+        name, items, typical_size, to_bytes or (_buffer_or_none if verdicts else read_buffer)
     )
 
 

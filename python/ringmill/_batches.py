@@ -61,6 +61,11 @@ def _packed_window(data: View, lengths: NDArray[Any]) -> Window:
     )
 
 
+def _scattered_window(addresses: View, lengths: View, owners: object) -> Window:
+    window = _window(addresses, addresses.shape[0], sys.maxsize, lengths=lengths, flags=SCATTERED)
+    return Window(window.batch, (window.owners, owners))
+
+
 def _beside(data: View, other: View) -> View:
     """`other`, moved to where `data` is."""
     if other.gpu == data.gpu:
@@ -163,14 +168,18 @@ class PackedRows(Rows):
 
 
 class ListRows(Rows):
-    """Bytes are read where they lie. `to_bytes(name, item)` converts or refuses any other item."""
+    """Items are read where they lie.
+
+    `to_bytes(name, item)` refuses one that is not bytes, or gives a contiguous form, or None to
+    fail it alone.
+    """
 
     def __init__(
         self,
         name: str,
         items: Sequence[Any],
         typical_size: int,
-        to_bytes: Callable[[str, Any], bytes],
+        to_bytes: Callable[[str, Any], bytes | memoryview | None],
     ) -> None:
         self.name, self.count, self.most = name, len(items), rows_per_window(typical_size)
         self._items, self._to_bytes = items, to_bytes
@@ -179,37 +188,47 @@ class ListRows(Rows):
         items = list(self._items[start:stop])
         addresses = View.of(self.name, np.empty(len(items), np.uintp))
         lengths = View.of(self.name, np.empty(len(items), np.uint64))
-        while not _native.locate(items, addresses.address, lengths.address):
+        if not _native.locate(items, False, addresses.address, lengths.address):
             items = [
                 self._to_bytes(f"{self.name}[{i}]", item) for i, item in enumerate(items, start)
             ]
-        window = _window(addresses, len(items), sys.maxsize, lengths=lengths, flags=SCATTERED)
-        return Window(window.batch, (window.owners, items))
+            _native.locate(items, True, addresses.address, lengths.address)
+        return _scattered_window(addresses, lengths, items)
 
 
 class ArrowRows(Rows):
-    """An Arrow binary array, chunked or not. Nulls count as empty rows."""
+    """An Arrow binary array, chunked or not, read where it lies. A null fails its item."""
 
     def __init__(self, name: str, array: Any) -> None:
         self.name, self.count, self._array = name, len(array), array
-        self.most = max(rows_per_window(array.nbytes // max(len(array), 1)), 256)
+        self.most = rows_per_window(16)
 
     def window(self, start: int, stop: int) -> Window:
         import pyarrow
 
         part = self._array.slice(start, stop - start)
         pieces = part.chunks if isinstance(part, pyarrow.ChunkedArray) else [part]
-        if len(pieces) == 1 and not pyarrow.types.is_fixed_size_binary(part.type):
-            part = pieces[0]
-        else:  # casting a slice of a fixed-size array would copy all of its parent
-            part = pyarrow.concat_arrays(pieces or [pyarrow.array([], part.type)])
-        part = part.cast(pyarrow.large_binary())
-        if part.null_count:
-            part = part.fill_null(b"")
-        _, offsets, data = part.buffers()
-        ends = np.frombuffer(offsets, np.int64, len(part) + 1, 8 * part.offset)
-        view = View.of(self.name, np.frombuffer(data or b"", np.uint8))
-        return _window(view, len(part), view.shape[0], offsets=View.of(self.name, ends))
+        addresses, lengths = np.empty(len(part), np.uintp), np.empty(len(part), np.uint64)
+        done, kept = 0, []
+        for piece in filter(len, pieces):
+            if pyarrow.types.is_fixed_size_binary(piece.type):
+                ends = (np.arange(len(piece) + 1) + piece.offset) * piece.type.byte_width
+            else:
+                if piece.type not in (pyarrow.binary(), pyarrow.large_binary()):
+                    piece = piece.cast(pyarrow.large_binary())
+                width = 4 if piece.type == pyarrow.binary() else 8
+                ends = np.frombuffer(
+                    piece.buffers()[1], f"i{width}", len(piece) + 1, width * piece.offset
+                )
+            data, rows = piece.buffers()[-1], slice(done, done := done + len(piece))
+            addresses[rows] = ends[:-1].astype(np.uintp) + np.uintp(
+                data.address if data is not None else 0
+            )
+            lengths[rows] = np.diff(ends)
+            if piece.null_count:
+                lengths[rows][np.asarray(piece.is_null())] = 2**64 - 1
+            kept.append(piece)
+        return _scattered_window(View.of(self.name, addresses), View.of(self.name, lengths), kept)
 
 
 def check_counts(count: int, counted_by: str, *arguments: Rows | None) -> None:

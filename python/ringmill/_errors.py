@@ -21,6 +21,10 @@ class DecryptionError(Error):
     """A ciphertext did not decrypt. No reason is given, because a reason would help an attacker."""
 
 
+class InvalidSignature(Error):
+    """A signature is not valid for its key and message."""
+
+
 class DeviceError(Error, RuntimeError):
     """A device is absent or has failed. This is never a verdict on the data."""
 

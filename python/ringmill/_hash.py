@@ -9,7 +9,14 @@ from typing import Any, Self
 import numpy as np
 
 from ringmill import _batches, _native
-from ringmill._arguments import BytesLike, output, read_batch, read_bytes, read_integers
+from ringmill._arguments import (
+    BytesLike,
+    output,
+    read_batch,
+    read_buffer,
+    read_bytes,
+    read_integers,
+)
 from ringmill._arrays import Array, View, whole_number
 from ringmill._batches import ArrayRows, BatchLike, Rows, SharedRow
 from ringmill._errors import InputError, wrong_type
@@ -17,20 +24,12 @@ from ringmill._named import Named
 
 
 def _message(data: Any) -> bytes | memoryview:
-    """Any contiguous buffer is read in place, as by hashlib."""
-    if type(data) is bytes:
+    """As for hashlib, a contiguous array of numbers of any shape stands for its bytes."""
+    if type(data) is np.ndarray and data.dtype.kind in "biufc" and data.flags.c_contiguous:
+        data = data.reshape(-1).view(np.uint8)
+    elif isinstance(data, memoryview) and data.c_contiguous:
         return data
-    if isinstance(data, np.ndarray) and (data.ndim != 1 or data.dtype != np.uint8):
-        return read_bytes("message", data)  # which says why not
-    try:
-        view = memoryview(data)
-    except TypeError:
-        return read_bytes("message", data)
-    return (
-        view
-        if view.c_contiguous and type(data) is not np.ma.MaskedArray
-        else read_bytes("message", data)
-    )
+    return read_buffer("message", data)
 
 
 def _unused_bits(value: Any) -> Rows | None:
@@ -107,12 +106,12 @@ class Hash(Named):
         )
         return digests
 
-    def new(self, message: BytesLike = b"") -> "HashStream":
+    def new(self, message: BytesLike = b"", *, usedforsecurity: bool = True) -> "HashStream":
         """A stream like hashlib's, so `hashlib.file_digest(file, hasher.new)` works."""
         if self._start is None:
             raise InputError(f"new: {self.name} takes one whole block; use digest")
         stream = HashStream(self, self._start)
-        if len(first := _message(message)):
+        if memoryview(first := _message(message)).nbytes:
             stream.update(first)
         return stream
 

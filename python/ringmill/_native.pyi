@@ -1,7 +1,7 @@
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 _Algorithm: TypeAlias = tuple[
-    str, str, str, str, str, int, int, int, int, int, int, int, int, int, int, int
+    str, str, str, str, str, int, int, int, int, int, int, int, int, int, int, int, int
 ]
 
 def version() -> str: ...
@@ -21,8 +21,9 @@ def gather(
     /,
 ) -> None: ...
 
-# Writes where each item lies, as pointers and uint64. False if one is not exactly bytes.
-def locate(items: list[bytes], addresses: int, lengths: int, /) -> bool: ...
+# Writes where each item lies, as pointers and uint64. False if one is not just bytes, unless they
+# are converted: then a memoryview is contiguous, and None gets a length that fails its item.
+def locate(items: list[Any], converted: bool, addresses: int, lengths: int, /) -> bool: ...
 def describe_capsule(capsule: object, /) -> tuple[int, list[int], list[int], int, int]: ...
 def make_capsule(
     owner: object, address: int, shape: tuple[int, ...], code: int, bits: int, gpu: int, /
@@ -63,6 +64,12 @@ class Scheme:
     def keygen(self, seed: bytes | None, /) -> tuple[Keys, Keys]: ...
     def encrypt(self, key: Keys, message: bytes, coins: bytes | None, /) -> bytes: ...
     def decrypt(self, key: Keys, ciphertext: bytes, /) -> bytes: ...
+    def sign(
+        self, key: Keys, message: bytes | memoryview, mode: int, coins: bytes | None, /
+    ) -> bytes: ...
+    def verify(
+        self, key: Keys, signature: bytes | memoryview, message: bytes | memoryview, /
+    ) -> None: ...
     def keygen_batch(
         self, first: int, public_keys: Batch, secret_keys: Batch, seeds: Batch | None, /
     ) -> None: ...
@@ -76,6 +83,28 @@ class Scheme:
         ciphertexts: Batch,
         messages: Batch,
         coins: Batch | None,
+        /,
+    ) -> None: ...
+    def sign_batch(
+        self,
+        table: Keys | None,
+        mode: int,
+        first: int,
+        key_rows: Batch | None,
+        signatures: Batch,
+        attempts: Batch | None,
+        messages: Batch,
+        coins: Batch | None,
+        /,
+    ) -> None: ...
+    def verify_batch(
+        self,
+        table: Keys | None,
+        first: int,
+        key_rows: Batch | None,
+        ok: Batch,
+        signatures: Batch,
+        messages: Batch,
         /,
     ) -> None: ...
     def decrypt_batch(

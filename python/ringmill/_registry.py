@@ -26,6 +26,7 @@ class Algorithm:
     block_size: int = 0
     salt_size: int = 0
     state_size: int = 0
+    signature_size: int = 0
 
 
 class Device(str):

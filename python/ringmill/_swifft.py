@@ -45,14 +45,17 @@ def _read_values(name: str, value: Any) -> View:
     if isinstance(value, int) and not isinstance(value, bool):
         value %= _MODULUS
     view = View.of(name, value) if is_array(value) else None
+    if view is not None and view.dtype == np.uint8:
+        raise InputTypeError(
+            f"{name}: got bytes, expected 64 values; packed outputs cannot be combined"
+        )
     if view is None or view.dtype != np.uint16 or not view.shape:
         if view is not None and view.gpu is not None:
             raise InputTypeError(f"{name}: got dtype {view.dtype} on a GPU, expected uint16")
         residues = (_integers(name, value) % np.uint16(_MODULUS)).astype(np.uint16)
         view = View.of(name, residues if residues.ndim else np.full(_VALUES, residues))
     if len(view.shape) > 2 or view.shape[-1] != _VALUES:
-        hint = "; packed outputs cannot be combined" if view.shape[-1] == _PACKED else ""
-        raise InputError(f"{name}: got shape {view.shape}, expected (64,) or (count, 64){hint}")
+        raise InputError(f"{name}: got shape {view.shape}, expected (64,) or (count, 64)")
     return view
 
 

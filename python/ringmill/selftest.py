@@ -13,6 +13,7 @@ from ringmill._cipher import Cipher
 from ringmill._hash import Hash
 from ringmill._registry import SIMD_TARGETS, Algorithm, devices
 from ringmill._ring import Ring
+from ringmill._signer import Signer
 from ringmill._swifft import Swifft
 
 
@@ -60,7 +61,7 @@ class Case:
 
     @staticmethod
     def of(algorithm: Algorithm) -> "Case":
-        lengths = [0, 1, 32, algorithm.max_message_size]
+        lengths = [0, 1, 32, algorithm.max_message_size] if algorithm.kind == "cipher" else [0, 200]
         return Case(
             draw(algorithm, "seed", [algorithm.seed_size] * len(lengths)),
             draw(algorithm, "message", lengths),
@@ -79,7 +80,8 @@ def known_answers() -> dict[str, str]:
 
 def check(algorithm: Algorithm, backend: Backend) -> str | None:
     """What went wrong, or None."""
-    return {"cipher": _check_cipher, "hash": _check_hash}[algorithm.kind](algorithm, backend)
+    checks = {"cipher": _check_cipher, "signer": _check_signer, "hash": _check_hash}
+    return checks[algorithm.kind](algorithm, backend)
 
 
 def _is_known(algorithm: Algorithm, *outputs: Array) -> bool:
@@ -91,6 +93,21 @@ def _check_hash(algorithm: Algorithm, backend: Backend) -> str | None:
     hasher = Hash(algorithm.name, backend.device, simd=backend.simd)
     if not _is_known(algorithm, hasher.digest_batch(hash_inputs(algorithm))):
         return "digests differ from the known answer"
+    return None
+
+
+def _check_signer(algorithm: Algorithm, backend: Backend) -> str | None:
+    signer, case = Signer(algorithm.name, backend.device, simd=backend.simd), Case.of(algorithm)
+    publics, secrets = signer.keygen_batch(seeds=case.seeds)
+    signatures = np.asarray(signer.sign_batch(secrets, case.messages, coins=case.coins))
+    if not _is_known(algorithm, publics, secrets, signatures):
+        return "keys or signatures differ from the known answer"
+    signatures[0, 40] ^= 1
+    if np.asarray(signer.verify_batch(publics, signatures, case.messages)).tolist() != [
+        False,
+        True,
+    ]:
+        return "an altered signature was accepted, or a good one was not"
     return None
 
 

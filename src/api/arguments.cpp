@@ -68,20 +68,24 @@ bool overlap(const Rows& fixed, uint64_t count, const Rows& other, uint64_t othe
       meets(other.offsets, (other_count + 1) * sizeof(uint64_t))) {
     return true;
   }
+  // Rows may be fields of the same array of records as the fixed ones.
+  const auto misses_the_gaps = [&](const uint8_t* row, uint64_t size) {
+    const auto start = reinterpret_cast<uintptr_t>(row);
+    const uint64_t gap = start >= begin ? (start - begin) % fixed.stride
+                                        : fixed.stride - (begin - start) % fixed.stride;
+    return gap < fixed.width || gap + size > fixed.stride;
+  };
   if (other.scattered) {
     for (uint64_t i = 0; i < other_count; ++i) {
-      if (const Row row = other[i]; row.size != kBadSize && meets(row.data, row.size)) return true;
+      const Row row = other[i];
+      if (row.size != kBadSize && meets(row.data, row.size) && misses_the_gaps(row.data, row.size))
+        return true;
     }
     return meets(other.data, other_count * other.stride);
   }
   if (other.width == 0 || !meets(other.data, (other_count - 1) * other.stride + other.width))
     return false;
-  if (other.stride != fixed.stride) return true;
-  // They may be two fields of one array of records.
-  const auto start = reinterpret_cast<uintptr_t>(other.data);
-  const uint64_t gap = start >= begin ? (start - begin) % fixed.stride
-                                      : fixed.stride - (begin - start) % fixed.stride;
-  return gap < fixed.width || gap + other.width > fixed.stride;
+  return other.stride != fixed.stride || misses_the_gaps(other.data, other.width);
 }
 
 int gpu_holding(const ringmill_batch& batch, const char* name) {

@@ -19,8 +19,7 @@ void ByteColumns::input(Column column, Name names, const ringmill_batch* batch, 
   sizes_[column] = sizes;
   // One width for all rows is the argument's shape.
   if (rows.ragged() || batch_.job.count == 0 || sizes.allow(rows.width)) return;
-  if (!single_ || !judges_)
-    fail(Fault::input, name(column), at(0), ": ", misfit(column, rows.width));
+  if (!tolerant_) fail(Fault::input, name(column), at(0), ": ", misfit(column, rows.width));
 }
 
 void ByteColumns::output(Column column, Name names, const ringmill_batch* batch, uint64_t size,

@@ -62,7 +62,8 @@ class ByteColumns : protected Columns {
   void blame_sizes(std::initializer_list<Column> columns, uint64_t item) const;
 
   const bool single_;
-  bool judges_ = false;  // then a lone input of the wrong size is not an error, but fails its item
+  bool tolerant_ =
+      false;  // then rows that all have a wrong size are no error, but fail their items
 
  private:
   void require_fixed(Column column, uint64_t size, const char* otherwise);

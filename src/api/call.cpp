@@ -18,8 +18,14 @@ Call::Call(const ringmill_scheme* scheme, Operation operation, Shape shape,
                   options),
       scheme_(*scheme),
       algorithm_(scheme->keyed()),
+      signer_(dynamic_cast<const SignerAlgorithm*>(&algorithm_)),
       operation_(operation) {
-  judges_ = operation == Operation::decrypt;
+  const bool signs = operation == Operation::sign || operation == Operation::verify;
+  if (operation != Operation::keygen && signs != (signer_ != nullptr)) {
+    fail(Fault::input, "scheme: ", sizes().name, " is a ", sizes().kind, ", not a ",
+         signs ? "signer" : "cipher");
+  }
+  tolerant_ = operation == Operation::verify || (operation == Operation::decrypt && single_);
 }
 
 void Call::keys(KeyKind kind, const ringmill_batch_keys* keys) {
@@ -80,27 +86,81 @@ std::string Call::flaw_of_key_at(uint64_t item) const {
                      fetch(kKeys, item, scratch, longest_key(sizes(), key_kind_)));
 }
 
+int Call::place_signatures() {
+  constexpr double kByteOnGpu = 50,
+                   kLatency = 10;  // a lone item takes that many times a core's time
+  constexpr uint64_t kLanes = 8, kMostToSign = 1 << 17;
+  Job& job = batch_.job;
+  const Survey messages = batch_.fit_to_rows(kInput);
+  const double effort = signer_->effort(operation_, messages.mean);
+  const int device =
+      device_for({.effort = effort,
+                  .bytes = item_size() + static_cast<double>(messages.mean),
+                  .longest_on_gpu = kByteOnGpu * static_cast<double>(messages.longest) +
+                                    kLatency * signer_->effort(Operation::verify, 0),
+                  .shares_an_item = operation_ == Operation::sign});
+  if (device == kCpu) {
+    job.threads = static_cast<uint32_t>(std::max<uint64_t>(scheme_.threads / job.count, 1));
+    batch_.size_tasks(effort, kLanes);
+  } else if (operation_ != Operation::verify && (batch_.chunk == 0 || batch_.chunk > kMostToSign)) {
+    batch_.chunk = kMostToSign;
+  }
+  return device;
+}
+
+// For one message, where it, its key and its seed are all on the host and in order.
+void Call::use_note(Scratch& scratch) {
+  Job& job = batch_.job;
+  const size_t size = signer_->note_size();
+  if (size == 0 || job.count != 1 || data_gpu_ >= 0 || !job.has_one_key() ||
+      job.columns[kInput][0].size == kBadSize ||
+      (job.columns[kRandomness].present &&
+       job.columns[kRandomness][0].size != sizes().coins_size)) {
+    return;
+  }
+  auto* note = scratch.take<uint8_t>(size);
+  signer_->write_note(scheme_.target, job, note);
+  job.columns[kInput] = job.columns[kRandomness] = {};
+  job.columns[kFourthInput] = Rows::dense(note, size);
+  batch_.placements[kFourthInput] = {.secret = true, .limit = size};
+  batch_.mapped = table_ != nullptr;  // a raw key is read too often for that
+}
+
 void Call::execute() {
   Job& job = batch_.job;
   if (job.count == 0) return;
   check_overlaps();
-  const int device = choose_device(home(), job.count, scheme_.threads);
+  const int device =
+      signer_ ? place_signatures() : choose_device(home(), job.count, scheme_.threads);
+  Scratch scratch;
   const uint64_t failed = guarded([&] {
     if (table_ != nullptr) {
-      Rows& keys = job.columns[kKeys] = device == kCpu ? table_->on_host() : table_->on_gpu(device);
-      batch_.placements[kKeys].on_device = device != kCpu;
-      if (device == kCpu) job.expanded_keys = table_->expanded(scheme_.target);
+      job.columns[kKeys] = table_->on_host();
       if (!job.is_table(kKeys))
-        keys = {.present = true, .data = keys.data, .width = table_->on_host()[0].size};
+        job.columns[kKeys] = {
+            .present = true, .data = table_->on_host().data, .width = table_->on_host()[0].size};
     }
-    if (operation_ != Operation::decrypt && !job.columns[kRandomness].present) draw_seed(job.seed);
-    return run_on(device, batch_, SchemeKernel(scheme_, operation_));
+    if (!judges() && !job.columns[kRandomness].present) draw_seed(job.seed);
+    if (device != kCpu && operation_ == Operation::sign) use_note(scratch);
+    if (table_ != nullptr && device == kCpu) job.expanded_keys = table_->expanded(scheme_.target);
+    if (table_ != nullptr && device != kCpu) {
+      const Rows keys = table_->on_gpu(device);
+      job.columns[kKeys].data = keys.data;
+      if (job.is_table(kKeys)) job.columns[kKeys] = keys;
+      batch_.placements[kKeys].on_device = true;
+      job.expanded_keys = table_->expanded_on_gpu(scheme_.target, device);
+    }
+    return run_on(device, batch_, SchemeKernel(scheme_, operation_, device));
   });
   if (failed != kNoItem) explain(failed);
 }
 
 void Call::explain(uint64_t item) const {
-  if (judges_) fail(Fault::rejected, name(kInput), at(item), ": decryption failed");
+  if (operation_ == Operation::decrypt)
+    fail(Fault::rejected, name(kInput), at(item), ": decryption failed");
+  if (operation_ == Operation::verify)
+    fail(Fault::rejected, name(kSecondInput), at(item),
+         ": it is not valid for this key and message");
   blame_sizes({kInput, kRandomness}, item);
   const Job& job = batch_.job;
   if (job.is_table(kKeys)) {

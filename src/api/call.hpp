@@ -20,6 +20,11 @@ class Call final : public ByteColumns {
   void execute();
 
  private:
+  bool judges() const {
+    return operation_ == Operation::decrypt || operation_ == Operation::verify;
+  }
+  int place_signatures();
+  void use_note(Scratch& scratch);
   void use_table(const ringmill_keys& table, const ringmill_batch* index);
   void use_raw_keys(const ringmill_batch* rows);
   std::string flaw_of_key_at(uint64_t item) const;
@@ -29,6 +34,7 @@ class Call final : public ByteColumns {
 
   const ringmill_scheme& scheme_;
   const KeyedAlgorithm& algorithm_;
+  const SignerAlgorithm* const signer_;
   const Operation operation_;
   const ringmill_keys* table_ = nullptr;
   KeyKind key_kind_ = KeyKind::public_key;

@@ -89,7 +89,9 @@ int Columns::device_for(Cost cost) const {
   constexpr double kLaunchTime = 100e3, kBytesEachNanosecond = 10;
   if (const int device = home(); device != kAuto) return device;
   const auto count = static_cast<double>(batch_.job.count);
-  const double on_cpu = cost.effort * count / std::min<double>(settings_.threads, count);
+  const double on_cpu =
+      cost.effort * count /
+      std::min<double>(settings_.threads, cost.shares_an_item ? settings_.threads : count);
   const double on_gpu =
       kLaunchTime + count * cost.bytes / kBytesEachNanosecond + cost.longest_on_gpu;
   return on_cpu > 2 * on_gpu ? best_device() : kCpu;

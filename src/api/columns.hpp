@@ -44,6 +44,7 @@ class Columns {
   struct Cost {
     double effort, bytes;  // of a mean item, on one core
     double longest_on_gpu = 0;
+    bool shares_an_item = false;  // among threads
   };
   int device_for(Cost cost) const;
 

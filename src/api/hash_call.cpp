@@ -9,21 +9,6 @@ namespace {
 // Nanoseconds for a block: on a core, and for one message on a GPU.
 constexpr double kStepOnCpu = 900, kStepOnGpu = 9000;
 
-// Of the rows in host memory that are within their bounds.
-struct Survey {
-  Survey(const Rows& rows, uint64_t count) {
-    if (!rows.ragged()) mean = longest = rows.width;
-    double total = 0;
-    for (uint64_t i = 0; rows.ragged() && i < count; ++i) {
-      const uint64_t size = rows[i].size;
-      if (size != kBadSize) total += static_cast<double>(size), longest = std::max(longest, size);
-    }
-    mean += static_cast<uint64_t>(total / static_cast<double>(count));
-  }
-
-  uint64_t mean = 0, longest = 0;
-};
-
 double steps(const Description& sizes, uint64_t size) {
   return static_cast<double>(size) / sizes.block_size + (sizes.state_size != 0 ? 1 : 0);
 }
@@ -104,16 +89,10 @@ void HashCall::execute(const ringmill_batch* out, const ringmill_batch* ok,
 
 uint64_t HashCall::run_batch(Operation operation, Batch& batch) const {
   constexpr uint64_t kLanes = 16;
-  if (Batch::Placement& messages = batch.placements[kInput]; !messages.on_device) {
-    const Survey survey(batch.job.columns[kInput], batch.job.count);
-    if (scheme_.sizes().state_size != 0) {
-      messages.limit = survey.longest;
-      if (batch.job.columns[kInput].ragged()) messages.typical = survey.mean + 1;
-    }
-    if (device_ == kCpu)
-      batch.size_tasks(kStepOnCpu * (steps(scheme_.sizes(), survey.mean) + 0.1), kLanes);
-  }
-  return run_on(device_, batch, SchemeKernel(scheme_, operation));
+  const Description& d = scheme_.sizes();
+  const uint64_t mean = d.state_size != 0 ? batch.fit_to_rows(kInput).mean : d.block_size;
+  if (device_ == kCpu) batch.size_tasks(kStepOnCpu * steps(d, mean), kLanes);
+  return run_on(device_, batch, SchemeKernel(scheme_, operation, device_));
 }
 
 uint64_t HashCall::run_part(Operation operation, const Job& job, Placed placed) const {

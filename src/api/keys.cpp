@@ -80,25 +80,34 @@ Rows ringmill_keys::rows_at(uint8_t* base) const {
           .lengths = base};
 }
 
+std::unique_ptr<gpu::Buffer> ringmill_keys::upload(const uint8_t* data, size_t size,
+                                                   int gpu) const {
+  // From ordinary memory, the driver would leave the keys in a staging buffer of its own.
+  std::optional<gpu::Buffer> pinned;
+  if (kind == KeyKind::secret_key)
+    std::memcpy(pinned.emplace(gpu::Memory::pinned, gpu, size).data(), data, size);
+  auto copy = std::make_unique<gpu::Buffer>(gpu::Memory::device, gpu, size);
+  gpu::copy_now(copy->data(), pinned ? pinned->data() : data, size, gpu);
+  return copy;
+}
+
 Rows ringmill_keys::on_gpu(int gpu) const {
-  const auto upload = [&] {
-    const size_t size = bytes_.size();
-    // From ordinary memory, the driver would leave the keys in a staging buffer of its own.
-    std::optional<gpu::Buffer> pinned;
-    if (kind == KeyKind::secret_key) {
-      std::memcpy(pinned.emplace(gpu::Memory::pinned, gpu, size).data(), bytes_.data(), size);
-    }
-    auto copy = std::make_unique<gpu::Buffer>(gpu::Memory::device, gpu, size);
-    gpu::copy_now(copy->data(), pinned ? pinned->data() : bytes_.data(), size, gpu);
-    return copy;
-  };
-  return rows_at(copies_[gpu].get(upload).data());
+  return rows_at(
+      copies_[gpu].get([&] { return upload(bytes_.data(), bytes_.size(), gpu); }).data());
+}
+
+const uint8_t* ringmill_keys::expanded_on_gpu(Target target, int gpu) const {
+  const uint8_t* form = algorithm.description.signature_size != 0 ? expanded(target) : nullptr;
+  if (form == nullptr) return nullptr;
+  return expanded_copies_[gpu]
+      .get([&] { return upload(form, count * algorithm.expanded_size(kind), gpu); })
+      .data();
 }
 
 const uint8_t* ringmill_keys::expanded(Target target) const {
   constexpr size_t kMaxExpanded = 32 << 20;
   const size_t size = algorithm.expanded_size(kind);
-  if (count > kMaxExpanded / size) return nullptr;
+  if (size == 0 || count > kMaxExpanded / size) return nullptr;
   const auto expand = [&] {
     auto form = std::make_unique<SecretBuffer>(count * size);
     for (uint64_t i = 0; i < count; ++i) {

@@ -19,17 +19,22 @@ struct ringmill_keys {
   // Null if the table is so large that expanding each key as it is used does better.
   const uint8_t* expanded(ringmill::Target target) const;
 
+  // Null also for an algorithm whose GPU kernels expand keys themselves.
+  const uint8_t* expanded_on_gpu(ringmill::Target target, int gpu) const;
+
   const ringmill::KeyedAlgorithm& algorithm;
   const ringmill::KeyKind kind;
   const uint64_t count;
 
  private:
   ringmill::Rows rows_at(uint8_t* base) const;
+  std::unique_ptr<ringmill::gpu::Buffer> upload(const uint8_t* data, size_t size, int gpu) const;
 
   const uint64_t stride_;
   ringmill::SecretBuffer bytes_;  // a uint32_t size for each key, then the keys
   ringmill::Once<ringmill::SecretBuffer> expanded_[ringmill::kTargets];
   ringmill::Once<ringmill::gpu::Buffer> copies_[ringmill::gpu::kMaxDevices];
+  ringmill::Once<ringmill::gpu::Buffer> expanded_copies_[ringmill::gpu::kMaxDevices];
 };
 
 namespace ringmill {

@@ -55,6 +55,47 @@ void decrypt(Call&& call, const ringmill_batch* messages, const ringmill_batch* 
   finish(call, ok);
 }
 
+constexpr uint8_t kZeroSeed[32] = {};
+
+void sign(Call&& call, const ringmill_batch* signatures, const ringmill_batch* attempts,
+          const ringmill_batch* ok, const ringmill_batch_keys* keys, const ringmill_batch* messages,
+          ringmill_signing mode, const ringmill_batch* coins) {
+  const Description& d = call.sizes();
+  if (mode != RINGMILL_USUAL && mode != RINGMILL_HEDGED && mode != RINGMILL_DETERMINISTIC)
+    fail(Fault::input, "mode: expected RINGMILL_USUAL, RINGMILL_HEDGED or RINGMILL_DETERMINISTIC");
+  if (coins != nullptr && mode == RINGMILL_DETERMINISTIC)
+    fail(Fault::input, "coins: deterministic signing takes none");
+  call.input(kInput, {"message", "messages"}, messages, {0, d.max_message_size, 1},
+             Secrecy::secret);
+  call.keys(KeyKind::secret_key, keys);
+  if (coins != nullptr) {
+    call.input(kRandomness, {"coins", "coins"}, coins, Sizes::exactly(d.coins_size),
+               Secrecy::secret);
+  } else if (mode == RINGMILL_DETERMINISTIC || (mode == RINGMILL_USUAL && d.deterministic)) {
+    ringmill_batch zeros = ringmill_rows(kZeroSeed, 1, sizeof kZeroSeed);
+    zeros.flags = RINGMILL_SHARED;
+    call.fixed_input(kRandomness, {"coins", "coins"}, &zeros, d.coins_size, Secrecy::open);
+  }
+  call.output(kOutput, {"signature", "signatures"}, signatures, d.signature_size, Secrecy::open);
+  if (attempts != nullptr)
+    call.output(kSecondOutput, {"attempts", "attempts"}, attempts, sizeof(uint32_t), Secrecy::open);
+  finish(call, ok);
+}
+
+void verify(Call&& call, const ringmill_batch* ok, const ringmill_batch_keys* keys,
+            const ringmill_batch* signatures, const ringmill_batch* messages) {
+  const Description& d = call.sizes();
+  call.input(kSecondInput, {"signature", "signatures"}, signatures,
+             Sizes::exactly(d.signature_size), Secrecy::open);
+  call.input(kInput, {"message", "messages"}, messages, {0, d.max_message_size, 1}, Secrecy::open);
+  call.keys(KeyKind::public_key, keys);
+  finish(call, ok);
+}
+
+ringmill_batch_keys one_key(const ringmill_keys* key, const char* name) {
+  return {sizeof(ringmill_batch_keys), &require(key, name), nullptr, nullptr};
+}
+
 }  // namespace
 
 ringmill_status ringmill_keygen_batch(const ringmill_scheme* scheme,
@@ -113,8 +154,7 @@ ringmill_status ringmill_encrypt(const ringmill_scheme* scheme, uint8_t* ciphert
                                  const uint8_t* message, size_t message_size, const uint8_t* coins,
                                  size_t coins_size) {
   return guard([&] {
-    const ringmill_batch_keys keys = {sizeof keys, &require(public_key, "public_key"), nullptr,
-                                      nullptr};
+    const ringmill_batch_keys keys = one_key(public_key, "public_key");
     encrypt({scheme, Operation::encrypt, Shape::single},
             One(ciphertext, ciphertext_size).required(), nullptr, &keys,
             One(message, message_size).required(), One(coins, coins_size).optional());
@@ -128,12 +168,55 @@ ringmill_status ringmill_decrypt(const ringmill_scheme* scheme, uint8_t* message
   uint32_t length = 0;
   const ringmill_status status = guard([&] {
     require(message_size, "message_size");
-    const ringmill_batch_keys keys = {sizeof keys, &require(secret_key, "secret_key"), nullptr,
-                                      nullptr};
+    const ringmill_batch_keys keys = one_key(secret_key, "secret_key");
     decrypt({scheme, Operation::decrypt, Shape::single}, One(message, max_message_size).required(),
             One(&length, sizeof length).required(), nullptr, &keys,
             One(ciphertext, ciphertext_size).required());
   });
   if (status != RINGMILL_BAD_INPUT) *message_size = length;
   return status;
+}
+
+ringmill_status ringmill_sign(const ringmill_scheme* scheme, uint8_t* signature,
+                              size_t signature_size, const ringmill_keys* secret_key,
+                              const uint8_t* message, size_t message_size, ringmill_signing mode,
+                              const uint8_t* coins, size_t coins_size) {
+  return guard([&] {
+    const ringmill_batch_keys keys = one_key(secret_key, "secret_key");
+    sign({scheme, Operation::sign, Shape::single}, One(signature, signature_size).required(),
+         nullptr, nullptr, &keys, One(message, message_size).required(), mode,
+         One(coins, coins_size).optional());
+  });
+}
+
+ringmill_status ringmill_verify(const ringmill_scheme* scheme, const ringmill_keys* public_key,
+                                const uint8_t* signature, size_t signature_size,
+                                const uint8_t* message, size_t message_size) {
+  return guard([&] {
+    const ringmill_batch_keys keys = one_key(public_key, "public_key");
+    verify({scheme, Operation::verify, Shape::single}, nullptr, &keys,
+           One(signature, signature_size).required(), One(message, message_size).required());
+  });
+}
+
+ringmill_status ringmill_sign_batch(const ringmill_scheme* scheme, const ringmill_batch* signatures,
+                                    const ringmill_batch* attempts, const ringmill_batch* ok,
+                                    const ringmill_batch_keys* secret_keys,
+                                    const ringmill_batch* messages, ringmill_signing mode,
+                                    const ringmill_batch* coins, const ringmill_options* options) {
+  return guard([&] {
+    sign({scheme, Operation::sign, Shape::batch, options}, signatures, attempts, ok, secret_keys,
+         messages, mode, coins);
+  });
+}
+
+ringmill_status ringmill_verify_batch(const ringmill_scheme* scheme, const ringmill_batch* ok,
+                                      const ringmill_batch_keys* public_keys,
+                                      const ringmill_batch* signatures,
+                                      const ringmill_batch* messages,
+                                      const ringmill_options* options) {
+  return guard([&] {
+    verify({scheme, Operation::verify, Shape::batch, options}, ok, public_keys, signatures,
+           messages);
+  });
 }

@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "platform/error.hpp"
+#include "schemes/glp/family.hpp"
 #include "schemes/ntru_encrypt/family.hpp"
+#include "schemes/ntru_mls/family.hpp"
 #include "schemes/swifftx/family.hpp"
 
 namespace ringmill {
@@ -14,6 +16,8 @@ struct Registry {
   Registry() {
     ntru_encrypt::add_algorithms(algorithms);
     swifftx::add_algorithms(algorithms);
+    ntru_mls::add_algorithms(algorithms);
+    glp::add_algorithms(algorithms);
 
     for (const auto& algorithm : algorithms) {
       const Description& d = algorithm->description;
@@ -21,7 +25,7 @@ struct Registry {
           {*algorithm,
            {d.name, d.family, d.kind, d.status, d.caution, d.security_bits, d.public_key_size,
             d.secret_key_size, d.ciphertext_size, d.max_message_size, d.seed_size, d.coins_size,
-            d.digest_size, d.block_size, d.salt_size, d.state_size}});
+            d.digest_size, d.block_size, d.salt_size, d.state_size, d.signature_size}});
     }
   }
 

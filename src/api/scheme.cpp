@@ -54,7 +54,7 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     const ringmill_scheme& s = require(scheme, "scheme");
     reserve_threads(s.threads);
     const Scratch of_this_thread;
-    s.algorithm().prepare(kCpu);
+    s.algorithm().prepare(s.target, kCpu);
     if (keys != nullptr && s.device < 0) keys->expanded(s.target);
 
     // Under "auto", data on the device goes to the GPU however small the batch is.
@@ -63,11 +63,16 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     const Description& d = s.sizes();
     const uint64_t longest_item = uint64_t{d.max_secret_key_size} + d.public_key_size +
                                   d.seed_size + d.ciphertext_size + d.digest_size +
-                                  2 * d.state_size +
+                                  d.signature_size + 2 * d.state_size +
                                   std::min<uint64_t>(d.max_message_size, Staging::kMaxSize) +
                                   uint64_t{d.max_attempts} * d.coins_size + 16 * uint64_t{kColumns};
-    reserve_staging(gpu, count, longest_item);
-    s.algorithm().prepare(gpu);
-    if (keys != nullptr) keys->on_gpu(gpu);
+    const gpu::UseDevice use(gpu);
+    s.algorithm().prepare(s.target, gpu);
+    size_t workspace = 0;
+    for (const Operation operation : {Operation::keygen, Operation::sign, Operation::verify})
+      workspace = std::max(workspace, s.algorithm().workspace_size(
+                                          operation, std::min<uint64_t>(count, 1 << 20), gpu));
+    reserve_staging(gpu, count, longest_item, workspace);
+    if (keys != nullptr) keys->on_gpu(gpu), keys->expanded_on_gpu(s.target, gpu);
   });
 }

@@ -21,14 +21,14 @@ namespace ringmill {
 // One of a scheme's operations, as the pipeline runs it.
 class SchemeKernel final : public CpuKernel, public GpuKernel {
  public:
-  SchemeKernel(const ringmill_scheme& scheme, Operation operation)
-      : scheme_(scheme), operation_(operation) {}
+  SchemeKernel(const ringmill_scheme& scheme, Operation operation, int device)
+      : scheme_(scheme), operation_(operation), device_(device) {}
 
   uint64_t run(const Job& job) const override {
     return scheme_.algorithm().run(scheme_.target, operation_, job);
   }
-  size_t workspace_size(uint64_t /*count*/) const override {
-    return scheme_.algorithm().workspace_size();
+  size_t workspace_size(uint64_t count) const override {
+    return scheme_.algorithm().workspace_size(operation_, count, device_);
   }
   void launch(const Job& job, gpu::Queue queue) const override {
     scheme_.algorithm().launch(operation_, job, queue);
@@ -37,6 +37,7 @@ class SchemeKernel final : public CpuKernel, public GpuKernel {
  private:
   const ringmill_scheme& scheme_;
   Operation operation_;
+  int device_;
 };
 
 }  // namespace ringmill

@@ -2,6 +2,7 @@
 // Neither knows what the kernel computes, and neither needs memory in proportion to the batch.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 
 #include "platform/error.hpp"
@@ -9,6 +10,21 @@
 #include "platform/job.hpp"
 
 namespace ringmill {
+
+// Of the rows in host memory that are within their bounds.
+struct Survey {
+  Survey(const Rows& rows, uint64_t count) {
+    if (!rows.ragged()) mean = longest = rows.width;
+    double total = 0;
+    for (uint64_t i = 0; rows.ragged() && i < count; ++i) {
+      const uint64_t size = rows[i].size;
+      if (size != kBadSize) total += static_cast<double>(size), longest = std::max(longest, size);
+    }
+    mean += static_cast<uint64_t>(total / static_cast<double>(count));
+  }
+
+  uint64_t mean = 0, longest = 0;
+};
 
 struct Batch {
   struct Placement {
@@ -26,6 +42,16 @@ struct Batch {
       fail(Fault::interrupted, "interrupted");
   }
 
+  // For rows that may have any size, finds how large they are and fits their placement to that. Of
+  // rows on a device it finds nothing.
+  Survey fit_to_rows(Column column) {
+    Placement& placement = placements[column];
+    const Survey survey(placement.on_device ? Rows{} : job.columns[column], job.count);
+    if (!placement.on_device) placement.limit = std::min(placement.limit, survey.longest);
+    if (!placement.on_device && job.columns[column].ragged()) placement.typical = survey.mean + 1;
+    return survey;
+  }
+
   // Lowers `threads` and `chunk` for items that take a core `effort` nanoseconds each. A task gets
   // at least `lanes` items, if that leaves some for every thread.
   void size_tasks(double effort, uint64_t lanes = 1);
@@ -33,7 +59,8 @@ struct Batch {
   Job job;
   Placement placements[kColumns] = {};
   unsigned threads = 1;
-  uint64_t chunk = 0;  // a cap on the items in a task or chunk, or zero
+  uint64_t chunk = 0;   // a cap on the items in a task or chunk, or zero
+  bool mapped = false;  // a GPU uses the staged rows where they lie on the host: for a few bytes
   gpu::Stream after = nullptr;
   int (*interrupted)(void*) = nullptr;
   void* context = nullptr;
@@ -70,6 +97,6 @@ uint64_t run_on(int device, const Batch& batch, const Kernel& kernel) {
 }
 
 // Readies a GPU's staging for batches of `count` items that take at most `item_size` bytes each.
-void reserve_staging(int device, uint64_t count, uint64_t item_size);
+void reserve_staging(int device, uint64_t count, uint64_t item_size, size_t workspace_size);
 
 }  // namespace ringmill

@@ -21,6 +21,11 @@ RINGMILL_DEVICE uint32_t atomic_add(uint32_t* address, uint32_t value) {
   return atomicAdd(address, value);
 }
 
+RINGMILL_DEVICE void atomic_max(uint32_t* address, uint32_t value) { atomicMax(address, value); }
+
+// Orders this thread's accesses as other blocks see them.
+RINGMILL_DEVICE void fence() { __threadfence(); }
+
 RINGMILL_DEVICE uint32_t mul_high(uint32_t a, uint32_t b) { return __umulhi(a, b); }
 
 // Reads global memory that no thread of the kernel writes.
@@ -50,6 +55,16 @@ RINGMILL_DEVICE void multiply_add_bytes(uint32_t (&sum)[4], const uint32_t (&a)[
       : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3])
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(static_cast<uint32_t>(b)),
         "r"(static_cast<uint32_t>(b >> 32)));
+}
+
+// The same with signed bytes in both.
+RINGMILL_DEVICE void multiply_add_signed(uint32_t (&sum)[4], const uint32_t (&a)[4], uint32_t b0,
+                                         uint32_t b1) {
+  asm volatile(
+      "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 "
+      "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3])
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1));
 }
 
 template <class Kernel>

@@ -55,4 +55,10 @@ RINGMILL_INLINE bool declassify(Mask mask) {
   return mask != 0;
 }
 
+RINGMILL_INLINE void declassify([[maybe_unused]] const void* data, [[maybe_unused]] size_t size) {
+#ifdef RINGMILL_VALGRIND
+  VALGRIND_MAKE_MEM_DEFINED(data, size);
+#endif
+}
+
 }  // namespace ringmill::ct

@@ -34,6 +34,11 @@ class Slot {
     grow(device_, gpu::Memory::device, device_size);
   }
 
+  // Only one row that outgrows the usual buffers makes the pinned one so large. It is not kept.
+  void shrink() {
+    if (pinned_->size() > 2 * Staging::kMaxSize) pinned_.reset(), device_.reset();
+  }
+
   Staging::Buffers buffers() const { return {pinned_->data(), device_->data(), stream_}; }
 
  private:
@@ -110,6 +115,7 @@ class Flow {
       attempt([&] { staging_.wipe_secrets(slots_[s].buffers()); });
     }
     for (uint64_t s = 0; s < used_; ++s) attempt([&] { gpu::finish(slots_[s].buffers().stream); });
+    for (uint64_t s = 0; s < used_; ++s) slots_[s].shrink();
     if (failure) std::rethrow_exception(failure);
     return first_failed_;
   }
@@ -120,10 +126,13 @@ class Flow {
     const Job host = batch_.job.slice(submitted_, counts_[slot] = staging_.chunk_at(submitted_));
     submitted_ += host.count;
     batch_.started += host.count;
-    gpu::fill(buffers.device, 0xff, sizeof kNoItem, buffers.stream);
+    uint8_t* first_failed = batch_.mapped ? buffers.pinned : buffers.device;
+    batch_.mapped ? store(first_failed, kNoItem)
+                  : gpu::fill(first_failed, 0xff, sizeof kNoItem, buffers.stream);
     kernel_.launch(staging_.send(host, buffers),
-                   {device_, buffers.stream, reinterpret_cast<uint64_t*>(buffers.device),
+                   {device_, buffers.stream, reinterpret_cast<uint64_t*>(first_failed),
                     buffers.device + staging_.device_size()});
+    if (batch_.mapped) return;
     staging_.fetch(host, buffers);
     gpu::copy(buffers.pinned, buffers.device, sizeof kNoItem, buffers.stream);
   }
@@ -162,13 +171,13 @@ uint64_t run_on_gpu(const Batch& batch, const GpuKernel& kernel, int device) {
   return first_failed;
 }
 
-void reserve_staging(int device, uint64_t count, uint64_t item_size) {
+void reserve_staging(int device, uint64_t count, uint64_t item_size, size_t workspace_size) {
   const gpu::UseDevice use(device);
   Pipeline& pipeline = Pipeline::of(device);
   const Turn turn(pipeline, Batch());
   const uint64_t needed = std::min<uint64_t>(count, Staging::kMaxSize) * item_size;
   const size_t size = std::min<uint64_t>(needed + Staging::kOverhead, Staging::kMaxSize);
-  for (Slot& slot : pipeline.slots) slot.reserve(device, size, size);
+  for (Slot& slot : pipeline.slots) slot.reserve(device, size, size + workspace_size);
 }
 
 }  // namespace ringmill

@@ -90,7 +90,16 @@ struct Job {
   RINGMILL_INLINE uint64_t key_number(uint64_t i) const {
     const Rows& index = columns[kKeyIndex];
     if (index.present) return read_integer(index[i].data, index.width);
-    return columns[kKeys].stride == 0 && !columns[kKeys].ragged() ? 0 : i;
+    return has_one_key() ? 0 : i;
+  }
+
+  RINGMILL_INLINE bool has_one_key() const {
+    return !columns[kKeyIndex].present && columns[kKeys].stride == 0 && !columns[kKeys].ragged();
+  }
+
+  // One key and a table have been. Each item's own is the kernel's to check.
+  RINGMILL_INLINE bool keys_are_checked() const {
+    return has_one_key() || columns[kKeyIndex].present;
   }
 
   RINGMILL_INLINE Row key(uint64_t i) const {
@@ -124,7 +133,8 @@ struct Job {
   Seed seed = {};
   Rows columns[kColumns];
   uint64_t table_size = 0;
-  const uint8_t* expanded_keys = nullptr;  // optional, CPU only: by key number, checked already
+  const uint8_t* expanded_keys = nullptr;  // optional: by key number, checked already
+  uint32_t threads = 1;                    // on the CPU, the cores that the job may use
 };
 
 }  // namespace ringmill

@@ -52,7 +52,8 @@ Staging::Staging(const Batch& batch) : batch_(batch) {
     const Rows& rows = batch.job.columns[c];
     const Batch::Placement& placement = batch.placements[c];
     if (!rows.present || placement.on_device) continue;
-    const bool direct = rows.width <= placement.limit && is_dense_and_pinned(rows, batch.job.count);
+    const bool direct = !batch.mapped && rows.width <= placement.limit &&
+                        is_dense_and_pinned(rows, batch.job.count);
     areas_[c].route = direct ? Route::direct : Route::staged;
     if (!placement.shared) per_item += bytes_per_item(c);
     room -= std::min(slack(c), room / 2);
@@ -128,7 +129,7 @@ Job Staging::send(const Job& part, Buffers buffers) const {
     const Rows& rows = part.columns[c];
     const Batch::Placement& placement = batch_.placements[c];
     const uint64_t count = placement.shared ? 1 : part.count;
-    uint8_t* device = buffers.device + area.offset;
+    uint8_t* device = (batch_.mapped ? buffers.pinned : buffers.device) + area.offset;
     job.columns[c] = {.present = true,
                       .data = device,
                       .width = rows.width,
@@ -152,7 +153,7 @@ Job Staging::send(const Job& part, Buffers buffers) const {
     } else {
       copy_rows(batch_.threads, pinned, rows.width, rows.data, rows.stride, count, rows.width);
     }
-    gpu::copy(device, pinned, size, buffers.stream);
+    if (!batch_.mapped) gpu::copy(device, pinned, size, buffers.stream);
   }
   return job;
 }
@@ -188,7 +189,7 @@ void Staging::wipe_secrets(Buffers buffers) const {
                [=](uint64_t begin, uint64_t end) { wipe(area + begin, end - begin); });
   }
   for (int c = 0; c < kColumns; ++c) {
-    if (holds_secret(c))
+    if (holds_secret(c) && !batch_.mapped)
       gpu::fill(buffers.device + areas_[c].offset, 0, areas_[c].size, buffers.stream);
   }
 }

@@ -16,11 +16,13 @@ namespace ringmill {
 //   keygen    -       seed         -           -             -            public key  secret key
 //   encrypt   public  coins        message     -             -            ciphertext  -
 //   decrypt   secret  -            ciphertext  -             -            message     its length
+//   sign      secret  seed         message     -             -            signature   its attempts
+//   verify    public  -            message     signature     -            -           -
 //   absorb    -       -            message     state         -            new state   -
 //   digest    -       -            message     state         unused bits  digest      -
-// A length is a uint32_t. The unused bits of a message's last byte are optional, a count in a byte.
-// A hash of single blocks has neither states nor unused bits.
-enum class Operation { keygen, encrypt, decrypt, absorb, digest };
+// A length is a uint32_t, as is the optional count of attempts. The unused bits of a message's last
+// byte are optional, a count in a byte. A hash of single blocks has neither states nor unused bits.
+enum class Operation { keygen, encrypt, decrypt, sign, verify, absorb, digest };
 
 enum class KeyKind { public_key, secret_key };
 
@@ -28,7 +30,7 @@ enum class KeyKind { public_key, secret_key };
 struct Description {
   const char* name;
   const char* family;
-  const char* kind;    // "cipher" or "hash"
+  const char* kind;    // "cipher", "signer" or "hash"
   const char* status;  // "standard", "legacy" or "research"
   const char* caution;
   uint32_t security_bits = 0;  // as its designers claim
@@ -44,6 +46,8 @@ struct Description {
   uint32_t block_size = 0;  // of the message, in one step
   uint32_t salt_size = 0;
   uint32_t state_size = 0;
+  uint32_t signature_size = 0;
+  bool deterministic = false;  // whether it signs so by default
 };
 
 class Algorithm {
@@ -57,11 +61,13 @@ class Algorithm {
   // Queues a job whose columns are on the current device.
   virtual void launch(Operation operation, const Job& job, gpu::Queue queue) const = 0;
 
-  // The bytes of gpu::Queue::workspace that it needs, whatever the job's size.
-  virtual size_t workspace_size() const { return 0; }
+  // The bytes of gpu::Queue::workspace for up to `count` items on this device, which is current.
+  virtual size_t workspace_size(Operation /*operation*/, uint64_t /*count*/, int /*device*/) const {
+    return 0;
+  }
 
-  // Builds the tables that it would otherwise build on first use of a GPU, or of kCpu.
-  virtual void prepare(int /*device*/) const {}
+  // Builds the tables that it would otherwise build on first use of the current GPU, or of kCpu.
+  virtual void prepare(Target /*target*/, int /*device*/) const {}
 
   const Description description;
 };
@@ -88,11 +94,28 @@ class KeyedAlgorithm : public Algorithm {
 
   // The three below require a key that passed check_key.
   virtual void public_key_of(uint8_t* public_key, Row secret_key) const = 0;
-  virtual size_t expanded_size(KeyKind kind) const = 0;  // a multiple of the cache line
-  virtual void expand_key(Target target, KeyKind kind, uint8_t* expanded, Row key) const = 0;
+
+  // A multiple of the cache line, or zero if keys have no expanded form.
+  virtual size_t expanded_size(KeyKind /*kind*/) const { return 0; }
+  virtual void expand_key(Target /*target*/, KeyKind /*kind*/, uint8_t* /*expanded*/,
+                          Row /*key*/) const {}
 
   // Why an item with well-formed arguments can still fail.
   virtual const char* unlucky(Operation operation) const = 0;
+};
+
+// Its expanded keys are the same on every target, and its GPU kernels read them too.
+class SignerAlgorithm : public KeyedAlgorithm {
+ public:
+  using KeyedAlgorithm::KeyedAlgorithm;
+
+  // The nanoseconds that a core takes over an item.
+  virtual double effort(Operation operation, uint64_t message_size) const = 0;
+
+  // One thread of a GPU hashes slowly. So for a lone message to sign, the host may write a note of
+  // its hashes, which the GPU gets as kFourthInput in place of the message and the seed.
+  virtual size_t note_size() const { return 0; }
+  virtual void write_note(Target /*target*/, const Job& /*job*/, uint8_t* /*note*/) const {}
 };
 
 }  // namespace ringmill

@@ -44,6 +44,29 @@ static void exercise(const ringmill_algorithm* a, const char* target) {
   ringmill_scheme_close(scheme);
 }
 
+/* Seeds, coins and so the keys are secret. The slowest sets differ from these only in their sizes.
+ */
+static void exercise_signer(const ringmill_algorithm* a, const char* target) {
+  const ringmill_config config = {sizeof config, "cpu", target, 1, 0};
+  ringmill_scheme* scheme = NULL;
+  static uint8_t message[COUNT][ROOM];
+  const ringmill_batch seed = rows(seeds, a->seed_size), salt = rows(coins, a->coins_size),
+                       in = rows(message, 32), public_key = rows(publics, a->public_key_size),
+                       secret_key = rows(secrets, a->secret_key_size),
+                       out = rows(ciphertexts, a->signature_size);
+  const ringmill_batch_keys with = {sizeof with, NULL, NULL, &secret_key};
+  if (a->public_key_size > ROOM ||
+      (strncmp(a->name, "mls-2015", 8) == 0 && a->signature_size != 831))
+    return;
+  CHECK(!ringmill_scheme_open(&scheme, a->name, &config));
+  CHECK(!ringmill_keygen_batch(scheme, &public_key, &secret_key, NULL, &seed, NULL));
+  for (int i = 0; i < COUNT && strcmp(a->family, "NTRU-MLS") == 0; ++i)
+    VALGRIND_MAKE_MEM_DEFINED(secrets[i] + a->secret_key_size - a->public_key_size,
+                              a->public_key_size);
+  CHECK(!ringmill_sign_batch(scheme, &out, NULL, NULL, &with, &in, RINGMILL_HEDGED, &salt, NULL));
+  ringmill_scheme_close(scheme);
+}
+
 /* The message and the salt are secret. Enough items to fill the lanes, and then a few. */
 static void exercise_hash(const ringmill_algorithm* a, const char* target) {
   enum { MANY = 11 };
@@ -113,7 +136,7 @@ int main(int argc, char** argv) {
   VALGRIND_MAKE_MEM_UNDEFINED(messages, sizeof messages);
   for (size_t i = 0; ringmill_algorithm_at(i) != NULL; ++i) {
     const ringmill_algorithm* a = ringmill_algorithm_at(i);
-    (strcmp(a->kind, "hash") == 0 ? exercise_hash : exercise)(a, argv[1]);
+    (a->digest_size ? exercise_hash : a->signature_size ? exercise_signer : exercise)(a, argv[1]);
   }
   exercise_ring(107, 2048, RINGMILL_CYCLIC, argv[1]);
   exercise_ring(128, 49201153, RINGMILL_NEGACYCLIC, argv[1]);

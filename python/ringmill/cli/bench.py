@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 
 import ringmill
-from ringmill.bench import cipher, hash, report, ring
+from ringmill.bench import cipher, hash, report, ring, signer
 from ringmill.bench.harness import plans_for
 from ringmill.bench.libntru import Libntru
 from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory
@@ -24,7 +24,7 @@ from ringmill.cli.common import (
     print_json,
 )
 
-_MEASURES = {"cipher": cipher.measure, "hash": hash.measure}
+_MEASURES = {"cipher": cipher.measure, "signer": signer.measure, "hash": hash.measure}
 
 
 def _check_plot(path: Path) -> None:
@@ -114,7 +114,7 @@ def bench(
     else:
         for table in report.tables(results):
             console().print(table)
-        if any(m.operation == "encrypt" for m in results):
+        if any(m.operation in ("encrypt", "sign") for m in results):
             print(f"Messages have {MESSAGE_SIZE} bytes.", end=" ")
         print("Times are for whole calls. Outputs checked.")
     if plot:

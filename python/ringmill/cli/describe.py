@@ -15,6 +15,11 @@ _SIZES = {
         "ciphertext": "ciphertext_size",
         "message": "max_message_size",
     },
+    "signer": {
+        "public": "public_key_size",
+        "secret": "secret_key_size",
+        "signature": "signature_size",
+    },
     "hash": {"digest": "digest_size", "block": "block_size", "salt": "salt_size"},
 }
 

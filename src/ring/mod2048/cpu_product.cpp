@@ -218,8 +218,16 @@ void CyclicRing::multiply(int16_t* out, const int16_t* a, const int16_t* b) {
 }
 
 void CyclicRing::multiply_small(int16_t* out, const int16_t* a, const int16_t* b) {
-  prepare_for(kLarge, own_prepared(), b);
-  convolve(kLarge, residues_, a, own_prepared());
+  prepare_small(own_prepared(), b);
+  multiply_small_prepared(out, a, own_prepared());
+}
+
+void CyclicRing::prepare_small(void* prepared, const int16_t* b) {
+  prepare_for(kLarge, prepared, b);
+}
+
+void CyclicRing::multiply_small_prepared(int16_t* out, const int16_t* a, const void* prepared) {
+  convolve(kLarge, residues_, a, prepared);
   const Factor times_small = tables().times_small;
   for (int i = 0; i < vectors; ++i) {
     store(out + i * kLanes16,

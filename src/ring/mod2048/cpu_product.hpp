@@ -34,6 +34,8 @@ class CyclicRing {
 
   // At half the cost, a signed product whose coefficients are known to lie within n of zero.
   void multiply_small(int16_t* out, const int16_t* a, const int16_t* b);
+  void prepare_small(void* prepared, const int16_t* b);
+  void multiply_small_prepared(int16_t* out, const int16_t* a, const void* prepared);
 
   template <class F>
   RINGMILL_INLINE void generate(int16_t* out, F f) const {

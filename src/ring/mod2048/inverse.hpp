@@ -17,16 +17,17 @@
 
 namespace ringmill::mod2048 {
 
-// out = f^(2^(n-1) - 2) modulo 2, which is the inverse of f if there is one, as 2^(n-1) = 1 mod n.
-// Itoh and Tsujii's chain: t is f^(2^k - 1), and k doubles or grows by one. Raising to the power
-// 2^k moves coefficient i to i 2^k. Overwrites `spare`; `out` may be f.
-template <class Ring>
-RINGMILL_INLINE void invert_mod_2(Ring& ring, int16_t* out, const int16_t* f, int16_t* t,
-                                  int16_t* spare) {
-  const int n = ring.n, half = (n + 1) / 2;
+// out = f^(p + p^2 + ... + p^(n-2)) modulo the prime p that the ring's multiply_bits works with.
+// For p = 2 that is the inverse of f if there is one, as 2^(n-1) = 1 mod n. Itoh and Tsujii's
+// chain: t is f^(1 + ... + p^(k-1)), and k doubles or grows by one. Raising to the power p^k moves
+// coefficient i to i p^k. Overwrites `spare`; `out` may be f.
+template <int Prime, class Ring, class T>
+RINGMILL_INLINE void multiply_conjugates(Ring& ring, T* out, const T* f, T* t, T* spare) {
+  const int n = ring.n, over_p = (n * (Prime - n % Prime) + 1) / Prime;
+  static_assert(Prime == 2 || Prime == 3);
 
   ring.generate(t, [=](int i) { return f[i]; });
-  int step = half;  // 2^-k modulo n
+  int step = over_p;  // p^-k modulo n
   int bit = 0;
   while ((n - 2) >> (bit + 1) != 0) ++bit;
   while (bit-- > 0) {
@@ -34,12 +35,12 @@ RINGMILL_INLINE void invert_mod_2(Ring& ring, int16_t* out, const int16_t* f, in
     ring.multiply_bits(t, spare, t);
     step = step * step % n;
     if (((n - 2) >> bit) & 1) {
-      ring.permute(spare, t, half);
+      ring.permute(spare, t, over_p);
       ring.multiply_bits(t, spare, f);
-      step = step * half % n;
+      step = step * over_p % n;
     }
   }
-  ring.permute(out, t, half);
+  ring.permute(out, t, over_p);
 }
 
 // v = (1 + 3 small)^-1. Returns whether that inverse exists. Overwrites t and u.
@@ -48,7 +49,7 @@ template <class Ring>
 RINGMILL_INLINE ct::Mask invert_one_plus_three(Ring& ring, int16_t* v, const int16_t* small,
                                                int16_t* t, int16_t* u) {
   ring.generate(v, [=](int i) { return (small[i] + (i == 0)) & 1; });
-  invert_mod_2(ring, v, v, t, u);
+  multiply_conjugates<2>(ring, v, v, t, u);
 
   // Newton's step v += v (1 - f v) takes v from 1 correct bit to 2, 3, 6 and 11. Only the new bits
   // of the correction are computed, which keeps its product small.

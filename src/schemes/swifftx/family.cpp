@@ -54,9 +54,12 @@ class Swifftx final : public HashAlgorithm {
 #endif
   }
 
-  size_t workspace_size() const override { return kWorkspaceSize; }
+  size_t workspace_size(Operation /*operation*/, uint64_t /*count*/,
+                        int /*device*/) const override {
+    return kWorkspaceSize;
+  }
 
-  void prepare(int device) const override {
+  void prepare(Target /*target*/, int device) const override {
     const Tables& tables = standard_tables();
     if (device != kCpu) tables.gpu.on(device);
     if (bits_ != 0) iv_.get([&] { return make_iv(); });

@@ -20,6 +20,9 @@ inline uint32_t atomic_add(uint32_t* address, uint32_t value) {
   return std::exchange(*address, *address + value);
 }
 
+inline void atomic_max(uint32_t* address, uint32_t value) { *address = std::max(*address, value); }
+inline void fence() {}
+
 inline uint32_t mul_high(uint32_t a, uint32_t b) { return uint64_t{a} * b >> 32; }
 
 // A GPU faults on a misaligned address, and on one in the wrong kind of memory.
@@ -38,7 +41,8 @@ T* shared(T* pointer) {
 
 // Lane 4g + c holds depths 4c to 4c + 3, and the same plus 16, of A's rows g and g + 8 and of B's
 // column g, and columns 2c and 2c + 1 of those rows of the sum.
-inline void multiply_add_bytes(uint32_t (&sum)[4], const uint32_t (&a)[4], uint64_t b) {
+template <class Byte = uint8_t>
+void multiply_add_bytes(uint32_t (&sum)[4], const uint32_t (&a)[4], uint64_t b) {
   warp::Offer mine = {};
   mine.value = b;
   std::memcpy(mine.a, a, sizeof a);
@@ -48,13 +52,19 @@ inline void multiply_add_bytes(uint32_t (&sum)[4], const uint32_t (&a)[4], uint6
     for (int k = 0; k < 32; ++k) {
       const auto* row = reinterpret_cast<const int8_t*>(all[4 * g + k % 16 / 4].a);
       const auto* column =
-          reinterpret_cast<const uint8_t*>(&all[4 * (2 * c + e % 2) + k % 16 / 4].value);
+          reinterpret_cast<const Byte*>(&all[4 * (2 * c + e % 2) + k % 16 / 4].value);
       sum[e] += row[k / 16 * 8 + e / 2 * 4 + k % 4] * column[k / 16 * 4 + k % 4];
     }
   }
 }
 
-inline size_t max_shared_bytes() { return warp::kMaxSharedBytes; }
+inline void multiply_add_signed(uint32_t (&sum)[4], const uint32_t (&a)[4], uint32_t b0,
+                                uint32_t b1) {
+  multiply_add_bytes<int8_t>(sum, a, uint64_t{b1} << 32 | b0);
+}
+
+// Less than a block can have, so that small rings outgrow it.
+inline size_t max_shared_bytes() { return 48 << 10; }
 
 template <class Kernel>
 uint32_t capacity(int /*threads*/, size_t /*shared_bytes*/) {

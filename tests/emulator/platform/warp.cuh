@@ -17,7 +17,7 @@ uint32_t index();
 uint32_t count();
 uint8_t* shared_memory();
 
-constexpr size_t kMaxSharedBytes = 48 << 10;
+constexpr size_t kMaxSharedBytes = 99 << 10;  // on the smallest GPU that is supported
 
 // Aborts with the message unless the condition holds.
 void expect(bool condition, const char* otherwise);

@@ -1,0 +1,129 @@
+"""Signatures."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ringmill import _batches
+from ringmill._arguments import BytesLike, output, read_batch, read_buffer, read_bytes
+from ringmill._arrays import Array
+from ringmill._batches import BatchLike
+from ringmill._errors import InputTypeError, wrong_type
+from ringmill._keys import PublicKey, SecretKey
+from ringmill._scheme import KeysLike, Scheme
+
+_TYPICAL_MESSAGE = 64
+
+
+class Verdicts(np.ndarray[Any, np.dtype[np.bool_]]):
+    """A bool array that has no truth value, even with one item, so that none is overlooked."""
+
+    @property
+    def ok(self) -> np.ndarray[Any, np.dtype[np.bool_]]:
+        return self.view(np.ndarray)
+
+    def __bool__(self) -> bool:
+        raise InputTypeError("the truth of a batch is ambiguous; use .all() or .ok")
+
+    def __array_wrap__(self, array: Any, *context: Any) -> Any:  # what is computed from it is plain
+        return array.view(np.ndarray)[()]
+
+
+def _mode(deterministic: bool | None) -> int:
+    if deterministic is not None and not isinstance(deterministic, bool | np.bool_):
+        raise wrong_type("deterministic", deterministic, "True, False or None")
+    return 0 if deterministic is None else 2 if deterministic else 1
+
+
+class Signer(Scheme):
+    """Signs messages of any length: `Signer("glp-512-8383489")`.
+
+    Signing is hedged with fresh randomness unless it is `deterministic`, which NTRU-MLS is by
+    default. `coins`, of `algorithm.coins_size` bytes for each message, replace that randomness.
+    Batches are as for Cipher.
+    """
+
+    _kind = "signer"
+
+    def sign(
+        self,
+        secret_key: SecretKey | BytesLike,
+        message: BytesLike,
+        *,
+        deterministic: bool | None = None,
+        coins: BytesLike | None = None,
+    ) -> bytes:
+        return self._native.sign(
+            self._one_key(True, secret_key),
+            read_buffer("message", message),
+            _mode(deterministic),
+            None if coins is None else read_bytes("coins", coins),
+        )
+
+    def verify(
+        self, public_key: PublicKey | BytesLike, signature: BytesLike, message: BytesLike
+    ) -> None:
+        """Returns if the signature is valid, and raises InvalidSignature if it is not."""
+        self._native.verify(
+            self._one_key(False, public_key),
+            read_buffer("signature", signature),
+            read_buffer("message", message),
+        )
+
+    def sign_batch(
+        self,
+        secret_keys: KeysLike,
+        messages: BatchLike,
+        *,
+        key_index: Any = None,
+        deterministic: bool | None = None,
+        coins: BatchLike | None = None,
+        out: Any = None,
+        attempts: Any = None,
+    ) -> Array:
+        """A (count, signature_size) uint8 array.
+
+        `attempts`, a uint32 array, receives how many a serial signer would have made for each.
+        """
+        sizes = self.algorithm
+        rows = read_batch("messages", messages, _TYPICAL_MESSAGE)
+        table, key_rows = self._batch_keys(True, secret_keys, key_index)
+        coin_rows = None if coins is None else read_batch("coins", coins, sizes.coins_size)
+        count = rows.count or 0
+        _batches.check_counts(count, "messages", key_rows, coin_rows)
+
+        gpu = _batches.gpu_of(rows, key_rows, coin_rows)
+        signatures, signature_rows = output(
+            "out", out, (count, sizes.signature_size), np.uint8, gpu
+        )
+        counts = (
+            None if attempts is None else output("attempts", attempts, (count,), np.uint32, gpu)[1]
+        )
+        call = partial(self._native.sign_batch, table, _mode(deterministic))
+        _batches.run(call, count, key_rows, signature_rows, counts, rows, coin_rows)
+        return signatures
+
+    def verify_batch(
+        self,
+        public_keys: KeysLike,
+        signatures: BatchLike,
+        messages: BatchLike,
+        *,
+        key_index: Any = None,
+        out: Any = None,
+    ) -> Array:
+        """A bool for each item, which is False whatever is wrong with it."""
+        rows = read_batch("signatures", signatures, self.algorithm.signature_size, verdicts=True)
+        message_rows = read_batch("messages", messages, _TYPICAL_MESSAGE, verdicts=True)
+        table, key_rows = self._batch_keys(False, public_keys, key_index, verdicts=True)
+        count = rows.count or 0
+        _batches.check_counts(count, "signatures", message_rows, key_rows)
+
+        ok, ok_rows = output(
+            "out", out, (count,), np.bool_, _batches.gpu_of(rows, message_rows, key_rows)
+        )
+        _batches.run(
+            partial(self._native.verify_batch, table), count, key_rows, ok_rows, rows, message_rows
+        )
+        return ok.view(Verdicts) if out is None and isinstance(ok, np.ndarray) else ok

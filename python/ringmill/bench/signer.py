@@ -1,0 +1,77 @@
+"""The measurements of a Signer. Each checks what its last timed call wrote."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ringmill import Signer
+from ringmill.bench.harness import Bench, Plan, on_host
+from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory, verify
+
+
+class SignerBench(Bench):
+    def __init__(self, signer: Signer, plan: Plan) -> None:
+        super().__init__(signer.name, signer.simd, plan)
+        self.signer, self.referee = signer, Signer(signer.name, "cpu", simd="portable")
+
+    def singles(self) -> Iterator[Measurement]:
+        """Each call signs a new message, so the times vary as the attempts do."""
+        signer = self.signer
+        last: dict[str, Any] = {}
+        keygen = self.time("keygen", "-", 1, lambda: last.update(pair=signer.keygen()))
+        public, secret = last["pair"]
+        numbers = iter(range(int.from_bytes(os.urandom(8)), 1 << 65))
+
+        def sign() -> None:
+            message = last["message"] = next(numbers).to_bytes(MESSAGE_SIZE)
+            last["signature"] = signer.sign(secret, message)
+
+        signing = self.time("sign", "one", 1, sign)
+        claim = last["signature"], last["message"]
+        verifying = self.time("verify", "one", 1, lambda: signer.verify(public, *claim))
+        verify(
+            bool(self.referee.verify_batch(public, [claim[0]], [claim[1]]).all()), "single calls"
+        )
+        yield from (keygen, signing, verifying)
+
+    def batches(self, batch: int) -> Iterator[Measurement]:
+        signer, sizes = self.signer, self.signer.algorithm
+        few = self.plan.batch or max(batch // 8, 1)  # key pairs are slow, and large
+        pairs = self.empty((few, sizes.public_key_size)), self.empty((few, sizes.secret_key_size))
+        keygen = self.time("keygen", "-", few, lambda: signer.keygen_batch(few, out=pairs))
+        shared = list(self._round_trip("one", *signer.keygen(), batch))
+        own = list(self._round_trip("per item", *pairs, few))  # also checks every pair
+        yield from (keygen, *shared, *own)
+
+    def _round_trip(self, keys: str, public: Any, secret: Any, batch: int) -> Iterator[Measurement]:
+        signer = self.signer
+        texts = np.random.default_rng().integers(0, 256, (batch, MESSAGE_SIZE), np.uint8)
+        messages, ok = self.place(texts), self.empty((batch,), np.bool_)
+        signatures = self.empty((batch, signer.algorithm.signature_size))
+        yield self.time(
+            "sign", keys, batch, lambda: signer.sign_batch(secret, messages, out=signatures)
+        )
+        yield self.time(
+            "verify", keys, batch, lambda: signer.verify_batch(public, signatures, messages, out=ok)
+        )
+        sample = min(batch, 64)
+        sample_keys = public if keys == "one" else on_host(public, sample)
+        refereed = self.referee.verify_batch(
+            sample_keys, on_host(signatures, sample), texts[:sample]
+        )
+        verify(bool(ok.all() and refereed.all()), "a signature is not valid")
+
+
+def measure(name: str, plans: list[Plan]) -> Iterator[Measurement]:
+    """Single calls, then a batch for each plan."""
+    for i, plan in enumerate(plans):
+        bench = SignerBench(Signer(name, plan.device, threads=plan.threads), plan)
+        if i == 0 and plan.memory == Memory.HOST:
+            yield from bench.singles()
+        size = bench.signer.algorithm.signature_size
+        gpu_batch = min(1 << 18, plan.device.memory // 64 // size)
+        yield from bench.batches(
+            plan.batch or (gpu_batch if plan.device.is_gpu else 256 * plan.threads)
+        )

@@ -1,0 +1,127 @@
+// A crew is a team (ring/methods/team.hpp) that runs a scheme: one thread on the CPU, a block on a
+// GPU. It takes a hand of items at a time, hashes across the hand, and does polynomial work item by
+// item.
+//
+// A Work is made on the host. It has `needs`, and operator()(job, post), which each crew runs once.
+// Besides a team's functions, both kinds of crew supply, with no sync unless it is said:
+//   kOnGpu, kWordLanes            the second counts the lanes of one Word;
+//   get_bytes, put_bytes          a Word as little-endian integers of 1 to 4 bytes, at any
+//   alignment; bit_pairs(bytes, i)           the Word of 2-bit fields from field i on, lowest bits
+//   first; tally(counter, word)          collective: adds all lanes of all threads to a counter;
+//   add_to(counter, value)        the same for one thread's word;
+//   same(word, value)             all ones in the lanes that hold the value;
+//   each_ranked(count, weight, f) f(i, the sum of the weights before i) where weight(i) is not
+//   zero; stream_block, stream          one block of Salsa20 by one thread, and many by all of
+//   them; hash_chains(count, next)      for each i, hashes next(i, 0), next(i, 1), ... until one
+//   has no
+//                                 digest, and then syncs;
+//   fetch_add, raise              on words that other crews share.
+#pragma once
+
+#include "platform/ct.hpp"
+#include "platform/job.hpp"
+#include "ring/methods/residues.hpp"
+#include "symmetric/salsa20.hpp"
+#include "symmetric/sha512.hpp"
+
+namespace ringmill::crew {
+
+struct Needs {
+  // Lays out the crew's own memory. Gives the offset of a new part.
+  uint32_t take(size_t size) {
+    own_bytes += round_up<size_t>(size, 64);
+    return static_cast<uint32_t>(own_bytes - round_up<size_t>(size, 64));
+  }
+
+  int threads = 32;         // on a GPU
+  uint32_t hand = 1;        // the most items at a time
+  uint32_t helpers = 1;     // the crews that one item can keep busy
+  uint32_t desk_bytes = 0;  // in a GPU's shared memory
+  int fast_words = 0;       // for spectra: there too, if there is room
+  size_t own_bytes = 0;
+};
+
+// What the crews that share an item have in common. It starts as zeros.
+struct Board {
+  uint32_t drawn, best, left;
+};
+
+// A crew's place in a job. Its memory is wiped afterwards; `own` starts with anything in it.
+struct Post {
+  template <class T>
+  RINGMILL_INLINE T* at(uint32_t offset) const {
+    return reinterpret_cast<T*>(own + offset);
+  }
+
+  uint8_t* desk;
+  uint32_t* fast;
+  uint8_t* own;
+  uint32_t crew, crews, hand;
+  uint32_t helpers;  // on each item; if more than one, there is a board for each
+  Board* boards;
+  uint64_t* first_failed;
+};
+
+}  // namespace ringmill::crew
+
+#ifdef RINGMILL_VECTOR_BYTES
+#include "schemes/common/cpu/crew.hpp"
+#else
+#include "schemes/common/cuda/crew.cuh"
+#endif
+
+namespace ringmill::RINGMILL_TARGET::crews {
+
+// f(first, count), and a sync after each.
+template <class F>
+RINGMILL_TEAM void for_each_hand(const Job& job, const Post& post, F f) {
+  const uint64_t step = uint64_t{post.crews / post.helpers} * post.hand;
+  for (uint64_t first = post.crew / post.helpers * post.hand; first < job.count; first += step) {
+    f(first, static_cast<int>(job.count - first < post.hand ? job.count - first : post.hand));
+    team::sync();
+  }
+}
+
+// By one thread.
+RINGMILL_TEAM void give_verdict(const Job& job, const Post& post, uint64_t item, bool ok) {
+  job.set_verdict(item, ok);
+  if (!ok) team::report(post.first_failed, item);
+}
+
+// Collective. Zeroes the item's outputs.
+RINGMILL_TEAM void give_up(const Job& job, const Post& post, uint64_t item) {
+  for (int c = kOutput; c <= kSecondOutput; ++c) {
+    const Row row = job.columns[c][item];
+    team::each_one(static_cast<int>(row.size), [&](int i) { row.data[i] = 0; });
+  }
+  if (team::is_leader()) give_verdict(job, post, item, false);
+}
+
+constexpr uint32_t kSeedSize = 32;
+
+// By one thread. The caller's seed for the item, or else the start of the block of the job's stream
+// whose nonce is the item's place. A seed of another size than kSeedSize fails its item.
+RINGMILL_TEAM sha512::Part seed_of(const Job& job, uint64_t item, sha512::Digest& room) {
+  if (job.columns[kRandomness].present)
+    return {job.columns[kRandomness][item].data, job.columns[kRandomness][item].size};
+  stream_block(reinterpret_cast<uint32_t*>(room.bytes), job.seed.words, job.first + item, 0);
+  return {room.bytes, kSeedSize};
+}
+
+RINGMILL_TEAM bool has_seed(const Job& job, uint64_t item) {
+  return !job.columns[kRandomness].present || job.columns[kRandomness][item].size == kSeedSize;
+}
+
+// The first half of a digest, as a key of Salsa20.
+RINGMILL_TEAM const uint32_t* as_key(const sha512::Digest& digest) {
+  return reinterpret_cast<const uint32_t*>(digest.bytes);
+}
+
+// The top bit of these two says that a signed word is not within the bound, or that a word is
+// unusable.
+RINGMILL_TEAM Word excess(Word x, uint32_t bound) { return (bound - x) | (bound + x); }
+RINGMILL_TEAM Word unusable(Word word, salsa20::Range range) {
+  return smaller(word * range.size, all(range.least)) - range.least;
+}
+
+}  // namespace ringmill::RINGMILL_TARGET::crews

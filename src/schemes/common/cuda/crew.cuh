@@ -1,0 +1,194 @@
+// A crew, in the sense of common/crew.hpp, of the threads of a block.
+#pragma once
+
+#include "platform/warp_batch.cuh"
+#include "ring/cuda/teams.cuh"
+#include "ring/host/ring.hpp"
+
+namespace ringmill::cuda::crews {
+
+using namespace crew;
+using namespace rings;
+using warp::Quad;
+
+constexpr bool kOnGpu = true;
+constexpr int kWordLanes = 1;
+
+RINGMILL_DEVICE Word get_bytes(const uint8_t* at, int size) {
+  Word word = 0;
+  RINGMILL_UNROLL
+  for (int i = 0; i < 4; ++i) word |= i < size ? Word{at[i]} << (8 * i) : 0;
+  return word;
+}
+
+RINGMILL_DEVICE void put_bytes(uint8_t* at, int size, Word word) {
+  RINGMILL_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    if (i < size) at[i] = static_cast<uint8_t>(word >> (8 * i));
+  }
+}
+
+RINGMILL_DEVICE Word bit_pairs(const uint8_t* bytes, int i) {
+  return bytes[i >> 2] >> (2 * (i & 3)) & 3;
+}
+
+RINGMILL_DEVICE void tally(uint32_t* counter, Word word) {
+  const uint32_t sum = warp::sum(word);
+  if (team::lane() == 0) block::atomic_add(counter, sum);
+}
+
+RINGMILL_DEVICE void add_to(uint32_t* counter, uint32_t value) {
+  block::atomic_add(counter, value);
+}
+RINGMILL_DEVICE Word same(Word a, uint32_t b) { return smaller(a ^ b, 1) - 1; }
+
+// The first warp does it all, since few weights are not zero.
+template <class Weight, class F>
+RINGMILL_DEVICE void each_ranked(int count, Weight weight, F f) {
+  if (block::thread() >= kLanes) return;
+  uint32_t before = 0;
+  for (int first = 0; first < count; first += kLanes) {
+    const int i = first + team::lane();
+    const uint32_t own = i < count ? weight(i) : 0;
+    uint32_t mine = 0;
+    for (uint32_t lanes = warp::ballot(own != 0); lanes != 0; lanes &= lanes - 1) {
+      if (warp::lowest_bit(lanes) == team::lane()) mine = before;
+      before += warp::shuffle(own, warp::lowest_bit(lanes));
+    }
+    if (own != 0) f(i, mine);
+  }
+}
+
+RINGMILL_TEAM_CALL void stream_block(uint32_t* out, const uint32_t* key, uint64_t nonce,
+                                     uint32_t counter) {
+  uint32_t x[salsa20::kWords];
+  salsa20::block(x, key, nonce, counter);
+  RINGMILL_UNROLL
+  for (int i = 0; i < 4; ++i)
+    reinterpret_cast<Quad*>(out)[i] = {{x[4 * i], x[4 * i + 1], x[4 * i + 2], x[4 * i + 3]}};
+}
+
+RINGMILL_DEVICE void stream(uint32_t* out, int words, const uint32_t* key, uint64_t nonce) {
+  team::each(words / salsa20::kWords,
+             [&](int b) { stream_block(out + b * salsa20::kWords, key, nonce, b); });
+}
+
+RINGMILL_TEAM_CALL void hash_text(const sha512::Text& text) {
+  uint64_t spare[16];
+  sha512::hash(text, spare);
+  warp::wipe(spare);
+}
+
+template <class Next>
+RINGMILL_DEVICE void hash_chains(int count, Next next) {
+  team::each(count, [&](int i) {
+    RINGMILL_ROLLED
+    for (int step = 0;; ++step) {
+      const sha512::Text text = next(i, step);
+      if (text.digest == nullptr) break;
+      hash_text(text);
+    }
+  });
+  team::sync();
+}
+
+RINGMILL_DEVICE uint32_t fetch_add(uint32_t* word, uint32_t value) {
+  block::fence();
+  return block::atomic_add(word, value);
+}
+
+RINGMILL_DEVICE void raise(uint32_t* word, uint32_t value) { block::atomic_max(word, value); }
+
+// The workspace holds the boards, and then for each crew its own memory, and its fast memory if
+// that is not shared. Shared memory holds the fast memory or the tiles that turn it, and then the
+// desk.
+template <class Work>
+struct CrewKernel {
+  RINGMILL_DEVICE void operator()() const {
+    const Needs& needs = work.needs;
+    uint8_t* shared = warp::shared_memory();
+    Post mine = post;
+    mine.crew = block::index();
+    mine.desk = shared + shared_bytes - needs.desk_bytes;
+    mine.own = warp::global(post.own + block::index() * crew_bytes);
+    mine.fast = reinterpret_cast<uint32_t*>(
+        crew_bytes == needs.own_bytes ? shared : mine.own + needs.own_bytes);
+    zero(shared, shared_bytes);
+    work(job, mine);
+    team::sync();
+    zero(shared, shared_bytes);
+    zero(mine.own, crew_bytes);
+  }
+
+  RINGMILL_DEVICE static void zero(uint8_t* memory, size_t size) {
+    team::each(static_cast<int>(size / sizeof(Quad)),
+               [=](int i) { reinterpret_cast<Quad*>(memory)[i] = {}; });
+    team::sync();
+  }
+
+  Work work;
+  Job job;
+  Post post;
+  size_t crew_bytes;
+  uint32_t shared_bytes;
+};
+
+// Made with its device current.
+template <class Work>
+class Crews final : public GpuKernel {
+ public:
+  explicit Crews(const Work& work) : work_(work) {
+    constexpr size_t kMaxWorkspace = 256 << 20;
+    Needs& needs = work_.needs;
+    needs.desk_bytes = round_up<uint32_t>(needs.desk_bytes, sizeof(Quad));
+    const size_t fast = round_up(sizeof(uint32_t) * needs.fast_words, 64);
+    const bool fits = fast == 0 || needs.desk_bytes + fast <= block::max_shared_bytes();
+    crew_bytes_ = needs.own_bytes + (fits ? 0 : fast);
+    shared_bytes_ = needs.desk_bytes + (fits ? fast : sizeof(uint32_t) * tile_words(needs.threads));
+    capacity_ = std::clamp<uint64_t>(kMaxWorkspace / crew_bytes_, 1,
+                                     block::capacity<Kernel>(needs.threads, shared_bytes_));
+  }
+
+  size_t workspace_size(uint64_t count) const override {
+    return boards_size() + crew_bytes_ * std::min(count * work_.needs.helpers, capacity_);
+  }
+
+  // Spare crews help with the items, as far as that is of use. Otherwise hands are as even as can
+  // be.
+  void launch(const Job& job, gpu::Queue queue) const override {
+    const uint64_t helpers = std::clamp<uint64_t>(capacity_ / job.count, 1, work_.needs.helpers);
+    const uint64_t hand =
+        ceil_div(job.count, capacity_ * ceil_div(job.count, capacity_ * work_.needs.hand));
+    const auto crews =
+        static_cast<uint32_t>(std::min(ceil_div(job.count, hand) * helpers, capacity_));
+    if (helpers > 1) gpu::fill(queue.workspace, 0, sizeof(Board) * job.count, queue.stream);
+    const Post post = {nullptr,
+                       nullptr,
+                       queue.workspace + boards_size(),
+                       0,
+                       crews,
+                       static_cast<uint32_t>(hand),
+                       static_cast<uint32_t>(helpers),
+                       reinterpret_cast<Board*>(queue.workspace),
+                       queue.first_failed};
+    block::launch(Kernel{work_, job, post, crew_bytes_, shared_bytes_}, crews, work_.needs.threads,
+                  shared_bytes_, queue.stream);
+  }
+
+ private:
+  using Kernel = CrewKernel<Work>;
+  size_t boards_size() const { return round_up(sizeof(Board) * capacity_, 256); }
+
+  Work work_;
+  size_t crew_bytes_;
+  uint32_t shared_bytes_;
+  uint64_t capacity_;
+};
+
+// The ring keeps it.
+template <class Work, class Set>
+const GpuKernel& crews_for(const Set& set, const Ring& ring, int device) {
+  return ring.cached({device}, [&] { return Crews<Work>(Work(set, ring, device)); });
+}
+
+}  // namespace ringmill::cuda::crews

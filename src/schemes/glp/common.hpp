@@ -1,0 +1,109 @@
+// What GLP's three operations share. Each is written once, for a crew.
+// CT: nothing here leaks.
+#pragma once
+
+#include "ring/methods/convolver.hpp"
+#include "schemes/common/crew.hpp"
+#include "schemes/glp/set.hpp"
+
+namespace ringmill::RINGMILL_TARGET::glps {
+
+using namespace crews;
+using namespace glp;
+using Side = Convolver::Side;
+
+// The other codes are 0 for the same high part, 1 for the next and 2 for the one before.
+constexpr uint32_t kEscape = 3;
+
+// From a signed word within p of zero.
+RINGMILL_TEAM Word residue_of(const Set& set, Word x) { return smaller(x, x + set.p); }
+
+RINGMILL_TEAM Word centred(const Set& set, Word w) { return w > set.p / 2 ? w - set.p : w; }
+
+// The high part of a residue, plus Set::raised_quotient.
+RINGMILL_TEAM Word high(const Set& set, Word w) {
+  return mul_high(centred(set, w) + set.raised, set.reciprocal) >> set.shift;
+}
+
+// 1 where a residue is so near the wrap that its code is kEscape.
+RINGMILL_TEAM Word escapes(const Set& set, Word u) {
+  return excess(centred(set, u), set.p / 2 - set.bound) >> 31;
+}
+
+// The code that takes the high part of u to that of w.
+RINGMILL_TEAM Word code_of(const Set& set, Word u, Word w) {
+  const Word from = high(set, u), to = high(set, w);
+  return (from - to) >> 31 | (to - from) >> 31 << 1 | escapes(set, u) * kEscape;
+}
+
+RINGMILL_TEAM void commit(const Set& set, uint8_t* commitment, int i, Word w) {
+  put_bytes(commitment + i * set.high_size, set.high_size, high(set, w) - set.raised_quotient);
+}
+
+RINGMILL_TEAM Word signed_bytes(const uint8_t* at, int size) {
+  const uint32_t top = 1U << (8 * size - 1);
+  return (get_bytes(at, size) ^ top) - top;
+}
+
+// Coefficients of s1, and from n on of s2.
+RINGMILL_TEAM Word secret_at(const uint8_t* secret_key, int i) {
+  return 1 - bit_pairs(secret_key, i);
+}
+
+// Coefficients of the challenge: five bits of the hash put one sign in each of kWeight runs.
+RINGMILL_TEAM Word challenge_at(const Set& set, const uint8_t* hash, int i) {
+  const int log = set.n < 512 ? 3 : 4;
+  Word c = {};
+  for (int run = i >> log; run <= (i + kWordLanes - 1) >> log && run < kWeight; ++run) {
+    const uint32_t v = (hash[5 * run / 8] | hash[(5 * run + 4) / 8] << 8) >> (5 * run % 8);
+    const Word miss = indices(i) ^ ((run << log) + (v & ((1 << log) - 1)));
+    c |= ct::is_zero(miss) & (1 - (v >> 3 & 2));
+  }
+  return c;
+}
+
+// Four codes, a byte each, as one byte.
+RINGMILL_TEAM uint8_t squeeze(const uint8_t* codes) {
+  return static_cast<uint8_t>(*reinterpret_cast<const uint32_t*>(codes) * 0x01041040 >> 24);
+}
+
+RINGMILL_TEAM uint32_t escapes_in(uint32_t codes) { return codes & codes >> 1 & 0x55555555; }
+
+// A Work's three spectra: the constant's, the key's, and one to work in.
+class Products {
+ public:
+  Products(const Set& set, const Ring& ring, int device)
+      : set(set), ntt(ring, device), a_(ring.table({}, device, [&] { return constant_of(set); })) {
+    needs.threads = ntt.threads;
+    needs.fast_words = 3 * ntt.words;
+    needs.hand = kOnGpu ? ntt.threads : 16;
+  }
+
+  RINGMILL_TEAM uint32_t* of_a(const Post& post) const { return post.fast; }
+  RINGMILL_TEAM uint32_t* of_key(const Post& post) const { return post.fast + ntt.words; }
+  RINGMILL_TEAM uint32_t* work(const Post& post) const { return post.fast + 2 * ntt.words; }
+
+  RINGMILL_TEAM void load_constant(const Post& post) const {
+    ntt.forward(of_a(post), Side::fixed, ntt.group,
+                [&](int /*row*/, int i) { return constants(a_ + i); });
+  }
+
+  // f(first, rows) for each group of `count` polynomials, and a sync after each.
+  template <class F>
+  RINGMILL_TEAM void each_group(int count, F f) const {
+    RINGMILL_ROLLED
+    for (int first = 0; first < count; first += ntt.group) {
+      f(first, count - first < ntt.group ? count - first : ntt.group);
+      team::sync();
+    }
+  }
+
+  Needs needs;
+  Set set;
+  Convolver ntt;
+
+ private:
+  const uint32_t* a_;
+};
+
+}  // namespace ringmill::RINGMILL_TARGET::glps

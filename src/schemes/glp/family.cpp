@@ -1,0 +1,105 @@
+// GLP as the registry sees it.
+#include "schemes/glp/family.hpp"
+
+#include "platform/memory.hpp"
+#include "schemes/common/signer.hpp"
+#include "schemes/glp/kernels.hpp"
+
+namespace ringmill::glp {
+namespace {
+
+const std::vector<Set>& sets() {
+  constexpr uint32_t kSmall = 8383489, kMiddle = 49201153, kLarge = 1061093377;
+  static const auto* const all = new std::vector<Set>{
+      {512, kSmall},   {1024, 16760833}, {256, kSmall},   {1024, kSmall},  {2048, kSmall},
+      {4096, kSmall},  {8192, kSmall},   {1024, kMiddle}, {2048, kMiddle}, {4096, kMiddle},
+      {8192, kMiddle}, {1024, kLarge},   {2048, kLarge},  {4096, kLarge}};
+  return *all;
+}
+
+Description describe(const Set& set) {
+  const bool first = &set == &sets()[0], second = &set == &sets()[1];
+  const auto size = [](int bytes) { return static_cast<uint32_t>(bytes); };
+  return {
+      .name = set.name,
+      .family = "GLP",
+      .kind = "signer",
+      .status = "research",
+      .caution = first || second ? "For study only: estimated far below its claimed level, and its "
+                                   "signatures are malleable."
+                                 : "A size for timing only, with no security claim.",
+      .security_bits = first    ? 100U
+                       : second ? 256U
+                                : 0U,
+      .public_key_size = size(set.public_key_size()),
+      .secret_key_size = size(set.secret_key_size()),
+      .max_secret_key_size = size(set.secret_key_size()),
+      .max_message_size = kLongestMessage,
+      .seed_size = 32,
+      .coins_size = 32,
+      .signature_size = size(set.signature_size()),
+  };
+}
+
+class Glp final : public CrewSigner {
+ public:
+  explicit Glp(const Set& set) : CrewSigner(describe(set), set.n, set.p, true), set_(set) {}
+
+  bool claims(Row /*key*/) const override { return false; }  // its keys have no header
+
+  std::string check_key(Target /*target*/, KeyKind kind, Row key) const override {
+    const bool secret = kind == KeyKind::secret_key;
+    if (std::string flaw = misfit(kind, key); !flaw.empty()) return flaw;
+    if (secret) return has_valid_codes(key) ? "" : "a coefficient has the code 3";
+    for (int i = 0; i < set_.n; ++i) {
+      uint32_t t = 0;
+      std::memcpy(&t, key.data + i * set_.t_size, set_.t_size);
+      if (t >= set_.p) return concat("coefficient ", i, " is not below ", set_.p);
+    }
+    return "";
+  }
+
+  void public_key_of(uint8_t* public_key, Row secret_key) const override {
+    Job job;
+    job.count = 1;
+    job.columns[kKeys] = Rows::dense(secret_key.data, secret_key.size);
+    job.columns[kOutput] = Rows::dense(public_key, description.public_key_size);
+    run(choose_target(), Operation::keygen, job);
+    wipe_stack();
+  }
+
+  const char* unlucky(Operation /*operation*/) const override {
+    return "all 1024 attempts were rejected";
+  }
+
+  double effort(Operation operation, uint64_t message_size) const override {
+    const double hashing = static_cast<double>(message_size) * kHashEffort;
+    if (operation == Operation::sign)
+      return set_.mean_attempts * (4 * set_.effort() + hashing) + hashing;
+    return 4 * set_.effort() + hashing;
+  }
+
+  uint64_t run(Target target, Operation operation, const Job& job) const override {
+    return RINGMILL_PICK(target, kGlpKernels).run(set_, ring_, operation, job);
+  }
+
+ private:
+  const GpuKernel& kernel([[maybe_unused]] Operation operation,
+                          [[maybe_unused]] int device) const override {
+#ifdef RINGMILL_GPU_KERNELS
+    return gpu_kernel(set_, ring_, operation, device);
+#else
+    fail(Fault::device, gpu::absence());
+#endif
+  }
+
+  const Set& set_;
+};
+
+}  // namespace
+
+void add_algorithms(Algorithms& registry) {
+  for (const Set& set : sets()) registry.push_back(std::make_unique<Glp>(set));
+}
+
+}  // namespace ringmill::glp

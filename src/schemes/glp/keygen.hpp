@@ -1,0 +1,109 @@
+// Key generation; or, for a job with secret keys that have been checked, their public keys alone.
+// CT: shows whether the stream has an unusable word, and then where.
+#pragma once
+
+#include "schemes/glp/common.hpp"
+
+namespace ringmill::RINGMILL_TARGET::glps {
+
+class Keygen : public Products {
+ public:
+  Keygen(const Set& set, const Ring& ring, int device)
+      : Products(set, ring, device),
+        keys_(needs.take(sizeof(sha512::Digest) * needs.hand)),
+        words_(needs.take(sizeof(uint32_t) * 2 * set.n * ntt.group)),
+        codes_(needs.take(2 * set.n * ntt.group)) {
+    needs.desk_bytes = sizeof(uint32_t);
+  }
+
+  RINGMILL_TEAM void operator()(const Job& job, const Post& post) const {
+    const bool given = job.columns[kKeys].present;
+    auto* keys = post.at<sha512::Digest>(keys_);
+    load_constant(post);
+    for_each_hand(job, post, [&](uint64_t first, int count) {
+      hash_chains(given ? 0 : count, [&](int m, int step) -> sha512::Text {
+        if (step != 0) return {};
+        const sha512::Part seed =
+            has_seed(job, first + m) ? seed_of(job, first + m, keys[m]) : sha512::Part{};
+        return {keys + m, {set.keygen_label.part(), seed}};
+      });
+      each_group(count, [&](int m, int rows) {
+        if (!given) draw_secrets(job, post, first + m, keys + m, rows);
+        const Rows& secrets = job.columns[given ? kKeys : kSecondOutput];
+        derive(job, post, secrets.from(first + m), first + m, rows);
+      });
+      for (int m = 0; m < count; ++m) {
+        if (!has_seed(job, first + m))
+          give_up(job, post, first + m);
+        else if (team::is_leader())
+          give_verdict(job, post, first + m, true);
+      }
+    });
+  }
+
+ private:
+  RINGMILL_TEAM void draw_secrets(const Job& job, const Post& post, uint64_t first,
+                                  const sha512::Digest* keys, int rows) const {
+    const int size = 2 * set.n;
+    uint32_t *words = post.at<uint32_t>(words_), *skipped = reinterpret_cast<uint32_t*>(post.desk);
+    auto* codes = post.at<uint8_t>(codes_);
+    const salsa20::Range trits = kTrits;
+    if (team::is_leader()) *skipped = 0;
+    for (int r = 0; r < rows; ++r) stream(words + r * size, size, as_key(keys[r]), 0);
+    team::sync();
+    Word faults = {};
+    team::sweep(
+        rows * size, [&](int i) { return get(words + i); },
+        [&](int i, Word word) {
+          faults |= unusable(word, trits);
+          put_bytes(codes + i, 1, 2 - mul_high(word, trits.size));
+        });
+    tally(skipped, faults >> 31);
+    team::sync();
+    // Which words are skipped says nothing of those that are kept.
+    if (ct::declassify(~ct::is_zero(*skipped))) {
+      team::each_one(
+          rows, [&](int r) { draw_serially(codes + r * size, words + r * size, as_key(keys[r])); });
+      team::sync();
+    }
+    for (int r = 0; r < rows; ++r) {
+      uint8_t* secret_key = job.columns[kSecondOutput][first + r].data;
+      team::each_one(size / 4, [&](int i) { secret_key[i] = squeeze(codes + r * size + 4 * i); });
+    }
+    team::sync();
+  }
+
+  RINGMILL_TEAM void draw_serially(uint8_t* codes, uint32_t* block, const uint32_t* key) const {
+    for (int at = 0, kept = 0; kept < 2 * set.n; ++at) {
+      if (at % salsa20::kWords == 0) stream_block(block, key, 0, at / salsa20::kWords);
+      const uint32_t word = block[at % salsa20::kWords];
+      if (ct::declassify(~ct::is_zero(word)))
+        codes[kept++] = static_cast<uint8_t>(2 - (uint64_t{word} * 3 >> 32));
+    }
+  }
+
+  // t = a s1 + s2.
+  RINGMILL_TEAM void derive(const Job& job, const Post& post, const Rows& secrets, uint64_t first,
+                            int rows) const {
+    const auto secret = [&](int r) { return secrets.data + r * secrets.stride; };
+    ntt.forward(work(post), Side::moving, rows,
+                [&](int r, int i) { return secret_at(secret(r), i); });
+    ntt.multiply(work(post), of_a(post));
+    for (int r = 0; r < rows; ++r) {
+      uint8_t* out = job.columns[kOutput][first + r].data;
+      team::sweep(
+          set.n, [&](int i) { return secret_at(secret(r), set.n + i); },
+          [&](int i, Word s2) {
+            put_bytes(out + i * set.t_size, set.t_size,
+                      add(ntt.residue(work(post), r, i), residue_of(set, s2), set.p));
+          });
+    }
+  }
+
+  static constexpr salsa20::Range kTrits{3};
+  static_assert(kTrits.least == 1, "only zero is unusable");
+
+  uint32_t keys_, words_, codes_;
+};
+
+}  // namespace ringmill::RINGMILL_TARGET::glps

@@ -1,0 +1,35 @@
+#include "schemes/ntru_mls/kernels.hpp"
+
+#include "schemes/ntru_mls/cpu/round.hpp"
+#include "schemes/ntru_mls/keygen.hpp"
+
+namespace ringmill::RINGMILL_TARGET {
+namespace mls {
+namespace {
+
+uint64_t run(const Set& set, const Ring& ring, Operation operation, const Job& job) {
+  if (operation == Operation::keygen) return run_crews(Keygen(set, ring, kCpu), job);
+  if (operation == Operation::sign) return run_crews(Sign<Round>(set, ring, kCpu), job);
+  return run_crews(Verify<Round>(set, ring, kCpu), job);
+}
+
+bool expand(const Set& set, KeyKind kind, uint8_t* dense, const uint8_t* raw, bool check) {
+  const bool secret = kind == KeyKind::secret_key;
+  Scratch scratch;
+  KeyRoom& room = *scratch.take<KeyRoom>();
+  if (!secret) expand_public(room.key.h, set, raw);
+  const bool valid = !secret || expand_secret(room, set, raw, check);
+  if (dense != nullptr) std::memcpy(dense, &room.key, dense_size(secret));
+  return valid;
+}
+
+void write_note(const Set& set, const Job& job, Note* note) {
+  write_notes<true>(note, set, job, 0, 1);
+}
+
+}  // namespace
+}  // namespace mls
+
+const ntru_mls::CpuKernels kNtruMlsKernels = {mls::run, mls::expand, mls::write_note};
+
+}  // namespace ringmill::RINGMILL_TARGET

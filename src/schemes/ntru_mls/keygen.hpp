@@ -1,0 +1,194 @@
+// Key generation. Both inverses are chains of products.
+// CT: shows which words of the streams are skipped, and which candidates have no inverse.
+#pragma once
+
+#include "ring/methods/convolver.hpp"
+#include "ring/mod2048/inverse.hpp"
+#include "schemes/ntru_mls/keys.hpp"
+
+namespace ringmill::RINGMILL_TARGET::mls {
+
+// out = a b modulo 2, 3 or q, and a sync. The first two need small operands.
+RINGMILL_TEAM_CALL void multiply_modulo(uint32_t* out, const uint32_t* a, const uint32_t* b,
+                                        uint32_t modulus, int n, const Convolver& ntt,
+                                        uint32_t* fast) {
+  const bool narrow = modulus <= 3;
+  uint32_t* fixed = fast + ntt.words;
+  RINGMILL_ROLLED
+  for (int second = 0; second < 2; ++second) {
+    const uint32_t* x = second != 0 ? b : a;
+    ntt.forward(
+        second != 0 ? fixed : fast, second != 0 ? Convolver::Side::fixed : Convolver::Side::moving,
+        1, [&](int /*row*/, int i) { return get(x + i); }, narrow);
+  }
+  ntt.multiply(fast, fixed, narrow);
+  team::generate(out, n, [&](int i) {
+    const Word x = ntt.integer(fast, 0, i, narrow);
+    return modulus == 3 ? trit_of(x) : x & (modulus - 1);
+  });
+}
+
+class Keygen {
+ public:
+  Keygen(const Set& set, const Ring& ring, int device) : set_(set), ntt_(ring, device) {
+    needs.threads = ntt_.threads;
+    needs.hand = 8;
+    needs.fast_words = 2 * ntt_.words;
+    keys_ = needs.take(sizeof(sha512::Digest) * needs.hand);
+    room_ = needs.take(sizeof(Room));
+  }
+
+  RINGMILL_TEAM void operator()(const Job& job, const Post& post) const {
+    auto* keys = post.at<sha512::Digest>(keys_);
+    for_each_hand(job, post, [&](uint64_t first, int count) {
+      hash_chains(count, [&](int m, int step) -> sha512::Text {
+        if (step != 0 || !has_seed(job, first + m)) return {};
+        return {
+            keys + m,
+            {{set_.keygen_label, sizeof set_.keygen_label - 1}, seed_of(job, first + m, keys[m])}};
+      });
+      for (int m = 0; m < count; ++m) {
+        if (!has_seed(job, first + m))
+          give_up(job, post, first + m);
+        else
+          generate(post, as_key(keys[m]), job.columns[kOutput][first + m].data,
+                   job.columns[kSecondOutput][first + m].data);
+      }
+      hash_chains(count, [&](int m, int step) -> sha512::Text {
+        if (step != 0 || !has_seed(job, first + m)) return {};
+        give_verdict(job, post, first + m, true);
+        return {keys + m,
+                {{job.columns[kOutput][first + m].data, static_cast<uint64_t>(set_.digest_at())}}};
+      });
+      for (int m = 0; m < count; ++m) {
+        uint8_t *public_key = job.columns[kOutput][first + m].data,
+                *copy = job.columns[kSecondOutput][first + m].data + set_.private_size();
+        team::each_one(has_seed(job, first + m) ? set_.public_key_size() : 0, [&](int i) {
+          copy[i] = public_key[i] =
+              i < set_.digest_at() ? public_key[i] : keys[m].bytes[i - set_.digest_at()];
+        });
+      }
+    });
+  }
+
+  Needs needs;
+
+ private:
+  using Poly = uint32_t[kCapacity];
+  struct Room {
+    alignas(64) uint32_t block[salsa20::kWords], terms[1024];
+    Poly dense[2], inverses[2], t, u;
+    uint32_t list[kMaxIndices], faults;
+  };
+
+  // A Ring in the sense of mod2048/inverse.hpp, as far as multiply_conjugates needs one.
+  struct Field {
+    template <class F>
+    RINGMILL_TEAM void generate(uint32_t* out, F f) const {
+      team::each_one(n, [&](int i) { out[i] = f(i); });
+      team::sync();
+    }
+    RINGMILL_TEAM void permute(uint32_t* out, const uint32_t* a, int step) const {
+      const uint64_t reciprocal = ceil_div(uint64_t{1} << 32, n);
+      generate(out, [&](int i) {
+        return a[i * step - static_cast<int>(i * step * reciprocal >> 32) * n];
+      });
+    }
+    RINGMILL_TEAM void multiply_bits(uint32_t* out, const uint32_t* a, const uint32_t* b) const {
+      multiply_modulo(out, a, b, modulus, n, ntt, fast);
+    }
+
+    int n;
+    uint32_t modulus;
+    const Convolver& ntt;
+    uint32_t* fast;
+  };
+
+  // By one thread. The words that are skipped say nothing of the indices that are kept.
+  RINGMILL_TEAM void draw_list(Room& room, const uint32_t* key, uint64_t nonce) const {
+    for (int factor = 0, start = 0, at = 0; factor < 3; start += 2 * set_.weights[factor++]) {
+      for (int kept = start; kept < start + 2 * set_.weights[factor]; ++at) {
+        if (at % salsa20::kWords == 0) stream_block(room.block, key, nonce, at / salsa20::kWords);
+        const uint64_t scaled = uint64_t{room.block[at % salsa20::kWords]} * set_.places.size;
+        const auto index = static_cast<uint32_t>(scaled >> 32);
+        auto skip = static_cast<ct::Mask>(((scaled & UINT32_MAX) - set_.places.least) >> 32);
+        for (int i = start; i < kept; ++i) skip |= ct::equal(room.list[i], index);
+        if (!ct::declassify(skip)) room.list[kept++] = index;
+      }
+    }
+    room.faults = 0;
+  }
+
+  // Finds F, which is invertible modulo 2, or g, modulo 3. There the product of an element's
+  // conjugates is 1 or -1 in each factor of the ring, and so its own inverse.
+  template <int Which>
+  RINGMILL_TEAM void find(const Post& post, const uint32_t* key, uint8_t* secret_key) const {
+    Room& room = *post.at<Room>(room_);
+    const Field field = {set_.n, 2 + Which, ntt_, post.fast};
+    uint32_t *f = room.dense[Which], *inverse = room.inverses[Which];
+    for (uint64_t nonce = Which;; nonce += 2) {
+      if (team::is_leader()) draw_list(room, key, nonce);
+      team::sync();
+      multiply_out(f, set_, room.list, room.terms);
+      mod2048::multiply_conjugates<2 + Which>(field, inverse, f, room.t, room.u);
+      if constexpr (Which == kG)
+        field.multiply_bits(room.t, inverse, f), field.multiply_bits(inverse, inverse, room.t);
+      field.multiply_bits(room.t, inverse, f);
+      Word wrong = {};
+      team::each(set_.n, [&](int i) {
+        wrong |= indices(i) < static_cast<uint32_t>(set_.n)
+                     ? (get(room.t + i) + same(indices(i), 0)) & 3
+                     : Word{};
+      });
+      tally(&room.faults, wrong);
+      team::sync();
+      const bool found =
+          ct::declassify(ct::is_zero(room.faults));  // a candidate that fails is dropped
+      team::sync();
+      if (found) break;
+    }
+    pack_fields(secret_key + kHeaderSize + Which * set_.list_size(), set_.indices(),
+                set_.index_bits(), [&](int i) { return room.list[i]; });
+    team::sync();
+  }
+
+  RINGMILL_TEAM void generate(const Post& post, const uint32_t* key, uint8_t* public_key,
+                              uint8_t* secret_key) const {
+    Room& room = *post.at<Room>(room_);
+    const int n = set_.n;
+    find<kF>(post, key, secret_key);
+    find<kG>(post, key, secret_key);
+
+    // Newton's step doubles the right bits of the inverse of 3F.
+    const Field ring = {n, set_.q(), ntt_, post.fast};
+    uint32_t* inverse = room.inverses[kF];
+    for (int bits = 1; bits < set_.q_bits; bits *= 2) {
+      ring.multiply_bits(room.t, room.dense[kF], inverse);
+      team::generate(room.t, n, [&](int i) {
+        return ((same(indices(i), 0) & 2) - 3 * get(room.t + i)) & (set_.q() - 1);
+      });
+      ring.multiply_bits(inverse, inverse, room.t);
+    }
+    ring.multiply_bits(room.t, inverse, room.dense[kG]);
+
+    pack_fields(public_key + kHeaderSize, n, set_.q_bits, [&](int i) { return room.t[i]; });
+    team::each_one(kHeaderSize, [&](int i) {
+      public_key[i] = set_.header(kPublicTag, i), secret_key[i] = set_.header(kSecretTag, i);
+    });
+    team::each_one(ceil_div(n, 5), [&](int group) {
+      uint32_t byte = 0;
+      for (int i = 5 * group; i < 5 * group + 5; ++i) {
+        const uint32_t trit = i < n ? room.inverses[kG][i] : 0;
+        byte = 3 * byte + trit + 3 * (trit >> 31);
+      }
+      secret_key[set_.inverse_at() + group] = static_cast<uint8_t>(byte);
+    });
+    team::sync();
+  }
+
+  Set set_;
+  Convolver ntt_;
+  uint32_t keys_, room_;
+};
+
+}  // namespace ringmill::RINGMILL_TARGET::mls

@@ -1,0 +1,179 @@
+// SHA-512 (FIPS 180-4) over a type T that is one 64-bit word, or a vector that holds one word of
+// each of several texts. CT: shows the sizes and alignment of a text's parts.
+#pragma once
+
+#include "platform/bits.hpp"
+
+namespace ringmill::sha512 {
+
+constexpr int kDigestSize = 64, kBlockSize = 128;
+
+struct Digest {
+  alignas(16) uint8_t bytes[kDigestSize];
+};
+
+struct Part {
+  const uint8_t* data;
+  uint64_t size;
+};
+
+// The parts, end to end, are hashed into `digest`, which may be one of them.
+struct Text {
+  Digest* digest = nullptr;
+  Part parts[4] = {};
+};
+
+RINGMILL_INLINE uint64_t big_endian(uint64_t x) {
+  return uint64_t{swap_bytes(static_cast<uint32_t>(x))} << 32 |
+         swap_bytes(static_cast<uint32_t>(x >> 32));
+}
+
+template <class T>
+RINGMILL_INLINE void start(T (&state)[8]) {
+  constexpr uint64_t kSquareRoots[8] = {0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b,
+                                        0xa54ff53a5f1d36f1, 0x510e527fade682d1, 0x9b05688c2b3e6c1f,
+                                        0x1f83d9abfb41bd6b, 0x5be0cd19137e2179};
+  RINGMILL_UNROLL
+  for (int i = 0; i < 8; ++i) state[i] = T{} + kSquareRoots[i];
+}
+
+template <class T>
+RINGMILL_INLINE void compress(T (&state)[8], T (&w)[16]) {
+  static const uint64_t kCubeRoots[80] = {
+      0x428a2f98d728ae22, 0x7137449123ef65cd, 0xb5c0fbcfec4d3b2f, 0xe9b5dba58189dbbc,
+      0x3956c25bf348b538, 0x59f111f1b605d019, 0x923f82a4af194f9b, 0xab1c5ed5da6d8118,
+      0xd807aa98a3030242, 0x12835b0145706fbe, 0x243185be4ee4b28c, 0x550c7dc3d5ffb4e2,
+      0x72be5d74f27b896f, 0x80deb1fe3b1696b1, 0x9bdc06a725c71235, 0xc19bf174cf692694,
+      0xe49b69c19ef14ad2, 0xefbe4786384f25e3, 0x0fc19dc68b8cd5b5, 0x240ca1cc77ac9c65,
+      0x2de92c6f592b0275, 0x4a7484aa6ea6e483, 0x5cb0a9dcbd41fbd4, 0x76f988da831153b5,
+      0x983e5152ee66dfab, 0xa831c66d2db43210, 0xb00327c898fb213f, 0xbf597fc7beef0ee4,
+      0xc6e00bf33da88fc2, 0xd5a79147930aa725, 0x06ca6351e003826f, 0x142929670a0e6e70,
+      0x27b70a8546d22ffc, 0x2e1b21385c26c926, 0x4d2c6dfc5ac42aed, 0x53380d139d95b3df,
+      0x650a73548baf63de, 0x766a0abb3c77b2a8, 0x81c2c92e47edaee6, 0x92722c851482353b,
+      0xa2bfe8a14cf10364, 0xa81a664bbc423001, 0xc24b8b70d0f89791, 0xc76c51a30654be30,
+      0xd192e819d6ef5218, 0xd69906245565a910, 0xf40e35855771202a, 0x106aa07032bbd1b8,
+      0x19a4c116b8d2d0c8, 0x1e376c085141ab53, 0x2748774cdf8eeb99, 0x34b0bcb5e19b48a8,
+      0x391c0cb3c5c95a63, 0x4ed8aa4ae3418acb, 0x5b9cca4f7763e373, 0x682e6ff3d6b2b8a3,
+      0x748f82ee5defb2fc, 0x78a5636f43172f60, 0x84c87814a1f0ab72, 0x8cc702081a6439ec,
+      0x90befffa23631e28, 0xa4506cebde82bde9, 0xbef9a3f7b2c67915, 0xc67178f2e372532b,
+      0xca273eceea26619c, 0xd186b8c721c0c207, 0xeada7dd6cde0eb1e, 0xf57d4f7fee6ed178,
+      0x06f067aa72176fba, 0x0a637dc5a2c898a6, 0x113f9804bef90dae, 0x1b710b35131c471b,
+      0x28db77f523047d84, 0x32caab7b40c72493, 0x3c9ebe0a15c9bebc, 0x431d67c49c100d4c,
+      0x4cc5d4becb3e42b6, 0x597f299cfc657e2a, 0x5fcb6fab3ad6faec, 0x6c44198c4a475817};
+  const auto turn = [](T x, int bits) __attribute__((always_inline)) {
+    return x >> bits | x << (64 - bits);
+  };
+  T v[8];
+  RINGMILL_UNROLL
+  for (int i = 0; i < 8; ++i) v[i] = state[i];
+  RINGMILL_ROLLED
+  for (int round = 0; round < 80; round += 16) {
+    RINGMILL_UNROLL
+    for (int t = 0; t < 16; ++t) {
+      const T a = v[-t & 7], b = v[(1 - t) & 7], c = v[(2 - t) & 7];
+      const T e = v[(4 - t) & 7], f = v[(5 - t) & 7], g = v[(6 - t) & 7];
+      const T sum = v[(7 - t) & 7] + kCubeRoots[round + t] + w[t] + (g ^ (e & (f ^ g))) +
+                    (turn(e, 14) ^ turn(e, 18) ^ turn(e, 41));
+      v[(3 - t) & 7] += sum;
+      v[(7 - t) & 7] = sum + (turn(a, 28) ^ turn(a, 34) ^ turn(a, 39)) + (b ^ ((a ^ b) & (b ^ c)));
+    }
+    if (round == 64) break;
+    RINGMILL_UNROLL
+    for (int t = 0; t < 16; ++t) {
+      const T x = w[(t + 1) % 16], y = w[(t + 14) % 16];
+      w[t] += (turn(x, 1) ^ turn(x, 8) ^ x >> 7) + w[(t + 9) % 16] +
+              (turn(y, 19) ^ turn(y, 61) ^ y >> 6);
+    }
+  }
+  RINGMILL_UNROLL
+  for (int i = 0; i < 8; ++i) state[i] += v[i];
+}
+
+// Cuts a text into blocks, and pads it.
+class Reader {
+ public:
+  Reader() = default;
+  RINGMILL_INLINE explicit Reader(const Text& text) : text_(text) {
+    for (const Part& part : text.parts) size_ += part.size;
+  }
+
+  RINGMILL_INLINE bool done() const { return done_; }
+  RINGMILL_INLINE Digest* digest() const { return text_.digest; }
+
+  // The next block, in the text or in `spare`. On a GPU it is aligned.
+  RINGMILL_INLINE const uint8_t* next(uint64_t (&spare)[16]) {
+    if (part_ < kParts && text_.parts[part_].size >= kBlockSize && suits(text_.parts[part_].data))
+      return take(kBlockSize);
+    auto* block = reinterpret_cast<uint8_t*>(spare);
+    RINGMILL_UNROLL
+    for (uint64_t& word : spare) word = 0;
+    uint32_t filled = 0;
+    while (filled < kBlockSize && part_ < kParts) {
+      const uint64_t left = text_.parts[part_].size;
+      const auto size =
+          static_cast<uint32_t>(left < kBlockSize - filled ? left : kBlockSize - filled);
+      if (size != 0) copy(block + filled, take(size), size);
+      filled += size;
+      part_ += size == left;
+    }
+    if (filled < kBlockSize && !marked_) block[filled++] = 0x80, marked_ = true;
+    if (marked_ && filled <= kBlockSize - 16) spare[15] = big_endian(8 * size_), done_ = true;
+    return block;
+  }
+
+  RINGMILL_INLINE static uint64_t word(const uint8_t* at) {
+#ifdef __CUDA_ARCH__
+    return *reinterpret_cast<const uint64_t*>(at);
+#else
+    return load<uint64_t>(at);
+#endif
+  }
+
+ private:
+  static constexpr int kParts = 4;
+
+  RINGMILL_INLINE const uint8_t* take(uint32_t size) {
+    Part& part = text_.parts[part_];
+    part.data += size, part.size -= size;
+    return part.data - size;
+  }
+
+#ifdef __CUDA_ARCH__
+  RINGMILL_INLINE static bool suits(const uint8_t* at) {
+    return reinterpret_cast<uintptr_t>(at) % 8 == 0;
+  }
+  RINGMILL_INLINE static void copy(uint8_t* to, const uint8_t* from, uint32_t size) {
+    uint32_t i = 0;
+    for (; suits(to) && suits(from) && i + 8 <= size; i += 8)
+      *reinterpret_cast<uint64_t*>(to + i) = *reinterpret_cast<const uint64_t*>(from + i);
+    for (; i < size; ++i) to[i] = from[i];
+  }
+#else
+  RINGMILL_INLINE static bool suits(const uint8_t* /*at*/) { return true; }
+  RINGMILL_INLINE static void copy(uint8_t* to, const uint8_t* from, uint32_t size) {
+    std::memcpy(to, from, size);
+  }
+#endif
+
+  Text text_;
+  uint64_t size_ = 0;
+  int part_ = 0;
+  bool marked_ = false, done_ = false;
+};
+
+// One text on its own. The caller wipes `spare`.
+RINGMILL_INLINE void hash(const Text& text, uint64_t (&spare)[16]) {
+  uint64_t state[8], w[16];
+  start(state);
+  for (Reader reader(text); !reader.done();) {
+    const uint8_t* block = reader.next(spare);
+    RINGMILL_UNROLL
+    for (int i = 0; i < 16; ++i) w[i] = big_endian(Reader::word(block + 8 * i));
+    compress(state, w);
+  }
+  RINGMILL_UNROLL
+  for (int i = 0; i < 8; ++i)
+    reinterpret_cast<uint64_t*>(text.digest->bytes)[i] = big_endian(state[i]);
+}
+
+}  // namespace ringmill::sha512

@@ -1,0 +1,72 @@
+#include "symmetric/sha512_lanes.hpp"
+
+#include "platform/simd.hpp"
+
+namespace ringmill::RINGMILL_TARGET {
+namespace {
+
+using namespace sha512;
+
+constexpr uint8_t kIdle[kBlockSize] = {};
+
+// Exchanges the lanes' numbers with the vectors' numbers.
+RINGMILL_INLINE void transpose(U64* v) {
+  RINGMILL_UNROLL
+  for (int i = 0; i < kLanes64 / 2; ++i) weave<8>(v[2 * i], v[2 * i + 1]);
+  RINGMILL_UNROLL
+  for (int i = 0; i < kLanes64 / 2; ++i) {
+    if constexpr (kLanes64 >= 4) weave<16>(v[i + i / 2 * 2], v[i + i / 2 * 2 + 2]);
+  }
+  RINGMILL_UNROLL
+  for (int i = 0; i < kLanes64 / 2; ++i) {
+    if constexpr (kLanes64 >= 8) weave<32>(v[i], v[i + 4]);
+  }
+}
+
+[[gnu::noinline]] void compress_lanes(U64 (&state)[8], const uint8_t* const* blocks) {
+  U64 w[16];
+  RINGMILL_UNROLL
+  for (int i = 0; i < 16; i += kLanes64) {
+    RINGMILL_UNROLL
+    for (int l = 0; l < kLanes64; ++l) {
+      const U8 bytes = load<U8>(blocks[l] + 8 * i);
+      w[i + l] = U64(shuffle<[](int k) { return k ^ 7; }>(bytes, bytes));
+    }
+    transpose(w + i);
+  }
+  compress(state, w);
+}
+
+}  // namespace
+
+void hash_texts(const Text* texts, int count) {
+  uint64_t spare[kLanes64][16], first[8];
+  if (count == 1 || kLanes64 == 2) {  // two lanes with no rotation do not beat one word
+    for (int i = 0; i < count; ++i) hash(texts[i], spare[0]);
+    return;
+  }
+  start(first);
+  Reader readers[kLanes64];
+  U64 state[8] = {};
+  for (int next = 0, ended = 0; ended < count;) {
+    const uint8_t* blocks[kLanes64];
+    for (int l = 0; l < kLanes64; ++l) {
+      if (readers[l].digest() == nullptr && next < count) {
+        readers[l] = Reader(texts[next++]);
+        const U64 mine = U64(iota<U64>() == splat<U64>(l));
+        for (int i = 0; i < 8; ++i) state[i] = (state[i] & ~mine) | (first[i] & mine);
+      }
+      blocks[l] = readers[l].digest() != nullptr ? readers[l].next(spare[l]) : kIdle;
+    }
+    compress_lanes(state, blocks);
+    for (int l = 0; l < kLanes64; ++l) {
+      if (!readers[l].done()) continue;
+      for (int i = 0; i < 8; ++i)
+        store(readers[l].digest()->bytes + 8 * i, big_endian(state[i][l]));
+      readers[l] = Reader();
+      ++ended;
+    }
+  }
+}
+
+}  // namespace ringmill::RINGMILL_TARGET

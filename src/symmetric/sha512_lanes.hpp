@@ -1,0 +1,10 @@
+// SHA-512 across the lanes of a CPU vector.
+#pragma once
+
+#include "platform/target.hpp"
+#include "symmetric/sha512.hpp"
+
+namespace ringmill {
+// A lane whose text ends takes the next one.
+RINGMILL_FOR_TARGETS(void hash_texts(const sha512::Text* texts, int count))
+}  // namespace ringmill
