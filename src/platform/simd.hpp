@@ -117,6 +117,14 @@ RINGMILL_INLINE void unzip(V& x, V& y) {
   y = shuffle<[](int i) { return 2 * i + 1; }>(a, b);
 }
 
+// Undoes that.
+template <class V>
+RINGMILL_INLINE void interleave(V& x, V& y) {
+  const V a = x, b = y;
+  x = shuffle<[](int i) { return i / 2 + i % 2 * kLanesOf<V>; }>(a, b);
+  y = shuffle<[](int i) { return (kLanesOf<V> + i) / 2 + i % 2 * kLanesOf<V>; }>(a, b);
+}
+
 // Exchanges the lanes' numbers with the vectors' numbers.
 RINGMILL_INLINE void transpose(U32 (&v)[kLanes32]) {
   RINGMILL_UNROLL

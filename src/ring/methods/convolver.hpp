@@ -34,42 +34,51 @@ class Convolver {
         words(plan_.count * plane_) {}
 
   // Transforms the first `rows` polynomials, whose Words f(row, i) are signed and smaller than a
-  // prime. A product takes one operand of each side. Ends with a sync.
-  template <class F>
-  RINGMILL_TEAM void forward(uint32_t* x, Side side, int rows, F f, bool narrow = false) const {
-    const int n = shape_.n, primes = narrow ? 1 : plan_.count;
+  // prime. In a padded ring f must give zeros from n on. A product takes one operand of each side.
+  // Ends with a sync.
+  template <Side Which, class F>
+  RINGMILL_TEAM void forward(uint32_t* x, int rows, F f, bool narrow = false) const {
+    const int primes = narrow ? 1 : plan_.count, log = log_, plane = plane_;
+    const uint32_t p[2] = {plan_.primes[0].network.p, plan_.primes[1].network.p};
+    const Factor scales[2] = {plan_.primes[0].scales[0], plan_.primes[1].scales[0]};
+    const Spacing spacing(x);
+    RINGMILL_ROLLED
     for (int r = 0; r < rows; ++r) {
-      const auto coefficient = [&](int i) {
-        return i >= n ? Word{} : indices(i) < static_cast<uint32_t>(n) ? f(r, i) : Word{};
-      };
-      team::sweep(1 << log_, coefficient, [&](int i, Word value) {
-        RINGMILL_UNROLL
-        for (int k = 0; k < 2; ++k) {
-          if (k == primes) break;
-          const NttPlan::Prime& prime = plan_.primes[k];
-          const uint32_t p = prime.network.p;
-          put(at(x, k, r, i),
-              side == Side::fixed ? times_lazily(value + p, prime.scales[0], p) : value + p);
-        }
-      });
+      team::sweep(
+          1 << log, [&](int i) { return f(r, i); },
+          [&](int i, Word value) {
+            uint32_t* at = x + spacing((r << log) + i);
+            RINGMILL_UNROLL
+            for (int k = 0; k < 2; ++k) {
+              if (k == primes) break;
+              put(at + k * plane, Which == Side::fixed ? times_lazily(value + p[k], scales[k], p[k])
+                                                       : value + p[k]);
+            }
+          });
     }
     team::sync();
-    for (int k = 0; k < primes; ++k) to_leaves(x + k * plane_, plan_.primes[k].network);
+    for (int k = 0; k < primes; ++k) to_leaves(x + k * plane, plan_.primes[k].network);
   }
 
-  // Replaces a moving spectrum by its product with a fixed one, for the two below. Ends with a
+  // Replaces a moving spectrum by its product with a fixed one. Ends with a
   // sync.
   RINGMILL_TEAM void multiply(uint32_t* x, uint32_t* fixed, bool narrow = false) const {
     for (int k = 0; k < (narrow ? 1 : plan_.count); ++k)
       from_leaves(x + k * plane_, fixed + k * plane_, plan_.primes[k].network);
   }
 
-  RINGMILL_TEAM Word residue(uint32_t* x, int row, int i) const {
-    const Modulus& m = shape_.modulus;
-    if (plan_.direct) return trim(get(at(x, 0, row, i)), m.q);
-    const Word low = digit(x, 0, row, i);
-    return add(reduce(low, m),
-               times(upper_digit(x, row, i, low) + lift_, plan_.primes[1].weight, m.q), m.q);
+  // Likewise, and then leaves words below 2q, which `residues` reads. For a ring that is not
+  // padded.
+  RINGMILL_TEAM void multiply_modulo_q(uint32_t* x, uint32_t* fixed) const {
+    multiply(x, fixed);
+    if (!plan_.direct) recombine(x, this);
+  }
+
+  // A function from i to a Word of one row.
+  RINGMILL_TEAM auto residues(const uint32_t* x, int row) const {
+    const Spacing spacing(x);
+    const uint32_t q = shape_.modulus.q, *start = x + spacing(row << log_);
+    return [=](int i) { return trim(get(start + spacing(i)), q); };
   }
 
   // The coefficient over the integers, modulo 2^32. Requires auxiliary primes.
@@ -80,10 +89,27 @@ class Convolver {
   }
 
  private:
+  // Where the team's layout puts a word.
+  struct Spacing {
+    RINGMILL_TEAM explicit Spacing(const uint32_t* x) {
+      team::with_layout(x, [&](auto layout) { spare = decltype(layout)::place(kLanes) - kLanes; });
+    }
+    RINGMILL_TEAM int operator()(int i) const { return i + (i >> kLanesLog) * spare; }
+    int spare = 0;
+  };
+
   RINGMILL_TEAM uint32_t* at(uint32_t* x, int prime, int row, int i) const {
-    int place = 0;
-    team::with_layout(x, [&](auto layout) { place = decltype(layout)::place((row << log_) + i); });
-    return x + prime * plane_ + place;
+    return x + prime * plane_ + Spacing(x)((row << log_) + i);
+  }
+
+  RINGMILL_TEAM_CALL void recombine(uint32_t* x, const Convolver* self) {
+    const Modulus m = self->shape_.modulus;
+    team::each(self->group << self->log_, [&](int i) {
+      const Word low = self->digit(x, 0, 0, i),
+                 upper = self->upper_digit(x, 0, i, low) + self->lift_;
+      put(self->at(x, 0, 0, i), reduce(low, m) + times(upper, self->plan_.primes[1].weight, m.q));
+    });
+    team::sync();
   }
 
   // Padded rings are cyclic.

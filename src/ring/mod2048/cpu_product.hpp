@@ -6,6 +6,7 @@
 #include "platform/memory.hpp"
 #include "platform/simd.hpp"
 #include "ring/mod2048/basics.hpp"
+#include "ring/mod2048/cpu_blocks.hpp"
 
 namespace ringmill::RINGMILL_TARGET {
 
@@ -54,10 +55,9 @@ class CyclicRing {
   void finish(int16_t* out) const;
   void* own_prepared();
 
-  const int blocks_;
+  Blocks blocks_;
   Scratch& scratch_;
-  I16 *spectra_, *residues_;
-  int16_t* cycle_;
+  I16* residues_;
   void* own_prepared_ = nullptr;
 };
 

@@ -1,6 +1,7 @@
-// The cyclic transform of length 256 modulo a prime below 2^12, in 16-bit vector lanes. Both
-// directions use Cooley-Tukey butterflies, whose values grow by a sum and not a factor, so that no
-// layer needs a reduction. Leaks nothing.
+// The cyclic transform of length 256 modulo a prime below 2^13, in 16-bit vector lanes. Both
+// directions use Cooley-Tukey butterflies, whose values grow by a sum and not a factor, so that
+// below 2^12 no layer needs a reduction. Above that a prime is Large, and two layers have one.
+// Leaks nothing.
 #pragma once
 
 #include "platform/simd.hpp"
@@ -24,6 +25,18 @@ RINGMILL_INLINE I16 times(I16 x, const Factor& factor, I16 q) {
 constexpr int times_bound(int bound, int q) { return (bound * (q / 2) >> 16) + q / 2 + 2; }
 constexpr int layers_bound(int bound, int layers, int q) {
   return layers == 0 ? bound : layers_bound(bound + times_bound(bound, q), layers - 1, q);
+}
+
+// Whether a Large prime's layer at distance 2^log reduces its first operands, and the bound after
+// all the layers that multiply.
+constexpr bool reduces(bool inverse, int log) {
+  return inverse ? log == 2 || log == 6 : log == 3 || log == 0;
+}
+constexpr int large_bound(int bound, bool inverse, int q) {
+  for (int step = 0; step < 7 && bound < 1 << 15; ++step)
+    bound = (reduces(inverse, inverse ? step + 1 : 6 - step) ? times_bound(bound, q) : bound) +
+            times_bound(bound, q);
+  return bound;
 }
 
 // Below the width of a vector, shuffling a pair of vectors lines up the coefficients that are
@@ -57,11 +70,13 @@ RINGMILL_INLINE void walk(I16* v, Butterfly butterfly) {
 
 class Prime {
  public:
-  // `root` has order 256 modulo q.
-  Prime(int q, int root) : q(splat<I16>(q)), modulus_(q) {
+  explicit Prime(int q) : q(splat<I16>(q)), modulus_(q) {
     int powers[kLength] = {1};
-    for (int i = 1; i < kLength; ++i) powers[i] = powers[i - 1] * root % q;
+    for (int root = 2; powers[kLength / 2] != q - 1; ++root) {
+      for (int i = 1; i < kLength; ++i) powers[i] = powers[i - 1] * root % q;
+    }
     for (int i = 0; i < 4; ++i) q_inverse *= 2 - splat<U16>(q) * q_inverse;
+    one_ = constant(1);
 
     // Walking the positions through the transforms shows which factor each lane needs.
     I16 positions[kVectors];
@@ -85,21 +100,29 @@ class Prime {
     return {w, mul_low(w, I16(q_inverse))};
   }
 
+  Factor constant(int value) const {
+    return factor([=](int /*lane*/) { return value; });
+  }
+
   // All layers but the first, which the caller does: v holds low + high, then low - high.
   // Out: an order of its own. |v| grows by layers_bound(7).
+  template <bool Large>
   RINGMILL_INLINE void forward(I16* v) const {
     walk<false, 6>(
         v, [this](I16 & x, I16 & y, int log, int number) __attribute__((always_inline)) {
           const I16 t = times(y, forward_[log][number], q);
+          if (Large && reduces(false, log)) x = times(x, one_, q);
           y = x - t, x += t;
         });
   }
 
   // 256 times the inverse. |v| doubles, then grows by layers_bound(7).
+  template <bool Large>
   RINGMILL_INLINE void inverse(I16* v) const {
     walk<true, 0>(
         v, [this](I16 & x, I16 & y, int log, int number) __attribute__((always_inline)) {
           const I16 t = log == 0 ? y : times(y, inverse_[log][number], q);
+          if (Large && reduces(true, log)) x = times(x, one_, q);
           y = x - t, x += t;
         });
   }
@@ -115,7 +138,7 @@ class Prime {
   }
 
   int modulus_;
-  Factor forward_[8][kVectors / 2] = {}, inverse_[8][kVectors / 2] = {};
+  Factor one_ = {}, forward_[8][kVectors / 2] = {}, inverse_[8][kVectors / 2] = {};
 };
 
 }  // namespace ringmill::RINGMILL_TARGET::ntt256

@@ -16,27 +16,27 @@ using Side = Convolver::Side;
 constexpr uint32_t kEscape = 3;
 
 // From a signed word within p of zero.
-RINGMILL_TEAM Word residue_of(const Set& set, Word x) { return smaller(x, x + set.p); }
+RINGMILL_TEAM Word residue_of(const Numbers& set, Word x) { return smaller(x, x + set.p); }
 
-RINGMILL_TEAM Word centred(const Set& set, Word w) { return w > set.p / 2 ? w - set.p : w; }
+RINGMILL_TEAM Word centred(const Numbers& set, Word w) { return w > set.p / 2 ? w - set.p : w; }
 
 // The high part of a residue, plus Set::raised_quotient.
-RINGMILL_TEAM Word high(const Set& set, Word w) {
+RINGMILL_TEAM Word high(const Numbers& set, Word w) {
   return mul_high(centred(set, w) + set.raised, set.reciprocal) >> set.shift;
 }
 
 // 1 where a residue is so near the wrap that its code is kEscape.
-RINGMILL_TEAM Word escapes(const Set& set, Word u) {
+RINGMILL_TEAM Word escapes(const Numbers& set, Word u) {
   return excess(centred(set, u), set.p / 2 - set.bound) >> 31;
 }
 
 // The code that takes the high part of u to that of w.
-RINGMILL_TEAM Word code_of(const Set& set, Word u, Word w) {
+RINGMILL_TEAM Word code_of(const Numbers& set, Word u, Word w) {
   const Word from = high(set, u), to = high(set, w);
   return (from - to) >> 31 | (to - from) >> 31 << 1 | escapes(set, u) * kEscape;
 }
 
-RINGMILL_TEAM void commit(const Set& set, uint8_t* commitment, int i, Word w) {
+RINGMILL_TEAM void commit(const Numbers& set, uint8_t* commitment, int i, Word w) {
   put_bytes(commitment + i * set.high_size, set.high_size, high(set, w) - set.raised_quotient);
 }
 
@@ -50,42 +50,43 @@ RINGMILL_TEAM Word secret_at(const uint8_t* secret_key, int i) {
   return 1 - bit_pairs(secret_key, i);
 }
 
-// Coefficients of the challenge: five bits of the hash put one sign in each of kWeight runs.
-RINGMILL_TEAM Word challenge_at(const Set& set, const uint8_t* hash, int i) {
+// Five bits of the hash put one term of the challenge in each of kWeight runs of coefficients.
+struct Term {
+  uint32_t place, negative;
+};
+RINGMILL_TEAM Term term_of(const Numbers& set, const uint8_t* hash, int run) {
   const int log = set.n < 512 ? 3 : 4;
-  Word c = {};
-  for (int run = i >> log; run <= (i + kWordLanes - 1) >> log && run < kWeight; ++run) {
-    const uint32_t v = (hash[5 * run / 8] | hash[(5 * run + 4) / 8] << 8) >> (5 * run % 8);
-    const Word miss = indices(i) ^ ((run << log) + (v & ((1 << log) - 1)));
-    c |= ct::is_zero(miss) & (1 - (v >> 3 & 2));
-  }
-  return c;
+  const uint32_t v = (hash[5 * run / 8] | hash[(5 * run + 4) / 8] << 8) >> (5 * run % 8);
+  return {(run << log) + (v & ((1 << log) - 1)), v >> 4 & 1};
 }
 
-// Four codes, a byte each, as one byte.
-RINGMILL_TEAM uint8_t squeeze(const uint8_t* codes) {
-  return static_cast<uint8_t>(*reinterpret_cast<const uint32_t*>(codes) * 0x01041040 >> 24);
+// Packs codes that have a byte each, a multiple of 256 of them. There is no sync.
+RINGMILL_TEAM void squeeze_codes(uint8_t* out, const uint8_t* codes, int count) {
+  team::each(count / 4, [=](int i) {
+    const Word four = get(reinterpret_cast<const uint32_t*>(codes) + i), pairs = four | four >> 6;
+    put_bytes(out + i, 1, pairs | pairs >> 12);
+  });
 }
 
 RINGMILL_TEAM uint32_t escapes_in(uint32_t codes) { return codes & codes >> 1 & 0x55555555; }
 
-// A Work's three spectra: the constant's, the key's, and one to work in.
+// A Work's fast memory: the constant's spectrum, one to work in, and then room for the key.
 class Products {
  public:
   Products(const Set& set, const Ring& ring, int device)
       : set(set), ntt(ring, device), a_(ring.table({}, device, [&] { return constant_of(set); })) {
     needs.threads = ntt.threads;
-    needs.fast_words = 3 * ntt.words;
+    needs.fast_words = 2 * ntt.words;
     needs.hand = kOnGpu ? ntt.threads : 16;
   }
 
   RINGMILL_TEAM uint32_t* of_a(const Post& post) const { return post.fast; }
-  RINGMILL_TEAM uint32_t* of_key(const Post& post) const { return post.fast + ntt.words; }
-  RINGMILL_TEAM uint32_t* work(const Post& post) const { return post.fast + 2 * ntt.words; }
+  RINGMILL_TEAM uint32_t* of_key(const Post& post) const { return post.fast + 2 * ntt.words; }
+  RINGMILL_TEAM uint32_t* work(const Post& post) const { return post.fast + ntt.words; }
 
   RINGMILL_TEAM void load_constant(const Post& post) const {
-    ntt.forward(of_a(post), Side::fixed, ntt.group,
-                [&](int /*row*/, int i) { return constants(a_ + i); });
+    ntt.forward<Side::fixed>(of_a(post), ntt.group,
+                             [&](int /*row*/, int i) { return constants(a_ + i); });
   }
 
   // f(first, rows) for each group of `count` polynomials, and a sync after each.

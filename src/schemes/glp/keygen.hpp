@@ -47,7 +47,6 @@ class Keygen : public Products {
     const int size = 2 * set.n;
     uint32_t *words = post.at<uint32_t>(words_), *skipped = reinterpret_cast<uint32_t*>(post.desk);
     auto* codes = post.at<uint8_t>(codes_);
-    const salsa20::Range trits = kTrits;
     if (team::is_leader()) *skipped = 0;
     for (int r = 0; r < rows; ++r) stream(words + r * size, size, as_key(keys[r]), 0);
     team::sync();
@@ -55,8 +54,8 @@ class Keygen : public Products {
     team::sweep(
         rows * size, [&](int i) { return get(words + i); },
         [&](int i, Word word) {
-          faults |= unusable(word, trits);
-          put_bytes(codes + i, 1, 2 - mul_high(word, trits.size));
+          faults |= same(word, 0);
+          put_bytes(codes + i, 1, 2 - thirds(word));
         });
     tally(skipped, faults >> 31);
     team::sync();
@@ -68,7 +67,7 @@ class Keygen : public Products {
     }
     for (int r = 0; r < rows; ++r) {
       uint8_t* secret_key = job.columns[kSecondOutput][first + r].data;
-      team::each_one(size / 4, [&](int i) { secret_key[i] = squeeze(codes + r * size + 4 * i); });
+      squeeze_codes(secret_key, codes + r * size, size);
     }
     team::sync();
   }
@@ -85,23 +84,27 @@ class Keygen : public Products {
   // t = a s1 + s2.
   RINGMILL_TEAM void derive(const Job& job, const Post& post, const Rows& secrets, uint64_t first,
                             int rows) const {
-    const auto secret = [&](int r) { return secrets.data + r * secrets.stride; };
-    ntt.forward(work(post), Side::moving, rows,
-                [&](int r, int i) { return secret_at(secret(r), i); });
-    ntt.multiply(work(post), of_a(post));
+    const Numbers numbers = set;
+    const auto secret = [data = secrets.data, stride = secrets.stride](int r) {
+      return data + r * stride;
+    };
+    ntt.forward<Side::moving>(work(post), rows,
+                              [=](int r, int i) { return secret_at(secret(r), i); });
+    ntt.multiply_modulo_q(work(post), of_a(post));
     for (int r = 0; r < rows; ++r) {
       uint8_t* out = job.columns[kOutput][first + r].data;
+      const auto product = ntt.residues(work(post), r);
       team::sweep(
-          set.n, [&](int i) { return secret_at(secret(r), set.n + i); },
+          numbers.n, [&](int i) { return secret_at(secret(r), numbers.n + i); },
           [&](int i, Word s2) {
-            put_bytes(out + i * set.t_size, set.t_size,
-                      add(ntt.residue(work(post), r, i), residue_of(set, s2), set.p));
+            put_bytes(out + i * numbers.t_size, numbers.t_size,
+                      add(product(i), residue_of(numbers, s2), numbers.p));
           });
     }
   }
 
-  static constexpr salsa20::Range kTrits{3};
-  static_assert(kTrits.least == 1, "only zero is unusable");
+  // A draw from 0 to 2, for which only zero is unusable.
+  RINGMILL_TEAM static Word thirds(Word word) { return mul_high(word, 3U); }
 
   uint32_t keys_, words_, codes_;
 };

@@ -57,16 +57,15 @@ Label label_of(const char* word, const char* name) {
 
 }  // namespace
 
-Set::Set(int n, uint32_t p)
-    : n(n),
-      p(p),
-      mask_bound(kWeight * n),
-      bound(mask_bound - kWeight),
-      escape_slots(std::max(6, static_cast<int>(uint64_t{6} * mask_bound * n / p))),
-      t_size(p < 1 << 24 ? 3 : 4),
-      z_size(bound < 1 << 15 ? 2 : 3),
-      masks(2 * mask_bound + 1),
-      mean_attempts(std::exp(2 + 2.0 * n * masks.least / 0x1p32)) {
+Set::Set(int length, uint32_t prime) : Numbers{} {
+  n = length, p = prime;
+  mask_bound = kWeight * n;
+  bound = mask_bound - kWeight;
+  escape_slots = std::max(6, static_cast<int>(uint64_t{6} * mask_bound * n / p));
+  t_size = p < 1 << 24 ? 3 : 4;
+  z_size = bound < 1 << 15 ? 2 : 3;
+  masks = salsa20::Range(2 * mask_bound + 1);
+  mean_attempts = std::exp(2 + 2.0 * n * masks.least / 0x1p32);
   const uint32_t divisor = 2 * bound + 1;
   high_size = (p / 2 + bound) / divisor <= 128 ? 1 : 2;
   shift = std::bit_width(divisor) - 1;

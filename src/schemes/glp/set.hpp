@@ -20,8 +20,22 @@ struct Label {
   uint32_t size;
 };
 
-struct Set {
-  Set(int n, uint32_t p);
+// What the loops over coefficients read. They take a copy, which no store can alias.
+struct Numbers {
+  int n;
+  uint32_t p;
+  uint32_t mask_bound, bound;  // of y, and of z
+  int escape_slots;
+  int t_size, z_size, high_size;  // bytes for a coefficient
+  salsa20::Range masks;
+
+  // For x below 2^31, x / (2 bound + 1) is the upper half of x times `reciprocal`, shifted.
+  // `raised` is the bound and enough of that divisor to make a centred residue positive.
+  uint32_t reciprocal, shift, raised, raised_quotient;
+};
+
+struct Set : Numbers {
+  Set(int length, uint32_t prime);
 
   RINGMILL_INLINE int public_key_size() const { return n * t_size; }
   RINGMILL_INLINE int secret_key_size() const { return n / 2; }
@@ -36,18 +50,7 @@ struct Set {
   double effort() const { return 1.8 * n; }
 
   char name[24];
-  int n;
-  uint32_t p;
-  uint32_t mask_bound, bound;  // of y, and of z
-  int escape_slots;
-  int t_size, z_size, high_size;  // bytes for a coefficient
-  salsa20::Range masks;
   double mean_attempts;  // e^2 for the bounds, and more where words are often unusable
-
-  // For x below 2^31, x / (2 bound + 1) is the upper half of x times `reciprocal`, shifted.
-  // `raised` is the bound and enough of that divisor to make a centred residue positive.
-  uint32_t reciprocal, shift, raised, raised_quotient;
-
   Label keygen_label, sign_label;
 };
 

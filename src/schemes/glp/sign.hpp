@@ -8,6 +8,10 @@
 
 namespace ringmill::RINGMILL_TARGET::glps {
 
+RINGMILL_TEAM Word mask_of(const Numbers& set, Word word) {
+  return mul_high(word, set.masks.size) - set.mask_bound;
+}
+
 class Sign : public Products {
  public:
   static constexpr int kSeats = kOnGpu ? 64 : 8;  // the lanes that hash
@@ -15,8 +19,9 @@ class Sign : public Products {
   Sign(const Set& set, const Ring& ring, int device)
       : Products(set, ring, device), seats_(kOnGpu && set.n > 1024 ? kSeats / 2 : kSeats) {
     needs.hand = 4 * kSeats;
+    needs.fast_words += ntt.words;
     needs.helpers = helpers_for(set.mean_attempts, ntt.group, 4 * set.mean_attempts * set.effort());
-    needs.desk_bytes = sizeof(Ledger<kSeats>);
+    needs.desk_bytes = sizeof(Desk);
     notes_ = needs.take(sizeof(Note) * needs.hand);
     hashes_ = needs.take(sizeof(sha512::Digest) * seats_);
     rows_ = needs.take(sizeof(uint32_t) * 3 * set.n * seats_);
@@ -36,6 +41,11 @@ class Sign : public Products {
   }
 
  private:
+  struct Desk {
+    Ledger<kSeats> ledger;
+    uint32_t challenges[4][kWeight];  // of a group, as 2-bit fields in two's complement
+  };
+
   struct Note {
     sha512::Digest key, seed;
     bool admitted;
@@ -76,8 +86,9 @@ class Sign : public Products {
     }
 
     RINGMILL_TEAM void encode(int seat, uint8_t* out) const {
-      const Set& set = w.set;
-      const int n = set.n, size = set.z_size;
+      const Numbers set = w.set;
+      const int n = set.n, size = set.z_size, codes_at = w.set.codes_at(),
+                escapes_at = w.set.escapes_at();
       const uint32_t* z = row(seat);
       auto* codes = post.at<uint8_t>(w.codes_);
       ct::declassify(z, sizeof(uint32_t) * 3 * n);  // the attempt is the signature
@@ -92,21 +103,23 @@ class Sign : public Products {
                       code_of(set, subtract(x.w, residue_of(set, x.second), set.p), x.w));
           });
       const int area = set.escape_slots * size;
-      const uint8_t* filler = commitment(seat) + set.commitment_size() - area;
-      team::each_one(area, [&](int i) { out[set.escapes_at() + i] = filler[i]; });
+      const uint8_t* filler = commitment(seat) + w.set.commitment_size() - area;
+      team::each_one(area, [&](int i) { out[escapes_at + i] = filler[i]; });
       team::each_one(kHashSize, [&](int i) { out[i] = hash(seat)->bytes[i]; });
       team::sync();
-      team::each_one(n / 4, [&](int i) { out[set.codes_at() + i] = squeeze(codes + 4 * i); });
-      each_ranked(
-          n / 4, [&](int i) { return popcount(escapes_in(squeeze(codes + 4 * i))); },
-          [&](int i, uint32_t slot) {
-            for (int k = 4 * i; k < 4 * i + 4; ++k) {
-              if (codes[k] != kEscape) continue;
-              for (int b = 0; b < size; ++b)
-                out[set.escapes_at() + slot * size + b] = static_cast<uint8_t>(z[n + k] >> (8 * b));
-              ++slot;
-            }
-          });
+      squeeze_codes(out + codes_at, codes, n);
+      const auto weight = [=](int i) {
+        const auto* words = reinterpret_cast<const uint32_t*>(codes) + 4 * i;
+        return popcount(escapes_in(words[0] | words[1] << 2 | words[2] << 4 | words[3] << 6));
+      };
+      each_ranked(n / 16, weight, [&](int i, uint32_t slot) {
+        for (int k = 16 * i; k < 16 * i + 16; ++k) {
+          if (codes[k] != kEscape) continue;
+          for (int b = 0; b < size; ++b)
+            out[escapes_at + slot * size + b] = static_cast<uint8_t>(z[n + k] >> (8 * b));
+          ++slot;
+        }
+      });
       team::sync();
     }
 
@@ -133,68 +146,90 @@ class Sign : public Products {
       return post.at<uint32_t>(w.rows_) + 3 * w.set.n * seat;
     }
 
-    RINGMILL_TEAM Word mask(Word word) const {
-      return mul_high(word, w.set.masks.size) - w.set.mask_bound;
-    }
-
     RINGMILL_TEAM bool is_key(Row key) const {
       return key.size == static_cast<uint64_t>(w.set.secret_key_size()) &&
              (job.keys_are_checked() || has_valid_codes(key));
     }
 
     RINGMILL_TEAM void commit_to_masks(const Seat* seats, int s, int rows) const {
-      const Set& set = w.set;
-      uint32_t* x = w.work(post);
+      const Numbers set = w.set;
+      uint32_t *x = w.work(post), *y = row(s);
       for (int r = s; r < s + rows; ++r)
         stream(row(r), 2 * set.n, as_key(notes()[seats[r].message].key), seats[r].attempt);
       team::sync();
-      w.ntt.forward(x, Side::moving, rows, [&](int r, int i) { return mask(get(row(s + r) + i)); });
-      w.ntt.multiply(x, w.of_a(post));
-      for (int r = 0; r < rows; ++r) {
-        uint32_t* y2 = row(s + r) + set.n;
+      w.ntt.forward<Side::moving>(
+          x, rows, [&](int r, int i) { return mask_of(set, get(y + 3 * set.n * r + i)); });
+      w.ntt.multiply_modulo_q(x, w.of_a(post));
+      RINGMILL_ROLLED
+      for (int r = 0; r < rows; ++r, y += 3 * set.n) {
+        const auto product = w.ntt.residues(x, r);
+        uint8_t* bytes = commitment(s + r);
         team::sweep(
-            set.n, [&](int i) { return get(y2 + i); },
+            set.n, [&](int i) { return get(y + set.n + i); },
             [&](int i, Word word) {
-              const Word sum = add(w.ntt.residue(x, r, i), residue_of(set, mask(word)), set.p);
-              put(y2 + set.n + i, sum);
-              commit(set, commitment(s + r), i, sum);
+              const Word sum = add(product(i), residue_of(set, mask_of(set, word)), set.p);
+              put(y + 2 * set.n + i, sum);
+              commit(set, bytes, i, sum);
             });
       }
     }
 
+    RINGMILL_TEAM void load_keys(const Seat* seats, int rows) {
+      const int n = w.set.n;
+      has_key = job.has_one_key();
+      w.ntt.forward<Side::fixed>(w.of_key(post), has_key ? w.ntt.group : rows, [&](int r, int i) {
+        const uint8_t* key = job.key(has_key ? 0 : first + seats[r].message).data;
+        return secret_at(key, i) + (secret_at(key, n + i) << 7);
+      });
+    }
+
+    RINGMILL_TEAM void transform_challenges(uint32_t* x, int s, int rows) const {
+      const Numbers set = w.set;
+      auto* fields = reinterpret_cast<Desk*>(post.desk)->challenges;
+      const int length = set.n < 512 ? set.n : 512, words = length / 16;
+      team::each_one(rows * kWeight, [&](int k) {
+        const int r = k / kWeight, word = k % kWeight;
+        if (word >= words) return;
+        const auto field = [&](int run) {
+          const Term term = term_of(set, hash(s + r)->bytes, run);
+          return (1 + 2 * term.negative) << (term.place % 16 * 2);
+        };
+        fields[r][word] = words == kWeight ? field(word) : field(2 * word) | field(2 * word + 1);
+      });
+      team::sync();
+      w.ntt.forward<Side::moving>(x, rows, [=](int r, int i) {
+        return i < length ? (bit_pairs(reinterpret_cast<const uint8_t*>(fields[r]), i) ^ 2) - 2
+                          : Word{};
+      });
+    }
+
     // An escape counts as one fault, and anything else as more than there are slots.
     RINGMILL_TEAM void respond(Seat* seats, int s, int rows) {
-      const Set& set = w.set;
+      const Numbers set = w.set;
       const int n = set.n;
-      uint32_t* x = w.work(post);
-      if (!has_key) {
-        has_key = job.has_one_key();
-        w.ntt.forward(w.of_key(post), Side::fixed, has_key ? w.ntt.group : rows, [&](int r, int i) {
-          const uint8_t* key = job.key(has_key ? 0 : first + seats[s + r].message).data;
-          return secret_at(key, i) + (secret_at(key, n + i) << 7);
-        });
-      }
-      w.ntt.forward(x, Side::moving, rows,
-                    [&](int r, int i) { return challenge_at(set, hash(s + r)->bytes, i); });
-      w.ntt.multiply(x, w.of_key(post));
-      for (int r = 0; r < rows; ++r) {
-        uint32_t* y = row(s + r);
-        Word broken = {}, escaped = {};
+      uint32_t *x = w.work(post), *y = row(s);
+      if (!has_key) load_keys(seats + s, rows);
+      transform_challenges(x, s, rows);
+      w.ntt.multiply_modulo_q(x, w.of_key(post));
+      RINGMILL_ROLLED
+      for (int r = 0; r < rows; ++r, y += 3 * n) {
+        const auto product = w.ntt.residues(x, r);
+        Word broken = {}, escaped = {}, least = all(set.masks.least);
         team::sweep(
             n,
             [&](int i) {
               return Three{get(y + i), get(y + n + i), get(y + 2 * n + i)};
             },
             [&](int i, const Three& v) {
-              const Word both = add(w.ntt.residue(x, r, i), all(129 * kWeight), set.p);
-              const Word z1 = mask(v.first) + (both & 127) - kWeight,
-                         z2 = mask(v.second) + (both >> 7) - kWeight;
-              broken |= unusable(v.first, set.masks) | unusable(v.second, set.masks) |
-                        excess(z1, set.bound) | excess(z2, set.bound);
+              const Word both = trim(product(i) + 129 * kWeight, set.p);
+              const Word z1 = mask_of(set, v.first) + (both & 127) - kWeight,
+                         z2 = mask_of(set, v.second) + (both >> 7) - kWeight;
+              least = smaller(least, smaller(v.first * set.masks.size, v.second * set.masks.size));
+              broken |= excess(z1, set.bound) | excess(z2, set.bound);
               escaped += escapes(set, subtract(v.w, residue_of(set, z2), set.p));
               put(y + i, z1), put(y + n + i, z2);
             });
-        tally(&seats[s + r].faults, escaped + (broken >> 31 << 16));
+        tally(&seats[s + r].faults, escaped + ((broken | (least - set.masks.least)) >> 31 << 16));
       }
     }
   };

@@ -1,4 +1,5 @@
-// Verification, which accepts only the canonical encoding. All that it reads is public.
+// Verification, which accepts only the canonical encoding. All that it reads is public, so
+// t c is a sum of 32 shifts of t.
 #pragma once
 
 #include "schemes/glp/common.hpp"
@@ -8,18 +9,20 @@ namespace ringmill::RINGMILL_TARGET::glps {
 class Verify : public Products {
  public:
   Verify(const Set& set, const Ring& ring, int device) : Products(set, ring, device) {
-    needs.hand = kOnGpu ? 64 : needs.hand;
-    needs.desk_bytes = sizeof(Claim) * needs.hand;
+    needs.hand = kHand;
+    needs.desk_bytes = sizeof(Desk);
+    needs.fast_words += 3 * set.n;
     hashes_ = needs.take(sizeof(sha512::Digest) * needs.hand);
     commitments_ = needs.take(set.commitment_size() * needs.hand);
-    rows_ = needs.take(sizeof(uint32_t) * 2 * set.n * ntt.group);
+    escapes_ = needs.take(sizeof(uint32_t) * set.n * ntt.group);
     blank_ = needs.take(set.signature_size() + set.public_key_size());
   }
 
   RINGMILL_TEAM void operator()(const Job& job, const Post& post) const {
-    auto* claims = reinterpret_cast<Claim*>(post.desk);
+    auto* claims = reinterpret_cast<Desk*>(post.desk)->claims;
     auto* hashes = post.at<sha512::Digest>(hashes_);
-    bool has_key = false;
+    const uint8_t* loaded = nullptr;  // the key that is laid out
+    bool reduced = true;
     load_constant(post);
     for_each_hand(job, post, [&](uint64_t first, int count) {
       // An item of a wrong size goes through the motions on any bytes.
@@ -33,11 +36,17 @@ class Verify : public Products {
       });
       team::sync();
       each_group(count, [&](int m, int rows) {
-        if (!has_key) load_keys(post, claims + m, rows, has_key = job.has_one_key());
-        recommit(post, claims, m, rows);
+        transform_z1(post, claims + m, rows);
+        RINGMILL_ROLLED
+        for (int r = 0; r < rows; ++r) {
+          Claim& claim = claims[m + r];
+          if (claim.key != loaded) reduced = load_key(post, loaded = claim.key);
+          recommit(post, claim, r, commitment(post, m + r), reduced);
+        }
       });
       hash_chains(count, [&](int m, int step) -> sha512::Text {
         const Row message = job.columns[kInput][first + m];
+        if (step == 0 && !has_filler(claims[m], commitment(post, m))) ++claims[m].faults;
         if (step == 0 && claims[m].faults == 0)
           return {hashes + m,
                   {{commitment(post, m), static_cast<uint64_t>(set.commitment_size())},
@@ -56,68 +65,96 @@ class Verify : public Products {
     const uint8_t *key, *signature;
     uint32_t faults, escapes;
   };
-  struct Loaded {
-    Word product, code, escape;
+  static constexpr int kHand = kOnGpu ? 64 : 16;
+  struct Desk {
+    Claim claims[kHand];
+    uint32_t shifts[4][kWeight];  // of a group: where in the key's room each term starts
+    uint32_t unreduced;
   };
 
   RINGMILL_TEAM uint8_t* commitment(const Post& post, int m) const {
     return post.at<uint8_t>(commitments_) + m * set.commitment_size();
   }
 
-  // The one key of a job has been checked, and fills the group.
-  RINGMILL_TEAM void load_keys(const Post& post, Claim* claims, int rows, bool one) const {
-    ntt.forward(of_key(post), Side::fixed, one ? ntt.group : rows, [&](int r, int i) {
-      Claim& claim = claims[one ? 0 : r];
-      const Word t = get_bytes(claim.key + i * set.t_size, set.t_size),
-                 kept = smaller(t, all(set.p - 1));
-      if (!one && any_bits(t ^ kept)) team::count_up(&claim.faults);
-      return kept;
-    });
+  // Lays out -t, t and -t, so that each term of -t c is n words in a row. False if t is not
+  // reduced.
+  RINGMILL_TEAM bool load_key(const Post& post, const uint8_t* key) const {
+    const Numbers numbers = set;
+    uint32_t *room = of_key(post), *unreduced = &reinterpret_cast<Desk*>(post.desk)->unreduced;
+    if (team::is_leader()) *unreduced = 0;
+    team::sync();
+    Word wrong = {};
+    team::sweep(
+        numbers.n, [&](int i) { return get_bytes(key + i * numbers.t_size, numbers.t_size); },
+        [&](int i, Word t) {
+          wrong |= t ^ smaller(t, all(numbers.p - 1));
+          put(room + i, numbers.p - t), put(room + numbers.n + i, t),
+              put(room + 2 * numbers.n + i, numbers.p - t);
+        });
+    tally(unreduced, smaller(wrong, all(1)));
+    team::sync();
+    const bool reduced = *unreduced == 0;
+    team::sync();
+    return reduced;
   }
 
-  RINGMILL_TEAM void recommit(const Post& post, Claim* claims, int m, int rows) const {
-    const int n = set.n, size = set.z_size;
-    uint32_t* x = work(post);
-    const auto row = [&](int r) {
-      return post.at<uint32_t>(rows_) + 2 * n * r;
-    };  // a z1, and the escapes
-    ntt.forward(x, Side::moving, rows, [&](int r, int i) {
-      const Word z1 = signed_bytes(claims[m + r].signature + kHashSize + i * size, size);
-      const Word outside = excess(z1, set.bound) >> 31;
-      if (any_bits(outside)) team::count_up(&claims[m + r].faults);
-      return z1 & (outside - 1);
+  // Also reads the challenges and the escapes. If z1 is out of bounds, its product is of no
+  // account.
+  RINGMILL_TEAM void transform_z1(const Post& post, Claim* claims, int rows) const {
+    const Numbers numbers = set;
+    auto* shifts = reinterpret_cast<Desk*>(post.desk)->shifts;
+    team::each_one(rows * kWeight, [&](int k) {
+      const Term term = term_of(numbers, claims[k / kWeight].signature, k % kWeight);
+      shifts[k / kWeight][k % kWeight] = (2 - term.negative) * numbers.n - term.place;
     });
-    ntt.multiply(x, of_a(post));
-    for (int r = 0; r < rows; ++r) {
-      team::each(n, [&](int i) { put(row(r) + i, ntt.residue(x, r, i)); });
-      read_escapes(row(r) + n, claims[m + r]);
-    }
-    team::sync();
-    ntt.forward(x, Side::moving, rows,
-                [&](int r, int i) { return challenge_at(set, claims[m + r].signature, i); });
-    ntt.multiply(x, of_key(post));
-    for (int r = 0; r < rows; ++r) {
-      Claim& claim = claims[m + r];
-      const uint8_t* codes = claim.signature + set.codes_at();
-      Word wrong = {}, escaped = {};
-      team::sweep(
-          n,
-          [&](int i) {
-            return Loaded{get(row(r) + i), bit_pairs(codes, i), get(row(r) + n + i)};
-          },
-          [&](int i, const Loaded& v) {
-            const Word z2 =
-                v.code == all(kEscape) ? v.escape : ((v.code & 1) - (v.code >> 1)) * set.bound;
-            const Word u = subtract(v.product, ntt.residue(x, r, i), set.p),
-                       w = add(u, residue_of(set, z2), set.p);
-            wrong |= (code_of(set, u, w) ^ v.code) | excess(z2, set.bound) >> 31;
-            escaped += v.code & v.code >> 1;
-            commit(set, commitment(post, m + r), i, w);
-          });
-      tally(&claim.faults, wrong), tally(&claim.escapes, escaped);
-    }
-    team::sync();
-    for (int r = 0; r < rows; ++r) check_filler(claims[m + r], commitment(post, m + r));
+    for (int r = 0; r < rows; ++r)
+      read_escapes(post.at<uint32_t>(escapes_) + r * numbers.n, claims[r]);
+    ntt.forward<Side::moving>(work(post), rows, [&](int r, int i) {
+      return signed_bytes(claims[r].signature + kHashSize + i * numbers.z_size, numbers.z_size);
+    });
+    ntt.multiply_modulo_q(work(post), of_a(post));
+  }
+
+  RINGMILL_TEAM void recommit(const Post& post, Claim& claim, int row, uint8_t* bytes,
+                              bool reduced) const {
+    constexpr int kAbreast = 8;
+    const Numbers numbers = set;
+    const Factor one = factor_one_;
+    const uint32_t p = numbers.p, *room = of_key(post),
+                   *escape = post.at<uint32_t>(escapes_) + row * numbers.n;
+    const uint32_t* shifts = reinterpret_cast<Desk*>(post.desk)->shifts[row];
+    const uint8_t *z = claim.signature + kHashSize, *codes = claim.signature + set.codes_at();
+    const auto product = ntt.residues(work(post), row);
+    const int run = p < UINT32_MAX / (kWeight + 2) ? kWeight : 2;  // the terms that a word can take
+    Word wrong = all(!reduced), escaped = {};
+    team::each_run<kAbreast>(numbers.n, [&](int i) {
+      Word u[kAbreast], code[kAbreast], value[kAbreast];
+      team::unrolled<kAbreast>([&](int k, int at) {
+        u[k] = product(i + at), code[k] = bit_pairs(codes, i + at), value[k] = get(escape + i + at);
+        wrong |=
+            excess(signed_bytes(z + (i + at) * numbers.z_size, numbers.z_size), numbers.bound) >>
+            31;
+      });
+      for (int term = 0; term < kWeight;) {
+        for (const int end = term + run; term < end; term += 2) {
+          const uint32_t *first = room + shifts[term] + i, *second = room + shifts[term + 1] + i;
+          team::unrolled<kAbreast>(
+              [&](int k, int at) { u[k] += get(first + at) + get(second + at); });
+        }
+        team::unrolled<kAbreast>(
+            [&](int k, int /*at*/) { u[k] = trim(times_lazily(u[k], one, p), p); });
+      }
+      team::unrolled<kAbreast>([&](int k, int at) {
+        const Word z2 = code[k] == all(kEscape) ? value[k]
+                                                : (numbers.bound & (0 - (code[k] & 1))) -
+                                                      (numbers.bound & (0 - (code[k] >> 1)));
+        const Word w = add(u[k], residue_of(numbers, z2), p);
+        wrong |= (code_of(numbers, u[k], w) ^ code[k]) | excess(z2, numbers.bound) >> 31;
+        escaped += code[k] & code[k] >> 1;
+        commit(numbers, bytes, i + at, w);
+      });
+    });
+    tally(&claim.faults, wrong), tally(&claim.escapes, escaped);
   }
 
   // Puts each value at its coefficient, while there are slots.
@@ -138,17 +175,18 @@ class Verify : public Products {
         });
   }
 
-  RINGMILL_TEAM void check_filler(Claim& claim, const uint8_t* commitment) const {
+  RINGMILL_TEAM bool has_filler(const Claim& claim, const uint8_t* commitment) const {
     const int area = set.escape_slots * set.z_size,
               used = static_cast<int>(claim.escapes) * set.z_size;
-    const uint8_t* filler = commitment + set.commitment_size() - area;
-    team::each_one(area, [&](int i) {
-      if (used > area || (i >= used && claim.signature[set.escapes_at() + i] != filler[i]))
-        team::count_up(&claim.faults);
-    });
+    const uint8_t *filler = commitment + set.commitment_size() - area,
+                  *given = claim.signature + set.escapes_at();
+    uint32_t difference = used > area;
+    for (int i = used; i < area; ++i) difference |= given[i] ^ filler[i];
+    return difference == 0;
   }
 
-  uint32_t hashes_, commitments_, rows_, blank_;
+  Factor factor_one_ = factor_of(1, set.p);
+  uint32_t hashes_, commitments_, escapes_, blank_;
 };
 
 }  // namespace ringmill::RINGMILL_TARGET::glps

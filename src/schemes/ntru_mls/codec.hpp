@@ -16,17 +16,38 @@ RINGMILL_TEAM uint32_t field_at(const uint8_t* bytes, int size, int width, int i
   return swap_bytes(load<uint32_t>(bytes + at)) << (i * width - 8 * at) >> (32 - width);
 }
 
-// Writes value(i) for each i below `count`, and zeros to the end of the byte. There is no sync.
+// Eight fields fill `width` bytes, so the CPU takes eight at a time. These two have no sync.
+RINGMILL_TEAM void unpack_fields(uint32_t* out, const uint8_t* bytes, int count, int width) {
+  const int size = ceil_div(count * width, 8), whole = kOnGpu ? 0 : (size - 4) / width;
+  for (int group = 0; group < whole; ++group) {
+    RINGMILL_UNROLL
+    for (int k = 0; k < 8; ++k)
+      out[8 * group + k] = swap_bytes(load<uint32_t>(bytes + group * width + k * width / 8))
+                               << (k * width % 8) >>
+                           (32 - width);
+  }
+  team::each_one(count - 8 * whole,
+                 [=](int i) { out[8 * whole + i] = field_at(bytes, size, width, 8 * whole + i); });
+}
+
+// Writes value(i) for each i below `count`, and zeros to the end of the byte.
 template <class Value>
 RINGMILL_TEAM void pack_fields(uint8_t* out, int count, int width, Value value) {
-  const int size = ceil_div(count * width, 8), part = kOnGpu ? 1 : size;
-  team::each_one(ceil_div(size, part), [&](int k) {
-    int i = 8 * k * part / width, held = width * (i + 1) - 8 * k * part;
-    uint32_t bits = value(i);
-    for (int at = k * part; at < (k + 1) * part; ++at) {
-      if (held < 8) bits = bits << width | (++i < count ? value(i) : 0), held += width;
-      out[at] = static_cast<uint8_t>(bits >> (held -= 8));
+  const int size = ceil_div(count * width, 8), whole = kOnGpu ? 0 : (size - 8) / width;
+  for (int group = 0; group < whole; ++group) {
+    uint64_t bits = 0;
+    RINGMILL_UNROLL
+    for (int k = 0; k < 8; k += 2) {  // each store's last bytes are written again
+      const int before = k * width, end = before % 8 + 2 * width;
+      bits = (bits << width | value(8 * group + k)) << width | value(8 * group + k + 1);
+      store(out + group * width + before / 8, sha512::big_endian(bits << (64 - end)));
     }
+  }
+  team::each_one(size - whole * width, [=](int k) {
+    const int at = whole * width + k, i = 8 * at / width, held = width * (i + 1) - 8 * at;
+    const uint64_t bits =
+        uint64_t{value(i)} << width | (held < 8 && i + 1 < count ? value(i + 1) : 0);
+    out[at] = static_cast<uint8_t>(bits >> (width + held - 8));
   });
 }
 

@@ -82,7 +82,7 @@ class NtruMls final : public CrewSigner {
 
   double effort(Operation operation, uint64_t message_size) const override {
     const double attempts = operation == Operation::sign     ? set_.mean_attempts
-                            : operation == Operation::keygen ? 25
+                            : operation == Operation::keygen ? 15
                                                              : 1;
     return attempts * set_.effort() + static_cast<double>(message_size) * kHashEffort;
   }

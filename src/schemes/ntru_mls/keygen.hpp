@@ -1,45 +1,26 @@
-// Key generation. Both inverses are chains of products.
-// CT: shows which words of the streams are skipped, and which candidates have no inverse.
+// Key generation. Both inverses are chains of products, by a back end's Multiplier. That is made
+// from its Plan, the set and the post, and has multiply(out, a, b, modulus), which ends with a
+// sync. The modulus is 2, 3 or q; operands modulo 2 and 3 are from -1 to 1. CT: shows which words
+// of the streams are skipped, and which candidates have no inverse.
 #pragma once
 
-#include "ring/methods/convolver.hpp"
 #include "ring/mod2048/inverse.hpp"
 #include "schemes/ntru_mls/keys.hpp"
 
 namespace ringmill::RINGMILL_TARGET::mls {
 
-// out = a b modulo 2, 3 or q, and a sync. The first two need small operands.
-RINGMILL_TEAM_CALL void multiply_modulo(uint32_t* out, const uint32_t* a, const uint32_t* b,
-                                        uint32_t modulus, int n, const Convolver& ntt,
-                                        uint32_t* fast) {
-  const bool narrow = modulus <= 3;
-  uint32_t* fixed = fast + ntt.words;
-  RINGMILL_ROLLED
-  for (int second = 0; second < 2; ++second) {
-    const uint32_t* x = second != 0 ? b : a;
-    ntt.forward(
-        second != 0 ? fixed : fast, second != 0 ? Convolver::Side::fixed : Convolver::Side::moving,
-        1, [&](int /*row*/, int i) { return get(x + i); }, narrow);
-  }
-  ntt.multiply(fast, fixed, narrow);
-  team::generate(out, n, [&](int i) {
-    const Word x = ntt.integer(fast, 0, i, narrow);
-    return modulus == 3 ? trit_of(x) : x & (modulus - 1);
-  });
-}
-
+template <class Multiplier>
 class Keygen {
  public:
-  Keygen(const Set& set, const Ring& ring, int device) : set_(set), ntt_(ring, device) {
-    needs.threads = ntt_.threads;
+  Keygen(const Set& set, const Ring& ring, int device) : set_(set), plan_(ring, device, needs) {
     needs.hand = 8;
-    needs.fast_words = 2 * ntt_.words;
     keys_ = needs.take(sizeof(sha512::Digest) * needs.hand);
     room_ = needs.take(sizeof(Room));
   }
 
   RINGMILL_TEAM void operator()(const Job& job, const Post& post) const {
     auto* keys = post.at<sha512::Digest>(keys_);
+    Multiplier multiplier(plan_, set_, post);
     for_each_hand(job, post, [&](uint64_t first, int count) {
       hash_chains(count, [&](int m, int step) -> sha512::Text {
         if (step != 0 || !has_seed(job, first + m)) return {};
@@ -51,7 +32,7 @@ class Keygen {
         if (!has_seed(job, first + m))
           give_up(job, post, first + m);
         else
-          generate(post, as_key(keys[m]), job.columns[kOutput][first + m].data,
+          generate(post, multiplier, as_key(keys[m]), job.columns[kOutput][first + m].data,
                    job.columns[kSecondOutput][first + m].data);
       }
       hash_chains(count, [&](int m, int step) -> sha512::Text {
@@ -77,7 +58,7 @@ class Keygen {
   using Poly = uint32_t[kCapacity];
   struct Room {
     alignas(64) uint32_t block[salsa20::kWords], terms[1024];
-    Poly dense[2], inverses[2], t, u;
+    Poly dense[2], inverses[2], reduced, t, u;
     uint32_t list[kMaxIndices], faults;
   };
 
@@ -85,23 +66,25 @@ class Keygen {
   struct Field {
     template <class F>
     RINGMILL_TEAM void generate(uint32_t* out, F f) const {
-      team::each_one(n, [&](int i) { out[i] = f(i); });
+      team::each_one(n, [=](int i) { out[i] = f(i); });
       team::sync();
     }
     RINGMILL_TEAM void permute(uint32_t* out, const uint32_t* a, int step) const {
-      const uint64_t reciprocal = ceil_div(uint64_t{1} << 32, n);
-      generate(out, [&](int i) {
-        return a[i * step - static_cast<int>(i * step * reciprocal >> 32) * n];
+      const int length = n;
+      team::each_part(length, 1, [=](int begin, int end) {
+        for (int i = begin, from = begin * step % length; i < end;
+             ++i, from += step - (from + step < length ? 0 : length))
+          out[i] = a[from];
       });
+      team::sync();
     }
     RINGMILL_TEAM void multiply_bits(uint32_t* out, const uint32_t* a, const uint32_t* b) const {
-      multiply_modulo(out, a, b, modulus, n, ntt, fast);
+      multiplier.multiply(out, a, b, modulus);
     }
 
     int n;
     uint32_t modulus;
-    const Convolver& ntt;
-    uint32_t* fast;
+    Multiplier& multiplier;
   };
 
   // By one thread. The words that are skipped say nothing of the indices that are kept.
@@ -122,14 +105,18 @@ class Keygen {
   // Finds F, which is invertible modulo 2, or g, modulo 3. There the product of an element's
   // conjugates is 1 or -1 in each factor of the ring, and so its own inverse.
   template <int Which>
-  RINGMILL_TEAM void find(const Post& post, const uint32_t* key, uint8_t* secret_key) const {
+  RINGMILL_TEAM void find(const Post& post, Multiplier& multiplier, const uint32_t* key,
+                          uint8_t* secret_key) const {
     Room& room = *post.at<Room>(room_);
-    const Field field = {set_.n, 2 + Which, ntt_, post.fast};
-    uint32_t *f = room.dense[Which], *inverse = room.inverses[Which];
+    const Field field = {set_.n, 2 + Which, multiplier};
+    uint32_t *f = room.reduced, *inverse = room.inverses[Which];
     for (uint64_t nonce = Which;; nonce += 2) {
       if (team::is_leader()) draw_list(room, key, nonce);
       team::sync();
-      multiply_out(f, set_, room.list, room.terms);
+      multiply_out(room.dense[Which], set_, room.list, room.terms);
+      team::generate(f, set_.n, [&](int i) {
+        return Which == kF ? get(room.dense[kF] + i) & 1 : trit_of(get(room.dense[kG] + i));
+      });
       mod2048::multiply_conjugates<2 + Which>(field, inverse, f, room.t, room.u);
       if constexpr (Which == kG)
         field.multiply_bits(room.t, inverse, f), field.multiply_bits(inverse, inverse, room.t);
@@ -152,15 +139,15 @@ class Keygen {
     team::sync();
   }
 
-  RINGMILL_TEAM void generate(const Post& post, const uint32_t* key, uint8_t* public_key,
-                              uint8_t* secret_key) const {
+  RINGMILL_TEAM void generate(const Post& post, Multiplier& multiplier, const uint32_t* key,
+                              uint8_t* public_key, uint8_t* secret_key) const {
     Room& room = *post.at<Room>(room_);
     const int n = set_.n;
-    find<kF>(post, key, secret_key);
-    find<kG>(post, key, secret_key);
+    find<kF>(post, multiplier, key, secret_key);
+    find<kG>(post, multiplier, key, secret_key);
 
     // Newton's step doubles the right bits of the inverse of 3F.
-    const Field ring = {n, set_.q(), ntt_, post.fast};
+    const Field ring = {n, set_.q(), multiplier};
     uint32_t* inverse = room.inverses[kF];
     for (int bits = 1; bits < set_.q_bits; bits *= 2) {
       ring.multiply_bits(room.t, room.dense[kF], inverse);
@@ -187,7 +174,7 @@ class Keygen {
   }
 
   Set set_;
-  Convolver ntt_;
+  typename Multiplier::Plan plan_;
   uint32_t keys_, room_;
 };
 

@@ -42,9 +42,7 @@ struct KeyRoom {
 };
 
 RINGMILL_TEAM void expand_public(uint32_t* h, const Set& set, const uint8_t* public_key) {
-  const int size = set.digest_at() - kHeaderSize;
-  team::each_one(set.n,
-                 [&](int i) { h[i] = field_at(public_key + kHeaderSize, size, set.q_bits, i); });
+  unpack_fields(h, public_key + kHeaderSize, set.n, set.q_bits);
   team::sync();
 }
 

@@ -15,8 +15,8 @@ namespace ringmill::RINGMILL_TARGET::mls {
 
 template <class Round, bool Signing>
 struct Signatures {
-  Signatures(const Set& set, const Ring& ring, int device)
-      : set(set), plan(set, ring, device, Signing, sizeof(Ledger<Round::kSeats>), needs) {
+  Signatures(const Set& set, const Ring& /*ring*/, int /*device*/)
+      : set(set), plan(set, Signing, sizeof(Ledger<Round::kSeats>), needs) {
     if (Signing)
       needs.helpers =
           helpers_for(set.mean_attempts, Round::kSeats, set.mean_attempts * set.effort());

@@ -13,28 +13,54 @@ using namespace rings;
 constexpr bool kOnGpu = false;
 constexpr int kWordLanes = kLanes;
 
-using QuarterU8 = uint8_t __attribute__((vector_size(kLanes)));
+RINGMILL_INLINE U16 joined(HalfU16 low, HalfU16 high) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    return __builtin_shufflevector(low, high, I...);
+  }
+  (std::make_integer_sequence<int, kLanes16>());
+}
 
 RINGMILL_INLINE Word get_bytes(const uint8_t* at, int size) {
   if (size == 1) return widen(at);
   if (size == 2) return __builtin_convertvector(load<HalfU16>(at), Word);
   if (size == 4) return load<Word>(at);
-  uint32_t words[kLanes];
-  RINGMILL_UNROLL
-  for (int l = 0; l < kLanes - 1; ++l) words[l] = load<uint32_t>(at + 3 * l);
-  words[kLanes - 1] = load<uint32_t>(at + 3 * kLanes - 4) >> 8;
-  return load<Word>(words) & 0xffffff;
+#if RINGMILL_VECTOR_BYTES > 16
+  // Half a vector from each end, and then twelve bytes to each run of sixteen.
+  constexpr int kHalf = kLanes / 2;
+  const Word ends = Word(joined(load<HalfU16>(at), load<HalfU16>(at + kLanes)));
+  const U8 runs = U8(shuffle<[](int i) {
+    return (i / 4 * 3 + i % 4 % 3 < kHalf ? 0 : kLanes / 4) + i / 4 * 3 + i % 4 % 3;
+  }>(ends, ends));
+  return Word(shuffle<[](int i) { return i / 16 * 16 + i % 16 / 4 * 3 + i % 4 % 3; }>(runs, runs)) &
+         0xffffff;
+#else
+  return Word{load<uint32_t>(at), load<uint32_t>(at + 3), load<uint32_t>(at + 6),
+              load<uint32_t>(at + 8) >> 8} &
+         0xffffff;
+#endif
+}
+
+// Gathers the low bytes within each run of sixteen, and then the runs.
+template <int Size>
+RINGMILL_INLINE void put_low_bytes(uint8_t* at, Word word) {
+#if RINGMILL_VECTOR_BYTES > 16
+  const Word runs =
+      Word(shuffle<[](int i) { return i / 16 * 16 + (i % 16 / Size * 4 + i % 16 % Size) % 16; }>(
+          U8(word), U8(word)));
+  const Word packed = shuffle<[](int i) { return (i / Size * 4 + i % Size) % kLanes; }>(runs, runs);
+  std::memcpy(at, &packed, Size * kLanes);
+#else
+  for (int l = 0; l < kLanes; ++l) {
+    const uint32_t value = word[l];
+    std::memcpy(at + Size * l, &value, Size);
+  }
+#endif
 }
 
 RINGMILL_INLINE void put_bytes(uint8_t* at, int size, Word word) {
-  if (size == 1) return store(at, __builtin_convertvector(word, QuarterU8));
-  if (size == 2) return store(at, __builtin_convertvector(word, HalfU16));
-  if (size == 4) return store(at, word);
-  RINGMILL_UNROLL
-  for (int l = 0; l < kLanes; l += 2) {
-    const uint64_t pair = (word[l] & 0xffffff) | uint64_t{word[l + 1]} << 24;
-    std::memcpy(at + 3 * l, &pair, l + 2 < kLanes ? 8 : 6);
-  }
+  if (size == 1) return put_low_bytes<1>(at, word);
+  if (size == 2) return put_low_bytes<2>(at, word);
+  size == 3 ? put_low_bytes<3>(at, word) : store(at, word);
 }
 
 RINGMILL_INLINE Word bit_pairs(const uint8_t* bytes, int i) {
@@ -67,7 +93,7 @@ RINGMILL_TEAM_CALL void stream_block(uint32_t* out, const uint32_t* key, uint64_
   salsa20::block(*reinterpret_cast<uint32_t(*)[salsa20::kWords]>(out), key, nonce, counter);
 }
 
-// `words` is a multiple of 256.
+// It may write on to a multiple of 256 words.
 RINGMILL_TEAM_CALL void stream(uint32_t* out, int words, const uint32_t* key, uint64_t nonce) {
   for (int block = 0; block * salsa20::kWords < words; block += kLanes) {
     Word x[salsa20::kWords];
@@ -122,7 +148,7 @@ uint64_t run_crews(const Work& work, const Job& job) {
   uint64_t first_failed = kNoItem;  // only the last helper to leave writes it
   Board board = {};
   parallel_for(helpers, helpers, [&](size_t crew) {
-    constexpr size_t kForWork = 128 << 10;
+    constexpr size_t kForWork = 192 << 10;
     Scratch scratch(needs.desk_bytes + sizeof(uint32_t) * needs.fast_words + needs.own_bytes +
                     kForWork);
     work(job, {scratch.take<uint8_t>(needs.desk_bytes), scratch.take<uint32_t>(needs.fast_words),

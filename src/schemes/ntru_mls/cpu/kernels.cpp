@@ -8,7 +8,7 @@ namespace mls {
 namespace {
 
 uint64_t run(const Set& set, const Ring& ring, Operation operation, const Job& job) {
-  if (operation == Operation::keygen) return run_crews(Keygen(set, ring, kCpu), job);
+  if (operation == Operation::keygen) return run_crews(Keygen<Multiplier>(set, ring, kCpu), job);
   if (operation == Operation::sign) return run_crews(Sign<Round>(set, ring, kCpu), job);
   return run_crews(Verify<Round>(set, ring, kCpu), job);
 }

@@ -14,8 +14,7 @@ class Round {
   // After the ledger, the desk has three planes for s, three circulants for h, and then either a
   // plane and three circulants for the small products, or the signatures as big-endian words.
   struct Plan {
-    Plan(const Set& set, const Ring& /*ring*/, int /*device*/, bool signing, uint32_t ledger_size,
-         Needs& needs)
+    Plan(const Set& set, bool signing, uint32_t ledger_size, Needs& needs)
         : start(round_up<uint32_t>(ledger_size, sizeof(Quad))),
           pitch((ceil_div(set.signature_size(), 4) + 1) | 1) {
       const int threads = needs.threads = 32 * ceil_div(set.n, 64);

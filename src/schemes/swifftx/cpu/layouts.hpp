@@ -136,15 +136,14 @@ struct Within {
   template <int Keys>
   static RINGMILL_INLINE void pack(U32* block, const Sums* sums) {
     constexpr int kRun = kLanes32 < kGroups ? kLanes32 : kGroups;
-    constexpr auto kFirst = [](int i) { return i / 2 + i % 2 * kLanes32; };
-    constexpr auto kSecond = [](int i) { return (kLanes32 + i) / 2 + i % 2 * kLanes32; };
     auto* bytes = reinterpret_cast<uint8_t*>(block);
     U32 carries = {};
     for (int n = 0; n < Keys * kGroups; n += kRun) {
       U32 low, high, carry;
       pack_lanes(low, high, carry, [&](int k) { return sums[n / kGroups][k][n % kGroups / kRun]; });
-      store(bytes + 8 * n, shuffle<kFirst>(low, high));
-      if (kRun == kLanes32) store(bytes + 8 * n + kVectorBytes, shuffle<kSecond>(low, high));
+      interleave(low, high);
+      store(bytes + 8 * n, low);
+      if (kRun == kLanes32) store(bytes + 8 * n + kVectorBytes, high);
       carries |= carry << n;
     }
     // Lanes past the groups repeat the first ones.
