@@ -34,6 +34,13 @@ RINGMILL_DEVICE T read_only(const T* address) {
   return __ldg(address);
 }
 
+// Global memory past the first cache, for words that would only push tables out of it.
+RINGMILL_DEVICE uint32_t read_far(const uint32_t* address) { return __ldcg(address); }
+RINGMILL_DEVICE void write_far(uint32_t* address, uint32_t value) { __stcg(address, value); }
+RINGMILL_DEVICE void write_far(uint32_t* address, const uint32_t (&words)[4]) {
+  __stcg(reinterpret_cast<uint4*>(address), {words[0], words[1], words[2], words[3]});
+}
+
 RINGMILL_DEVICE bool is_shared(const void* address) { return __isShared(address); }
 
 // The same pointer to shared memory, in a form that tells the compiler so. An assumption would not

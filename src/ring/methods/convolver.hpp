@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ring/methods/butterflies.hpp"
+#include "ring/methods/squad.hpp"
 
 namespace ringmill::RINGMILL_TARGET::rings {
 
@@ -22,9 +23,10 @@ RINGMILL_TEAM_CALL void from_leaves(uint32_t* x, uint32_t* fixed, Network networ
 class Convolver {
  public:
   enum class Side { fixed, moving };
+  static constexpr int kMaxGroup = 8;
 
   Convolver(const Ring& ring, int device)
-      : plan_(plan_ntt(ring, static_cast<uint32_t>(ring.q / 2), kLanes, device)),
+      : plan_(plan_ntt(ring, static_cast<uint32_t>(ring.q / 2), kLanes, device, kMaxGroup)),
         shape_(ring.shape),
         log_(plan_.primes[0].network.log),
         plane_(team::Layout::room(plan_.primes[0].network.span)),
@@ -42,20 +44,19 @@ class Convolver {
     const uint32_t p[2] = {plan_.primes[0].network.p, plan_.primes[1].network.p};
     const Factor scales[2] = {plan_.primes[0].scales[0], plan_.primes[1].scales[0]};
     const Spacing spacing(x);
-    RINGMILL_ROLLED
-    for (int r = 0; r < rows; ++r) {
-      team::sweep(
-          1 << log, [&](int i) { return f(r, i); },
-          [&](int i, Word value) {
-            uint32_t* at = x + spacing((r << log) + i);
-            RINGMILL_UNROLL
-            for (int k = 0; k < 2; ++k) {
-              if (k == primes) break;
-              put(at + k * plane, Which == Side::fixed ? times_lazily(value + p[k], scales[k], p[k])
-                                                       : value + p[k]);
-            }
-          });
-    }
+    squad::each_stretch(rows, 1 << log, [&](int r, squad::Stretch part) {
+      part.sweep([&](int i) { return f(r, i); },
+                 [&](int i, Word value) {
+                   uint32_t* at = x + spacing((r << log) + i);
+                   RINGMILL_UNROLL
+                   for (int k = 0; k < 2; ++k) {
+                     if (k == primes) break;
+                     put(at + k * plane, Which == Side::fixed
+                                             ? times_lazily(value + p[k], scales[k], p[k])
+                                             : value + p[k]);
+                   }
+                 });
+    });
     team::sync();
     for (int k = 0; k < primes; ++k) to_leaves(x + k * plane, plan_.primes[k].network);
   }

@@ -76,16 +76,6 @@ RINGMILL_TEAM void unrolled(F f) {
   for (int k = 0; k < Rows; ++k) f(k, k * kLanes);
 }
 
-// use(i, load(i)) for each Word, with several loads in flight. `count` is a multiple of 256.
-template <class Load, class Use>
-RINGMILL_TEAM void sweep(int count, Load load, Use use) {
-  each_run<kDepth>(count, [&](int i) {
-    decltype(load(0)) loaded[kDepth];
-    unrolled<kDepth>([&](int k, int at) { loaded[k] = load(i + at); });
-    unrolled<kDepth>([&](int k, int at) { use(i + at, loaded[k]); });
-  });
-}
-
 }  // namespace team
 
 // How far past its arrays a run may read.

@@ -5,13 +5,15 @@
 // A Work is made on the host. It has `needs`, and operator()(job, post), which each crew runs once.
 // Besides a team's functions, both kinds of crew supply, with no sync unless it is said:
 //   kOnGpu, kWordLanes            the second counts the lanes of one Word;
+//   get_own, put_own              a Word of a long row in the crew's own memory;
 //   get_bytes, put_bytes          a Word as little-endian integers of 1 to 4 bytes, at any
 //   alignment; bit_pairs(bytes, i)           the Word of 2-bit fields from field i on, lowest bits
-//   first; tally(counter, word)          collective: adds all lanes of all threads to a counter;
+//   first; tally(counter, word)          by a squad: adds all its lanes to a counter;
 //   add_to(counter, value)        the same for one thread's word;
 //   same(word, value)             all ones in the lanes that hold the value;
-//   each_ranked(count, weight, f) f(i, the sum of the weights before i) where weight(i) is not
-//   zero; stream_block, stream          one block of Salsa20 by one thread, and many by all of
+//   each_ranked(count, weight, f) by a squad: f(i, the sum of the weights before i) where
+//                                 weight(i) is not zero; stream_block, stream          one block of
+//                                 Salsa20 by one thread, and many by all of
 //   them; hash_chains(count, next)      for each i, hashes next(i, 0), next(i, 1), ... until one
 //   has no
 //                                 digest, and then syncs;
@@ -21,6 +23,7 @@
 #include "platform/ct.hpp"
 #include "platform/job.hpp"
 #include "ring/methods/residues.hpp"
+#include "ring/methods/squad.hpp"
 #include "symmetric/salsa20.hpp"
 #include "symmetric/sha512.hpp"
 

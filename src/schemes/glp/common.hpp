@@ -60,9 +60,9 @@ RINGMILL_TEAM Term term_of(const Numbers& set, const uint8_t* hash, int run) {
   return {(run << log) + (v & ((1 << log) - 1)), v >> 4 & 1};
 }
 
-// Packs codes that have a byte each, a multiple of 256 of them. There is no sync.
+// By a squad. Packs codes that have a byte each, a multiple of 256 of them.
 RINGMILL_TEAM void squeeze_codes(uint8_t* out, const uint8_t* codes, int count) {
-  team::each(count / 4, [=](int i) {
+  squad::each(count / 4, [=](int i) {
     const Word four = get(reinterpret_cast<const uint32_t*>(codes) + i), pairs = four | four >> 6;
     put_bytes(out + i, 1, pairs | pairs >> 12);
   });
@@ -73,6 +73,8 @@ RINGMILL_TEAM uint32_t escapes_in(uint32_t codes) { return codes & codes >> 1 & 
 // A Work's fast memory: the constant's spectrum, one to work in, and then room for the key.
 class Products {
  public:
+  static constexpr int kMaxGroup = Convolver::kMaxGroup;
+
   Products(const Set& set, const Ring& ring, int device)
       : set(set), ntt(ring, device), a_(ring.table({}, device, [&] { return constant_of(set); })) {
     needs.threads = ntt.threads;

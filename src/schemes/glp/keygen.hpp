@@ -48,16 +48,19 @@ class Keygen : public Products {
     uint32_t *words = post.at<uint32_t>(words_), *skipped = reinterpret_cast<uint32_t*>(post.desk);
     auto* codes = post.at<uint8_t>(codes_);
     if (team::is_leader()) *skipped = 0;
-    for (int r = 0; r < rows; ++r) stream(words + r * size, size, as_key(keys[r]), 0);
     team::sync();
-    Word faults = {};
-    team::sweep(
-        rows * size, [&](int i) { return get(words + i); },
-        [&](int i, Word word) {
-          faults |= same(word, 0);
-          put_bytes(codes + i, 1, 2 - thirds(word));
-        });
-    tally(skipped, faults >> 31);
+    squad::each_stretch(rows, size, [&](int r, squad::Stretch part) {
+      uint32_t* row = words + r * size;
+      Word faults = {};
+      stream(row, part.begin, part.end, as_key(keys[r]), 0);
+      squad::sync();
+      part.sweep([&](int i) { return get_own(row + i); },
+                 [&](int i, Word word) {
+                   faults |= same(word, 0);
+                   put_bytes(codes + r * size + i, 1, 2 - thirds(word));
+                 });
+      tally(skipped, faults >> 31);
+    });
     team::sync();
     // Which words are skipped says nothing of those that are kept.
     if (ct::declassify(~ct::is_zero(*skipped))) {
@@ -65,10 +68,10 @@ class Keygen : public Products {
           rows, [&](int r) { draw_serially(codes + r * size, words + r * size, as_key(keys[r])); });
       team::sync();
     }
-    for (int r = 0; r < rows; ++r) {
-      uint8_t* secret_key = job.columns[kSecondOutput][first + r].data;
-      squeeze_codes(secret_key, codes + r * size, size);
-    }
+    squad::each_stretch(rows, size, [&](int r, squad::Stretch part) {
+      squeeze_codes(job.columns[kSecondOutput][first + r].data + part.begin / 4,
+                    codes + r * size + part.begin, part.end - part.begin);
+    });
     team::sync();
   }
 
@@ -91,16 +94,15 @@ class Keygen : public Products {
     ntt.forward<Side::moving>(work(post), rows,
                               [=](int r, int i) { return secret_at(secret(r), i); });
     ntt.multiply_modulo_q(work(post), of_a(post));
-    for (int r = 0; r < rows; ++r) {
+    squad::each_stretch(rows, numbers.n, [&](int r, squad::Stretch part) {
       uint8_t* out = job.columns[kOutput][first + r].data;
       const auto product = ntt.residues(work(post), r);
-      team::sweep(
-          numbers.n, [&](int i) { return secret_at(secret(r), numbers.n + i); },
-          [&](int i, Word s2) {
-            put_bytes(out + i * numbers.t_size, numbers.t_size,
-                      add(product(i), residue_of(numbers, s2), numbers.p));
-          });
-    }
+      part.sweep([&](int i) { return secret_at(secret(r), numbers.n + i); },
+                 [&](int i, Word s2) {
+                   put_bytes(out + i * numbers.t_size, numbers.t_size,
+                             add(product(i), residue_of(numbers, s2), numbers.p));
+                 });
+    });
   }
 
   // A draw from 0 to 2, for which only zero is unusable.

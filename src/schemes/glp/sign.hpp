@@ -26,7 +26,7 @@ class Sign : public Products {
     hashes_ = needs.take(sizeof(sha512::Digest) * seats_);
     rows_ = needs.take(sizeof(uint32_t) * 3 * set.n * seats_);
     commitments_ = needs.take(set.commitment_size() * seats_);
-    codes_ = needs.take(set.n);
+    codes_ = needs.take(set.n * (kOnGpu ? needs.threads / kLanes : 1));
   }
 
   RINGMILL_TEAM void operator()(const Job& job, const Post& post) const {
@@ -43,7 +43,7 @@ class Sign : public Products {
  private:
   struct Desk {
     Ledger<kSeats> ledger;
-    uint32_t challenges[4][kWeight];  // of a group, as 2-bit fields in two's complement
+    uint32_t challenges[kMaxGroup][kWeight];  // of a group, as 2-bit fields in two's complement
   };
 
   struct Note {
@@ -85,17 +85,17 @@ class Sign : public Products {
       return true;
     }
 
-    RINGMILL_TEAM void encode(int seat, uint8_t* out) const {
+    RINGMILL_TEAM void encode(int seat, uint8_t* out, int task) const {
+      if (!squad::takes(task)) return;
       const Numbers set = w.set;
       const int n = set.n, size = set.z_size, codes_at = w.set.codes_at(),
                 escapes_at = w.set.escapes_at();
       const uint32_t* z = row(seat);
-      auto* codes = post.at<uint8_t>(w.codes_);
+      auto* codes = post.at<uint8_t>(w.codes_) + squad::number() * n;
       ct::declassify(z, sizeof(uint32_t) * 3 * n);  // the attempt is the signature
-      team::sweep(
-          n,
+      squad::Stretch{0, n}.sweep(
           [&](int i) {
-            return Three{get(z + i), get(z + n + i), get(z + 2 * n + i)};
+            return Three{get_own(z + i), get_own(z + n + i), get_own(z + 2 * n + i)};
           },
           [&](int i, const Three& x) {
             put_bytes(out + kHashSize + i * size, size, x.first);
@@ -104,9 +104,9 @@ class Sign : public Products {
           });
       const int area = set.escape_slots * size;
       const uint8_t* filler = commitment(seat) + w.set.commitment_size() - area;
-      team::each_one(area, [&](int i) { out[escapes_at + i] = filler[i]; });
-      team::each_one(kHashSize, [&](int i) { out[i] = hash(seat)->bytes[i]; });
-      team::sync();
+      squad::each_one(area, [&](int i) { out[escapes_at + i] = filler[i]; });
+      squad::each_one(kHashSize, [&](int i) { out[i] = hash(seat)->bytes[i]; });
+      squad::sync();
       squeeze_codes(out + codes_at, codes, n);
       const auto weight = [=](int i) {
         const auto* words = reinterpret_cast<const uint32_t*>(codes) + 4 * i;
@@ -120,7 +120,7 @@ class Sign : public Products {
           ++slot;
         }
       });
-      team::sync();
+      squad::sync();
     }
 
     const Sign& w;
@@ -153,25 +153,27 @@ class Sign : public Products {
 
     RINGMILL_TEAM void commit_to_masks(const Seat* seats, int s, int rows) const {
       const Numbers set = w.set;
-      uint32_t *x = w.work(post), *y = row(s);
-      for (int r = s; r < s + rows; ++r)
-        stream(row(r), 2 * set.n, as_key(notes()[seats[r].message].key), seats[r].attempt);
+      uint32_t *x = w.work(post), *first_row = row(s);
+      squad::each_stretch(rows, 2 * set.n, [&](int r, squad::Stretch part) {
+        stream(row(s + r), part.begin, part.end, as_key(notes()[seats[s + r].message].key),
+               seats[s + r].attempt);
+      });
       team::sync();
-      w.ntt.forward<Side::moving>(
-          x, rows, [&](int r, int i) { return mask_of(set, get(y + 3 * set.n * r + i)); });
+      w.ntt.forward<Side::moving>(x, rows, [&](int r, int i) {
+        return mask_of(set, get_own(first_row + 3 * set.n * r + i));
+      });
       w.ntt.multiply_modulo_q(x, w.of_a(post));
-      RINGMILL_ROLLED
-      for (int r = 0; r < rows; ++r, y += 3 * set.n) {
+      squad::each_stretch(rows, set.n, [&](int r, squad::Stretch part) {
+        uint32_t* y = first_row + 3 * set.n * r;
         const auto product = w.ntt.residues(x, r);
         uint8_t* bytes = commitment(s + r);
-        team::sweep(
-            set.n, [&](int i) { return get(y + set.n + i); },
-            [&](int i, Word word) {
-              const Word sum = add(product(i), residue_of(set, mask_of(set, word)), set.p);
-              put(y + 2 * set.n + i, sum);
-              commit(set, bytes, i, sum);
-            });
-      }
+        part.sweep([&](int i) { return get_own(y + set.n + i); },
+                   [&](int i, Word word) {
+                     const Word sum = add(product(i), residue_of(set, mask_of(set, word)), set.p);
+                     put_own(y + 2 * set.n + i, sum);
+                     commit(set, bytes, i, sum);
+                   });
+      });
     }
 
     RINGMILL_TEAM void load_keys(const Seat* seats, int rows) {
@@ -207,18 +209,19 @@ class Sign : public Products {
     RINGMILL_TEAM void respond(Seat* seats, int s, int rows) {
       const Numbers set = w.set;
       const int n = set.n;
-      uint32_t *x = w.work(post), *y = row(s);
+      uint32_t *x = w.work(post), *first_row = row(s);
+      team::prefetch(reinterpret_cast<const uint8_t*>(first_row),
+                     static_cast<int>(sizeof(uint32_t)) * 3 * n * rows);
       if (!has_key) load_keys(seats + s, rows);
       transform_challenges(x, s, rows);
       w.ntt.multiply_modulo_q(x, w.of_key(post));
-      RINGMILL_ROLLED
-      for (int r = 0; r < rows; ++r, y += 3 * n) {
+      squad::each_stretch(rows, set.n, [&](int r, squad::Stretch part) {
+        uint32_t* y = first_row + 3 * set.n * r;
         const auto product = w.ntt.residues(x, r);
         Word broken = {}, escaped = {}, least = all(set.masks.least);
-        team::sweep(
-            n,
+        part.sweep(
             [&](int i) {
-              return Three{get(y + i), get(y + n + i), get(y + 2 * n + i)};
+              return Three{get_own(y + i), get_own(y + n + i), get_own(y + 2 * n + i)};
             },
             [&](int i, const Three& v) {
               const Word both = trim(product(i) + 129 * kWeight, set.p);
@@ -227,10 +230,10 @@ class Sign : public Products {
               least = smaller(least, smaller(v.first * set.masks.size, v.second * set.masks.size));
               broken |= excess(z1, set.bound) | excess(z2, set.bound);
               escaped += escapes(set, subtract(v.w, residue_of(set, z2), set.p));
-              put(y + i, z1), put(y + n + i, z2);
+              put_own(y + i, z1), put_own(y + n + i, z2);
             });
         tally(&seats[s + r].faults, escaped + ((broken | (least - set.masks.least)) >> 31 << 16));
-      }
+      });
     }
   };
 

@@ -37,11 +37,14 @@ class Verify : public Products {
       team::sync();
       each_group(count, [&](int m, int rows) {
         transform_z1(post, claims + m, rows);
-        RINGMILL_ROLLED
-        for (int r = 0; r < rows; ++r) {
-          Claim& claim = claims[m + r];
-          if (claim.key != loaded) reduced = load_key(post, loaded = claim.key);
-          recommit(post, claim, r, commitment(post, m + r), reduced);
+        for (int begin = 0, end = 0; begin < rows; begin = end) {  // runs that have one key
+          const uint8_t* key = claims[m + begin].key;
+          while (end < rows && claims[m + end].key == key) ++end;
+          if (key != loaded) reduced = load_key(post, loaded = key);
+          squad::each_stretch(end - begin, set.n, [&](int r, squad::Stretch part) {
+            recommit(post, claims[m + begin + r], begin + r, part, commitment(post, m + begin + r),
+                     reduced);
+          });
         }
       });
       hash_chains(count, [&](int m, int step) -> sha512::Text {
@@ -65,10 +68,10 @@ class Verify : public Products {
     const uint8_t *key, *signature;
     uint32_t faults, escapes;
   };
-  static constexpr int kHand = kOnGpu ? 64 : 16;
+  static constexpr int kHand = kOnGpu ? 128 : 16;
   struct Desk {
     Claim claims[kHand];
-    uint32_t shifts[4][kWeight];  // of a group: where in the key's room each term starts
+    uint32_t shifts[kMaxGroup][kWeight];  // of a group: where in the key's room each term starts
     uint32_t unreduced;
   };
 
@@ -84,13 +87,12 @@ class Verify : public Products {
     if (team::is_leader()) *unreduced = 0;
     team::sync();
     Word wrong = {};
-    team::sweep(
-        numbers.n, [&](int i) { return get_bytes(key + i * numbers.t_size, numbers.t_size); },
-        [&](int i, Word t) {
-          wrong |= t ^ smaller(t, all(numbers.p - 1));
-          put(room + i, numbers.p - t), put(room + numbers.n + i, t),
-              put(room + 2 * numbers.n + i, numbers.p - t);
-        });
+    team::each(numbers.n, [&](int i) {
+      const Word t = get_bytes(key + i * numbers.t_size, numbers.t_size);
+      wrong |= t ^ smaller(t, all(numbers.p - 1));
+      put(room + i, numbers.p - t), put(room + numbers.n + i, t),
+          put(room + 2 * numbers.n + i, numbers.p - t);
+    });
     tally(unreduced, smaller(wrong, all(1)));
     team::sync();
     const bool reduced = *unreduced == 0;
@@ -107,7 +109,7 @@ class Verify : public Products {
       const Term term = term_of(numbers, claims[k / kWeight].signature, k % kWeight);
       shifts[k / kWeight][k % kWeight] = (2 - term.negative) * numbers.n - term.place;
     });
-    for (int r = 0; r < rows; ++r)
+    for (int r = squad::number(); r < rows; r += squad::count())
       read_escapes(post.at<uint32_t>(escapes_) + r * numbers.n, claims[r]);
     ntt.forward<Side::moving>(work(post), rows, [&](int r, int i) {
       return signed_bytes(claims[r].signature + kHashSize + i * numbers.z_size, numbers.z_size);
@@ -115,8 +117,8 @@ class Verify : public Products {
     ntt.multiply_modulo_q(work(post), of_a(post));
   }
 
-  RINGMILL_TEAM void recommit(const Post& post, Claim& claim, int row, uint8_t* bytes,
-                              bool reduced) const {
+  RINGMILL_TEAM void recommit(const Post& post, Claim& claim, int row, squad::Stretch part,
+                              uint8_t* bytes, bool reduced) const {
     constexpr int kAbreast = 8;
     const Numbers numbers = set;
     const Factor one = factor_one_;
@@ -127,7 +129,7 @@ class Verify : public Products {
     const auto product = ntt.residues(work(post), row);
     const int run = p < UINT32_MAX / (kWeight + 2) ? kWeight : 2;  // the terms that a word can take
     Word wrong = all(!reduced), escaped = {};
-    team::each_run<kAbreast>(numbers.n, [&](int i) {
+    part.each_run<kAbreast>([&](int i) {
       Word u[kAbreast], code[kAbreast], value[kAbreast];
       team::unrolled<kAbreast>([&](int k, int at) {
         u[k] = product(i + at), code[k] = bit_pairs(codes, i + at), value[k] = get(escape + i + at);

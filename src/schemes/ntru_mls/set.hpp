@@ -61,7 +61,7 @@ struct Set {
   }
 
   // Nanoseconds of a core for an attempt.
-  double effort() const { return 20.0 * n; }
+  double effort() const { return 14.0 * n; }
 
   const char* name;
   uint8_t oid;  // its last byte

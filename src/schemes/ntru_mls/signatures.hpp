@@ -3,7 +3,7 @@
 // functions are collective and end with a sync:
 //   load<Secret>(key)
 //   attempt(seats, count, notes)         tallies the faults of each seat;
-//   encode(seat, note, out)
+//   encode(seat, note, out)              which needs no sync;
 //   verify(seats, count, notes, signature)   the same for signature(seat).
 #pragma once
 
@@ -68,7 +68,7 @@ struct Sign : Signatures<Round, true> {
       return true;
     }
 
-    RINGMILL_TEAM void encode(int seat, uint8_t* out) {
+    RINGMILL_TEAM void encode(int seat, uint8_t* out, int /*task*/) {
       round.encode(seat, notes[last[seat].message], out);
     }
 
@@ -104,6 +104,7 @@ struct Verify : Signatures<Round, false> {
         while (run < Round::kSeats && m + run < count &&
                job.key_number(first + m + run) == job.key_number(first + m))
           ++run;
+        prefetch(job.columns[kSecondInput], first + m + run, job.count);
         team::each_one(run, [&](int s) {
           seats[s] = {static_cast<uint32_t>(m + s), 0, notes[m + s].admitted ^ 1};
         });
@@ -118,6 +119,12 @@ struct Verify : Signatures<Round, false> {
             run, [&](int s) { give_verdict(job, post, first + m + s, seats[s].faults == 0); });
       }
     });
+  }
+
+  RINGMILL_TEAM static void prefetch(const Rows& rows, uint64_t first, uint64_t count) {
+    if (!rows.ragged() && rows.stride == rows.width && rows.width < 4096 &&
+        first + Round::kSeats <= count)
+      team::prefetch(rows[first].data, static_cast<int>(rows.width) * Round::kSeats);
   }
 };
 

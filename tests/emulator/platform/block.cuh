@@ -33,6 +33,13 @@ T read_only(const T* address) {
   return *address;
 }
 
+inline uint32_t read_far(const uint32_t* address) { return read_only(address); }
+inline void write_far(uint32_t* address, uint32_t value) { read_only(address), *address = value; }
+inline void write_far(uint32_t* address, const uint32_t (&words)[4]) {
+  read_only(reinterpret_cast<const __uint128_t*>(address));
+  std::copy_n(words, 4, address);
+}
+
 template <class T>
 T* shared(T* pointer) {
   warp::expect(is_shared(pointer), "a pointer is not to shared memory");

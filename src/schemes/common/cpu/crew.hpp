@@ -13,6 +13,9 @@ using namespace rings;
 constexpr bool kOnGpu = false;
 constexpr int kWordLanes = kLanes;
 
+RINGMILL_INLINE Word get_own(const uint32_t* at) { return get(at); }
+RINGMILL_INLINE void put_own(uint32_t* at, Word word) { put(at, word); }
+
 RINGMILL_INLINE U16 joined(HalfU16 low, HalfU16 high) {
   return [&]<int... I>(std::integer_sequence<int, I...>) {
     return __builtin_shufflevector(low, high, I...);
@@ -93,9 +96,10 @@ RINGMILL_TEAM_CALL void stream_block(uint32_t* out, const uint32_t* key, uint64_
   salsa20::block(*reinterpret_cast<uint32_t(*)[salsa20::kWords]>(out), key, nonce, counter);
 }
 
-// It may write on to a multiple of 256 words.
-RINGMILL_TEAM_CALL void stream(uint32_t* out, int words, const uint32_t* key, uint64_t nonce) {
-  for (int block = 0; block * salsa20::kWords < words; block += kLanes) {
+// The words from `begin`, a multiple of 256, to `end` and perhaps on to the next multiple.
+RINGMILL_TEAM_CALL void stream(uint32_t* out, int begin, int end, const uint32_t* key,
+                               uint64_t nonce) {
+  for (int block = begin / salsa20::kWords; block * salsa20::kWords < end; block += kLanes) {
     Word x[salsa20::kWords];
     salsa20::block(x, key, nonce, indices(block));
     RINGMILL_UNROLL

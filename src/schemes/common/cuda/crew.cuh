@@ -14,6 +14,9 @@ using warp::Quad;
 constexpr bool kOnGpu = true;
 constexpr int kWordLanes = 1;
 
+RINGMILL_DEVICE Word get_own(const uint32_t* at) { return block::read_far(at); }
+RINGMILL_DEVICE void put_own(uint32_t* at, Word word) { block::write_far(at, word); }
+
 RINGMILL_DEVICE Word get_bytes(const uint8_t* at, int size) {
   Word word = 0;
   RINGMILL_UNROLL
@@ -42,10 +45,9 @@ RINGMILL_DEVICE void add_to(uint32_t* counter, uint32_t value) {
 }
 RINGMILL_DEVICE Word same(Word a, uint32_t b) { return smaller(a ^ b, 1) - 1; }
 
-// The first warp does it all, since few weights are not zero.
+// Few weights are not zero.
 template <class Weight, class F>
 RINGMILL_DEVICE void each_ranked(int count, Weight weight, F f) {
-  if (block::thread() >= kLanes) return;
   uint32_t before = 0;
   for (int first = 0; first < count; first += kLanes) {
     const int i = first + team::lane();
@@ -65,12 +67,13 @@ RINGMILL_TEAM_CALL void stream_block(uint32_t* out, const uint32_t* key, uint64_
   salsa20::block(x, key, nonce, counter);
   RINGMILL_UNROLL
   for (int i = 0; i < 4; ++i)
-    reinterpret_cast<Quad*>(out)[i] = {{x[4 * i], x[4 * i + 1], x[4 * i + 2], x[4 * i + 3]}};
+    block::write_far(out + 4 * i, {x[4 * i], x[4 * i + 1], x[4 * i + 2], x[4 * i + 3]});
 }
 
-RINGMILL_DEVICE void stream(uint32_t* out, int words, const uint32_t* key, uint64_t nonce) {
-  team::each(words / salsa20::kWords,
-             [&](int b) { stream_block(out + b * salsa20::kWords, key, nonce, b); });
+RINGMILL_DEVICE void stream(uint32_t* out, int begin, int end, const uint32_t* key,
+                            uint64_t nonce) {
+  for (int at = begin + salsa20::kWords * team::lane(); at < end; at += salsa20::kWords * kLanes)
+    stream_block(out + at, key, nonce, at / salsa20::kWords);
 }
 
 RINGMILL_TEAM_CALL void hash_text(const sha512::Text& text) {

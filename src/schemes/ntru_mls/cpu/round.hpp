@@ -56,7 +56,7 @@ class Round {
     uint32_t *s = room_.s, *t = room_.t;
     int16_t *a = room_.a.coefficients, *af = room_.af.coefficients, *ag = room_.ag.coefficients;
     Word broken = {};
-    stream(s, set.n, as_key(note.key), seats->attempt);
+    stream(s, 0, set.n, as_key(note.key), seats->attempt);
     team::each(set.n, [&](int i) {
       broken |= unusable(get(s + i), set.masks) & within(set.n, i);
       put(s + i, masked(set, get(s + i), challenge_at(note, 0, i)));

@@ -98,7 +98,6 @@ class Round {
                                      of_s(2).byte(seat, i) << 16);
       return field_of(set_, s, challenge_at(note, 0, i));
     });
-    team::sync();
   }
 
   template <class Signature>
