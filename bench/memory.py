@@ -1,13 +1,15 @@
 """The memory that a host-to-host round trip takes beyond its inputs and outputs. Linux only.
 
-python bench/memory.py DEVICE COUNT
+python bench/memory.py DEVICE COUNT [CIPHER OR SIGNER]
 """
 
 import resource
 import subprocess
 import sys
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 import ringmill
 
@@ -21,20 +23,42 @@ def device_mib() -> int:
     return int(subprocess.check_output(query))
 
 
-def main(device: str, count: int) -> None:
-    sizes = ringmill.Cipher("ees1171ep1", "cpu").algorithm
-    messages = np.ones((count, 32), np.uint8)
+def cipher_trip(name: str, device: str, messages: NDArray[np.uint8]) -> Callable[[], bool]:
+    sizes, count = ringmill.Cipher(name, "cpu").algorithm, len(messages)
     ciphertexts = np.ones((count, sizes.ciphertext_size), np.uint8)
     data = np.ones((count, sizes.max_message_size), np.uint8)
     plaintexts = ringmill.Plaintexts(data, np.ones(count, np.uint32), np.ones(count, np.bool_))
+
+    def trip() -> bool:
+        cipher = ringmill.Cipher(name, device)
+        public, secret = cipher.keygen()
+        cipher.encrypt_batch(public, messages, out=ciphertexts)
+        return cipher.decrypt_batch(secret, ciphertexts, out=plaintexts).all()
+
+    return trip
+
+
+def signer_trip(name: str, device: str, messages: NDArray[np.uint8]) -> Callable[[], bool]:
+    size, count = ringmill.Signer(name, "cpu").algorithm.signature_size, len(messages)
+    signatures, ok = np.ones((count, size), np.uint8), np.ones(count, np.bool_)
+
+    def trip() -> bool:
+        signer = ringmill.Signer(name, device)
+        public, secret = signer.keygen()
+        signer.sign_batch(secret, messages, deterministic=False, out=signatures)
+        return bool(signer.verify_batch(public, signatures, messages, out=ok).all())
+
+    return trip
+
+
+def main(device: str, count: int, name: str = "ees1171ep1") -> None:
+    signs = any(a.name == name and a.kind == "signer" for a in ringmill.algorithms())
+    trip = (signer_trip if signs else cipher_trip)(name, device, np.ones((count, 32), np.uint8))
     on_gpu = device != "cpu"
     host_before, device_before = peak_host_mib(), device_mib() if on_gpu else 0
 
     # CUDA starts here, so its own context counts. The library keeps its buffers after a call.
-    ntru = ringmill.Cipher(sizes.name, device)
-    public, secret = ntru.keygen()
-    ntru.encrypt_batch(public, messages, out=ciphertexts)
-    if not ntru.decrypt_batch(secret, ciphertexts, out=plaintexts).all():
+    if not trip():
         sys.exit("the round trip failed")
 
     print(f"{count} items on {device}: {peak_host_mib() - host_before:.0f} MiB on the host", end="")
@@ -42,6 +66,6 @@ def main(device: str, count: int) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) not in (3, 4):
         sys.exit(__doc__)
-    main(sys.argv[1], int(sys.argv[2]))
+    main(sys.argv[1], int(sys.argv[2]), *sys.argv[3:])

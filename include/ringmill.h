@@ -51,7 +51,7 @@ typedef struct ringmill_algorithm {
   const char* kind;   /* "cipher", "signer" or "hash" */
   const char* status; /* "standard", "legacy" or "research" */
   const char* caution;
-  size_t security_bits; /* as its designers claim */
+  size_t security_bits; /* as claimed in the literature */
   size_t public_key_size;
   size_t secret_key_size;
   size_t ciphertext_size;

@@ -122,7 +122,9 @@ def test_the_demo_round_trips_long_empty_and_binary_lines(tmp_path):
     assert "all equal to the file" in text
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/ring.md", "docs/swifftx.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/ring.md", "docs/signatures.md", "docs/swifftx.md"]
+)
 def test_the_manuals_python_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert examples
@@ -148,4 +150,24 @@ def test_bench_times_hashes_and_withholds_wrong_ones(monkeypatch):
     monkeypatch.setattr(
         ringmill.Swifft, "compute_batch", lambda self, rows, out=None: real(self, rows)
     )
+    assert isinstance(CliRunner().invoke(app, arguments).exception, WrongResult)
+
+
+def test_bench_times_signers_and_withholds_wrong_ones(monkeypatch):
+    arguments = [
+        "bench",
+        "glp-256-8383489",
+        "--batch",
+        "9",
+        "--seconds",
+        "0",
+        "--device",
+        "cpu",
+        "--json",
+    ]
+    rows = json.loads(CliRunner().invoke(app, arguments).stdout)["results"]
+    assert {(r["operation"], r["batch"]) for r in rows} == {
+        (op, n) for op in ("keygen", "sign", "verify") for n in (1, 9)
+    }
+    monkeypatch.setattr(ringmill.Signer, "sign_batch", lambda *arguments, **options: None)
     assert isinstance(CliRunner().invoke(app, arguments).exception, WrongResult)

@@ -89,7 +89,7 @@ std::string Call::flaw_of_key_at(uint64_t item) const {
 int Call::place_signatures() {
   constexpr double kByteOnGpu = 50,
                    kLatency = 10;  // a lone item takes that many times a core's time
-  constexpr uint64_t kLanes = 8, kMostToSign = 1 << 17;
+  constexpr uint64_t kLanes = 8;
   Job& job = batch_.job;
   const Survey messages = batch_.fit_to_rows(kInput);
   const double effort = signer_->effort(operation_, messages.mean);
@@ -102,8 +102,9 @@ int Call::place_signatures() {
   if (device == kCpu) {
     job.threads = static_cast<uint32_t>(std::max<uint64_t>(scheme_.threads / job.count, 1));
     batch_.size_tasks(effort, kLanes);
-  } else if (operation_ != Operation::verify && (batch_.chunk == 0 || batch_.chunk > kMostToSign)) {
-    batch_.chunk = kMostToSign;
+  } else {  // so that an interruption waits a second or so at most
+    const auto most = std::max<uint64_t>(static_cast<uint64_t>(1e11 / effort), 1 << 14);
+    batch_.chunk = batch_.chunk != 0 ? std::min(batch_.chunk, most) : most;
   }
   return device;
 }

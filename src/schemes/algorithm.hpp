@@ -33,7 +33,7 @@ struct Description {
   const char* kind;    // "cipher", "signer" or "hash"
   const char* status;  // "standard", "legacy" or "research"
   const char* caution;
-  uint32_t security_bits = 0;  // as its designers claim
+  uint32_t security_bits = 0;  // as claimed in the literature
   uint32_t public_key_size = 0;
   uint32_t secret_key_size = 0;      // as written
   uint32_t max_secret_key_size = 0;  // as read

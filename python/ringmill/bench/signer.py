@@ -38,7 +38,7 @@ class SignerBench(Bench):
 
     def batches(self, batch: int) -> Iterator[Measurement]:
         signer, sizes = self.signer, self.signer.algorithm
-        few = self.plan.batch or max(batch // 8, 1)  # key pairs are slow, and large
+        few = self.plan.batch or max(batch // 16, 1)  # key pairs are slow, and large
         pairs = self.empty((few, sizes.public_key_size)), self.empty((few, sizes.secret_key_size))
         keygen = self.time("keygen", "-", few, lambda: signer.keygen_batch(few, out=pairs))
         shared = list(self._round_trip("one", *signer.keygen(), batch))
@@ -71,7 +71,7 @@ def measure(name: str, plans: list[Plan]) -> Iterator[Measurement]:
         if i == 0 and plan.memory == Memory.HOST:
             yield from bench.singles()
         size = bench.signer.algorithm.signature_size
-        gpu_batch = min(1 << 18, plan.device.memory // 64 // size)
+        gpu_batch = min(1 << 20, 1 << (plan.device.memory // 48 // size).bit_length() - 1)
         yield from bench.batches(
             plan.batch or (gpu_batch if plan.device.is_gpu else 256 * plan.threads)
         )

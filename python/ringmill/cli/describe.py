@@ -46,7 +46,7 @@ def list_algorithms(names: Names = None, as_json: AsJson = False) -> None:
                 table.add_row(a.name, a.kind, a.status, *cells)
         if table.row_count:
             console().print(table)
-    print("bits: the security that the designers claim; message: the longest one")
+    print("bits: the security that is claimed for it; message: the longest one")
     for number, caution in enumerate(cautions, 1):
         print(f"{number}: {caution}")
     return None

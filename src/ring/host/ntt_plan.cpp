@@ -26,7 +26,7 @@ struct Tree {
   Depth depth;
   uint64_t p, root;
   bool auxiliary = false;
-  int abreast = 4;
+  int warps = 0;
   int layers() const { return depth == Depth::points ? log : log - kLeafLog; }
 };
 
@@ -61,8 +61,8 @@ Network make_network(const Ring& ring, const Tree& tree, int lanes, int device) 
   // Warps that each run the long unrolled passes alone would evict one another's instructions, so
   // on a GPU up to four keep in step. Auxiliary primes leave no shared memory for that.
   const int length = 1 << tree.log, tile = lanes * lanes;
-  const int tiles =
-      device != kCpu && !tree.auxiliary ? std::clamp(tree.abreast * length / tile, 1, 4) : 1;
+  const int usual = tree.warps != 0 ? tree.warps : std::clamp(4 * length / tile, 1, 4);
+  const int tiles = device != kCpu && !tree.auxiliary ? usual : 1;
   const int span = std::max(length, tiles * tile);
   const auto table = [&](uint64_t root) {
     const int64_t form = tiles << 24 | lanes << 16 | tree.log << 8 | tree.layers();
@@ -137,18 +137,13 @@ Network network_of(const Ring& ring, uint32_t root, int lanes, int device) {
   });
 }
 
-const NttPlan& plan_ntt(const Ring& ring, uint32_t bound, int lanes, int device, int abreast) {
+const NttPlan& plan_ntt(const Ring& ring, uint32_t bound, int lanes, int device, int warps) {
   const int auxiliary = has_network(ring, Depth::leaves) ? 0 : primes_needed(ring, bound);
-  return ring.cached({auxiliary, lanes, device, abreast}, [&] {
+  return ring.cached({auxiliary, lanes, device, warps}, [&] {
     if (auxiliary != 0) return auxiliary_plan(ring, auxiliary, lanes, device);
     const uint64_t root = smallest_root(ring.root_order() / kLeaf, ring.q);
-    const Tree tree = {ceil_log2(ring.shape.n),
-                       ring.shape.negacyclic,
-                       Depth::leaves,
-                       ring.q,
-                       root,
-                       false,
-                       abreast};
+    const Tree tree = {
+        ceil_log2(ring.shape.n), ring.shape.negacyclic, Depth::leaves, ring.q, root, false, warps};
     return NttPlan{true, false, 1, 0, {prime_of(ring, tree, lanes, device)}};
   });
 }

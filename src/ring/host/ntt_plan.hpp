@@ -53,9 +53,9 @@ bool has_network(const Ring& ring, Depth depth);
 // Down to points. Requires has_network, and a root of the right order.
 Network network_of(const Ring& ring, uint32_t root, int lanes, int device);
 
-// For products whose first operand lies within `bound` of zero. On a GPU, a span holds up to
-// `abreast` transforms.
-const NttPlan& plan_ntt(const Ring& ring, uint32_t bound, int lanes, int device, int abreast = 4);
+// For products whose first operand lies within `bound` of zero. On a GPU and modulo q itself,
+// `warps` may ask for a span that keeps so many of them busy.
+const NttPlan& plan_ntt(const Ring& ring, uint32_t bound, int lanes, int device, int warps = 0);
 
 // For any ring with a root, by Bluestein's chirp: with w the root of order n and T(k) = k (k - 1) /
 // 2, w^ij = w^T(i+j) w^-T(i) w^-T(j), so a transform is a correlation between two scalings.

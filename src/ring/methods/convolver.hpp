@@ -23,10 +23,9 @@ RINGMILL_TEAM_CALL void from_leaves(uint32_t* x, uint32_t* fixed, Network networ
 class Convolver {
  public:
   enum class Side { fixed, moving };
-  static constexpr int kMaxGroup = 8;
 
-  Convolver(const Ring& ring, int device)
-      : plan_(plan_ntt(ring, static_cast<uint32_t>(ring.q / 2), kLanes, device, kMaxGroup)),
+  Convolver(const Ring& ring, int device, int warps = 0)
+      : plan_(plan_ntt(ring, static_cast<uint32_t>(ring.q / 2), kLanes, device, warps)),
         shape_(ring.shape),
         log_(plan_.primes[0].network.log),
         plane_(team::Layout::room(plan_.primes[0].network.span)),

@@ -3,21 +3,19 @@
 // item.
 //
 // A Work is made on the host. It has `needs`, and operator()(job, post), which each crew runs once.
-// Besides a team's functions, both kinds of crew supply, with no sync unless it is said:
-//   kOnGpu, kWordLanes            the second counts the lanes of one Word;
-//   get_own, put_own              a Word of a long row in the crew's own memory;
-//   get_bytes, put_bytes          a Word as little-endian integers of 1 to 4 bytes, at any
-//   alignment; bit_pairs(bytes, i)           the Word of 2-bit fields from field i on, lowest bits
-//   first; tally(counter, word)          by a squad: adds all its lanes to a counter;
-//   add_to(counter, value)        the same for one thread's word;
-//   same(word, value)             all ones in the lanes that hold the value;
-//   each_ranked(count, weight, f) by a squad: f(i, the sum of the weights before i) where
-//                                 weight(i) is not zero; stream_block, stream          one block of
-//                                 Salsa20 by one thread, and many by all of
-//   them; hash_chains(count, next)      for each i, hashes next(i, 0), next(i, 1), ... until one
-//   has no
-//                                 digest, and then syncs;
-//   fetch_add, raise              on words that other crews share.
+// Besides a team's and a squad's functions, both kinds supply these. Only hash_chains syncs.
+//   kOnGpu, shared_bytes()   the second on the host: the most that a block can have;
+//   get_own, put_own         a Word of a long row in the crew's own memory;
+//   get_bytes, put_bytes     a Word as unaligned little-endian integers of 1 to 4 bytes;
+//   bit_pairs(bytes, i)      the Word of 2-bit fields from field i on, lowest bits first;
+//   same(word, value)        all ones in the lanes that hold the value;
+//   add_to(counter, value)   by one thread;
+//   tally(counter, word)     by a squad: adds all of its lanes;
+//   each_ranked(count, weight, f)
+//                            by a squad: f(i, the weights before i) where weight(i) is not zero;
+//   stream_block, stream     one block of Salsa20 by a thread, and many by a squad;
+//   hash_chains(count, next) for each i, hashes next(i, 0), next(i, 1), ... while it has a digest;
+//   fetch_add, raise         on words that other crews share.
 #pragma once
 
 #include "platform/ct.hpp"

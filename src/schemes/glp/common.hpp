@@ -2,6 +2,8 @@
 // CT: nothing here leaks.
 #pragma once
 
+#include <algorithm>
+
 #include "ring/methods/convolver.hpp"
 #include "schemes/common/crew.hpp"
 #include "schemes/glp/set.hpp"
@@ -73,10 +75,12 @@ RINGMILL_TEAM uint32_t escapes_in(uint32_t codes) { return codes & codes >> 1 & 
 // A Work's fast memory: the constant's spectrum, one to work in, and then room for the key.
 class Products {
  public:
-  static constexpr int kMaxGroup = Convolver::kMaxGroup;
+  static constexpr int kMaxGroup = 32;
 
-  Products(const Set& set, const Ring& ring, int device)
-      : set(set), ntt(ring, device), a_(ring.table({}, device, [&] { return constant_of(set); })) {
+  Products(const Set& set, const Ring& ring, int device, int warps)
+      : set(set),
+        ntt(ring, device, warps),
+        a_(ring.table({}, device, [&] { return constant_of(set); })) {
     needs.threads = ntt.threads;
     needs.fast_words = 2 * ntt.words;
     needs.hand = kOnGpu ? ntt.threads : 16;

@@ -28,9 +28,7 @@ Description describe(const Set& set) {
       .caution = first || second ? "For study only: estimated far below its claimed level, and its "
                                    "signatures are malleable."
                                  : "A size for timing only, with no security claim.",
-      .security_bits = first    ? 100U
-                       : second ? 256U
-                                : 0U,
+      .security_bits = first ? 80U : 0U,
       .public_key_size = size(set.public_key_size()),
       .secret_key_size = size(set.secret_key_size()),
       .max_secret_key_size = size(set.secret_key_size()),

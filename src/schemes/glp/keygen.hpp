@@ -9,7 +9,7 @@ namespace ringmill::RINGMILL_TARGET::glps {
 class Keygen : public Products {
  public:
   Keygen(const Set& set, const Ring& ring, int device)
-      : Products(set, ring, device),
+      : Products(set, ring, device, 4),
         keys_(needs.take(sizeof(sha512::Digest) * needs.hand)),
         words_(needs.take(sizeof(uint32_t) * 2 * set.n * ntt.group)),
         codes_(needs.take(2 * set.n * ntt.group)) {

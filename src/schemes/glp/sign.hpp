@@ -14,11 +14,12 @@ RINGMILL_TEAM Word mask_of(const Numbers& set, Word word) {
 
 class Sign : public Products {
  public:
-  static constexpr int kSeats = kOnGpu ? 64 : 8;  // the lanes that hash
+  static constexpr int kSeats = kOnGpu ? 128 : 8;  // the lanes that hash
 
   Sign(const Set& set, const Ring& ring, int device)
-      : Products(set, ring, device), seats_(kOnGpu && set.n > 1024 ? kSeats / 2 : kSeats) {
-    needs.hand = 4 * kSeats;
+      : Products(set, ring, device, warps()),
+        seats_(kOnGpu ? std::clamp((1 << 16) / set.n, kMaxGroup, warps() * kLanes / 2) : kSeats) {
+    needs.hand = 8 * seats_;
     needs.fast_words += ntt.words;
     needs.helpers = helpers_for(set.mean_attempts, ntt.group, 4 * set.mean_attempts * set.effort());
     needs.desk_bytes = sizeof(Desk);
@@ -41,6 +42,10 @@ class Sign : public Products {
   }
 
  private:
+  // The code of a round outgrows a GPU's instruction cache, so many warps had best keep in step.
+  // Two blocks of eight are the fastest, where there is shared memory for them.
+  static int warps() { return shared_bytes() >= 220 << 10 ? 8 : 4; }
+
   struct Desk {
     Ledger<kSeats> ledger;
     uint32_t challenges[kMaxGroup][kWeight];  // of a group, as 2-bit fields in two's complement
@@ -92,7 +97,6 @@ class Sign : public Products {
                 escapes_at = w.set.escapes_at();
       const uint32_t* z = row(seat);
       auto* codes = post.at<uint8_t>(w.codes_) + squad::number() * n;
-      ct::declassify(z, sizeof(uint32_t) * 3 * n);  // the attempt is the signature
       squad::Stretch{0, n}.sweep(
           [&](int i) {
             return Three{get_own(z + i), get_own(z + n + i), get_own(z + 2 * n + i)};
@@ -107,6 +111,7 @@ class Sign : public Products {
       squad::each_one(area, [&](int i) { out[escapes_at + i] = filler[i]; });
       squad::each_one(kHashSize, [&](int i) { out[i] = hash(seat)->bytes[i]; });
       squad::sync();
+      ct::declassify(codes, n);  // they are part of the signature
       squeeze_codes(out + codes_at, codes, n);
       const auto weight = [=](int i) {
         const auto* words = reinterpret_cast<const uint32_t*>(codes) + 4 * i;

@@ -8,7 +8,7 @@ namespace ringmill::RINGMILL_TARGET::glps {
 
 class Verify : public Products {
  public:
-  Verify(const Set& set, const Ring& ring, int device) : Products(set, ring, device) {
+  Verify(const Set& set, const Ring& ring, int device) : Products(set, ring, device, 4) {
     needs.hand = kHand;
     needs.desk_bytes = sizeof(Desk);
     needs.fast_words += 3 * set.n;

@@ -11,7 +11,7 @@ using namespace crew;
 using namespace rings;
 
 constexpr bool kOnGpu = false;
-constexpr int kWordLanes = kLanes;
+inline size_t shared_bytes() { return 0; }
 
 RINGMILL_INLINE Word get_own(const uint32_t* at) { return get(at); }
 RINGMILL_INLINE void put_own(uint32_t* at, Word word) { put(at, word); }

@@ -12,7 +12,7 @@ using namespace rings;
 using warp::Quad;
 
 constexpr bool kOnGpu = true;
-constexpr int kWordLanes = 1;
+inline size_t shared_bytes() { return block::max_shared_bytes(); }
 
 RINGMILL_DEVICE Word get_own(const uint32_t* at) { return block::read_far(at); }
 RINGMILL_DEVICE void put_own(uint32_t* at, Word word) { block::write_far(at, word); }
