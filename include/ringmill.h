@@ -213,8 +213,9 @@ typedef struct ringmill_batch_keys {
 } ringmill_batch_keys;
 
 /* Makes ready what batches of up to `count` items need, with `keys` if they are not NULL. After it,
- * such calls from this thread allocate nothing, unless they fail or have a message of over 32 KiB
- * in host memory. With GLP from n = 1024 on, each thread also grows its scratch memory once. */
+ * such calls from this thread allocate nothing, unless they fail or have messages of over 32 KiB in
+ * host memory. GLP also allocates for over 16 KiB of messages that it signs with no fresh
+ * randomness, and from n = 1024 on each thread grows its scratch memory once. */
 RINGMILL_API ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t count,
                                                      const ringmill_keys* keys);
 
@@ -259,7 +260,9 @@ RINGMILL_API ringmill_status ringmill_decrypt_batch(
     const ringmill_batch* ciphertexts, const ringmill_options* options);
 
 /* ---- Signatures ----
- * Messages have any length. Coins take the place of the fresh randomness of hedged signing. */
+ * Messages have any length. Those on a GPU must not change during the call: under deterministic
+ * signing that can reveal the key.
+ * Coins take the place of the fresh randomness of hedged signing. */
 
 typedef enum ringmill_signing {
   RINGMILL_USUAL = 0, /* deterministic for NTRU-MLS, and otherwise hedged */
@@ -286,8 +289,7 @@ RINGMILL_API ringmill_status ringmill_sign_batch(
     const ringmill_batch* messages, ringmill_signing mode, const ringmill_batch* coins,
     const ringmill_options* options);
 
-/* Whatever is wrong with one item, be it a size, its own key or its key index, it is only rejected.
- */
+/* Whatever is wrong with one item, even its own key or key index, it is only rejected. */
 RINGMILL_API ringmill_status ringmill_verify_batch(const ringmill_scheme* scheme,
                                                    const ringmill_batch* ok,
                                                    const ringmill_batch_keys* public_keys,

@@ -190,3 +190,22 @@ def test_plaintexts_are_a_sequence_with_no_truth_value():
         result[COUNT + 1]
     with pytest.raises(ringmill.Error, match=r"use \.all\(\)"):
         bool(result)
+
+
+def test_arrow_offsets_and_null_scalars_fail_their_items():
+    cipher = ringmill.Cipher("ees401ep1", "cpu")
+    public, secret = cipher.keygen()
+    good = cipher.encrypt(public, b"hi")
+    offsets = pa.py_buffer(np.array([0, 1, 2, 1], np.int32) * np.int32(len(good)))
+    data = pa.py_buffer(good * 2).slice(0, len(good))
+    overrun = pa.Array.from_buffers(pa.binary(), 3, [None, offsets, data])
+    assert list(cipher.decrypt_batch(secret, overrun)) == [b"hi", None, None]
+    assert cipher.decrypt_batch(secret, list(pa.array([good, None])))[1] is None
+
+
+def test_a_failed_batch_lets_go_of_its_buffers():
+    cipher, message = ringmill.Cipher("ees401ep1", "cpu"), bytearray(100)
+    with pytest.raises(ringmill.InputError) as caught:
+        cipher.encrypt_batch(cipher.keygen().public, [message])
+    del message[10:]
+    assert "got 100 bytes" in str(caught.value)

@@ -1,7 +1,9 @@
 """What every signer does, on every back end."""
 
+import array
 import pickle
 import re
+import threading
 from functools import cache
 
 import numpy as np
@@ -139,6 +141,18 @@ def test_only_ntru_mls_is_deterministic_by_default(light):
     assert light.sign(secret, b"", deterministic=True) == light.sign(secret, b"", coins=bytes(32))
 
 
+def test_glp_reuses_no_mask_when_a_message_changes_during_the_call():
+    signer, message = ringmill.Signer("glp-512-8383489", "cpu"), bytearray(2 << 20)
+    secret = signer.keygen(seed=bytes(32)).secret
+    steady = {
+        signer.sign(secret, bytes([byte]) + message[1:], deterministic=True) for byte in (0, 1)
+    }
+    change = threading.Timer(0.003, message.__setitem__, (0, 1))
+    change.start()
+    assert signer.sign(secret, message, deterministic=True) in steady
+    change.join()
+
+
 def test_fresh_keys_repeat_in_no_item_or_chunk(open_signer):
     signer = open_signer("glp-256-8383489", chunk=3)
     assert len({*as_list(signer.keygen_batch(8)[1]), *as_list(signer.keygen_batch(2)[1])}) == 10
@@ -229,6 +243,13 @@ MLS_PAIR, GLP_PAIR = MLS.keygen(), GLP.keygen()
         (lambda: GLP.public_key(b"\xff" * 1536), "coefficient 0 is not below 8383489"),
         (lambda: GLP.sign(GLP_PAIR.public, b""), "got a public key, expected a secret key"),
         (lambda: GLP.sign(MLS_PAIR.secret, b""), "got a key for mls-2014-401"),
+        (
+            lambda: ringmill.Signer("glp-1024-8383489").secret_keys(
+                [ringmill.Signer("glp-1024-16760833", "cpu").keygen().secret]
+            ),
+            "secret_keys[0]: got a key for glp-1024-16760833",
+        ),
+        (lambda: GLP.sign(GLP_PAIR.secret, array.array("d", [1])), "message: got array"),
         (lambda: GLP.sign(GLP_PAIR.secret, "text"), "encode it first"),
         (lambda: GLP.sign(GLP_PAIR.secret, b"", coins=bytes(32), deterministic=True), "takes none"),
         (lambda: GLP.sign(GLP_PAIR.secret, b"", deterministic="no"), "deterministic: got str"),

@@ -56,9 +56,12 @@ def read_buffer(name: str, value: Any) -> bytes | memoryview:
         byte_array(name, value, 1)
     try:
         view = memoryview(value)
-    except TypeError:
+    except (TypeError, ValueError, BufferError):
         return read_bytes(name, value)
-    return view if view.c_contiguous else view.tobytes()
+    if view.ndim == 1 and view.itemsize == 1 and view.c_contiguous:
+        return view
+    view.release()
+    return read_bytes(name, value)
 
 
 def _buffer_or_none(name: str, value: Any) -> bytes | memoryview | None:

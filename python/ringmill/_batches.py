@@ -7,7 +7,7 @@ memory it needs does not grow with the batch.
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,6 +28,13 @@ BatchLike: TypeAlias = Any
 class Window:
     batch: _native.Batch
     owners: object  # keeps what `batch` points to alive
+    lent: Sequence[object] = ()  # views of the caller's buffers
+
+    def close(self) -> None:
+        """So that a traceback does not keep those buffers from being resized or closed."""
+        for item in self.lent:
+            if isinstance(item, memoryview):
+                item.release()
 
 
 def _window(
@@ -193,6 +200,7 @@ class ListRows(Rows):
                 self._to_bytes(f"{self.name}[{i}]", item) for i, item in enumerate(items, start)
             ]
             _native.locate(items, True, addresses.address, lengths.address)
+            return replace(_scattered_window(addresses, lengths, items), lent=items)
         return _scattered_window(addresses, lengths, items)
 
 
@@ -201,7 +209,8 @@ class ArrowRows(Rows):
 
     def __init__(self, name: str, array: Any) -> None:
         self.name, self.count, self._array = name, len(array), array
-        self.most = rows_per_window(16)
+        is_copied = "view" in str(array.type)  # its items have no offsets
+        self.most = rows_per_window(array.nbytes // max(len(array), 1) if is_copied else 16)
 
     def window(self, start: int, stop: int) -> Window:
         import pyarrow
@@ -224,7 +233,12 @@ class ArrowRows(Rows):
             addresses[rows] = ends[:-1].astype(np.uintp) + np.uintp(
                 data.address if data is not None else 0
             )
-            lengths[rows] = np.diff(ends)
+            within = (
+                (ends[:-1] >= 0)
+                & (ends[:-1] <= ends[1:])
+                & (ends[1:] <= (data.size if data is not None else 0))
+            )
+            lengths[rows] = np.where(within, np.diff(ends), -1)
             if piece.null_count:
                 lengths[rows][np.asarray(piece.is_null())] = 2**64 - 1
             kept.append(piece)
@@ -249,5 +263,11 @@ def run(call: Callable[..., None], count: int, *arguments: Rows | None) -> None:
     most = min(rows.most for rows in arguments if rows is not None)
     for start in range(0, max(count, 1), most):
         stop = min(start + most, count)
-        windows = [None if rows is None else rows.window(start, stop) for rows in arguments]
-        call(start, *(None if window is None else window.batch for window in windows))
+        windows: list[Window | None] = []
+        try:
+            for rows in arguments:
+                windows.append(None if rows is None else rows.window(start, stop))
+            call(start, *(None if window is None else window.batch for window in windows))
+        finally:
+            for window in filter(None, windows):
+                window.close()

@@ -1,5 +1,6 @@
 """Hashes: of one message, of a batch, and of streams."""
 
+import array
 import copy
 import threading
 from collections.abc import Sequence
@@ -27,8 +28,8 @@ def _message(data: Any) -> bytes | memoryview:
     """As for hashlib, a contiguous array of numbers of any shape stands for its bytes."""
     if type(data) is np.ndarray and data.dtype.kind in "biufc" and data.flags.c_contiguous:
         data = data.reshape(-1).view(np.uint8)
-    elif isinstance(data, memoryview) and data.c_contiguous:
-        return data
+    elif isinstance(data, memoryview | array.array) and memoryview(data).c_contiguous:
+        return memoryview(data)
     return read_buffer("message", data)
 
 
@@ -111,8 +112,8 @@ class Hash(Named):
         if self._start is None:
             raise InputError(f"new: {self.name} takes one whole block; use digest")
         stream = HashStream(self, self._start)
-        if memoryview(first := _message(message)).nbytes:
-            stream.update(first)
+        if type(message) is not bytes or message:
+            stream.update(message)
         return stream
 
     def update_batch(self, streams: "Sequence[HashStream]", messages: BatchLike) -> None:
@@ -168,9 +169,8 @@ class HashStream:
         return self._hasher.algorithm.block_size
 
     def update(self, message: BytesLike, /) -> None:
-        data = _message(message)
         with self._lock:
-            self._state = _native.hash_update(self._hasher._native, self._state, data)
+            self._state = _native.hash_update(self._hasher._native, self._state, _message(message))
 
     def digest(self) -> bytes:
         return _native.hash(self._hasher._native, self._state, b"")

@@ -21,6 +21,7 @@ from ringmill._keys import (
     _Table,
 )
 from ringmill._named import Named
+from ringmill._registry import Algorithm
 
 # A key object or its raw bytes, a batch with one key for each item, or a key table.
 KeysLike: TypeAlias = Any
@@ -30,7 +31,14 @@ def _key_name(secret: bool) -> str:
     return "secret_key" if secret else "public_key"
 
 
-def _key_bytes(name: str, key: Any, verdicts: bool = False) -> bytes:
+def _key_bytes(name: str, key: Any, algorithm: Algorithm, verdicts: bool = False) -> bytes:
+    # A signer's raw key may not say which set it is for.
+    if algorithm.kind == "signer" and isinstance(key, _Key) and key.algorithm != algorithm.name:
+        if verdicts:
+            return b""
+        raise InputError(
+            f"{name}: got a key for {key.algorithm}, expected one for {algorithm.name}"
+        )
     try:
         return key.to_bytes() if isinstance(key, _Key) else read_bytes(name, key)
     except InputError as error:
@@ -90,7 +98,7 @@ class Scheme(Named):
 
     def _key_rows(self, secret: bool, keys: BatchLike, verdicts: bool = False) -> Rows:
         size = self.algorithm.secret_key_size
-        to_bytes = partial(_key_bytes, verdicts=verdicts)
+        to_bytes = partial(_key_bytes, algorithm=self.algorithm, verdicts=verdicts)
         return read_batch(_key_name(secret) + "s", keys, size, verdicts=verdicts, to_bytes=to_bytes)
 
     def _import_keys(self, secret: bool, keys: BatchLike) -> _native.Keys:

@@ -1,5 +1,7 @@
 #include "api/call.hpp"
 
+#include <optional>
+
 #include "api/boundary.hpp"
 #include "api/devices.hpp"
 
@@ -87,8 +89,8 @@ std::string Call::flaw_of_key_at(uint64_t item) const {
 }
 
 int Call::place_signatures() {
-  constexpr double kByteOnGpu = 50,
-                   kLatency = 10;  // a lone item takes that many times a core's time
+  // On a GPU, nanoseconds for a byte of one message, and a lone item's time over a core's.
+  constexpr double kByteOnGpu = 50, kLatency = 10;
   constexpr uint64_t kLanes = 8;
   Job& job = batch_.job;
   const Survey messages = batch_.fit_to_rows(kInput);
@@ -133,7 +135,7 @@ void Call::execute() {
   check_overlaps();
   const int device =
       signer_ ? place_signatures() : choose_device(home(), job.count, scheme_.threads);
-  Scratch scratch;
+  std::optional<Scratch> scratch;  // an open one would keep a CPU kernel's from growing
   const uint64_t failed = guarded([&] {
     if (table_ != nullptr) {
       job.columns[kKeys] = table_->on_host();
@@ -142,7 +144,7 @@ void Call::execute() {
             .present = true, .data = table_->on_host().data, .width = table_->on_host()[0].size};
     }
     if (!judges() && !job.columns[kRandomness].present) draw_seed(job.seed);
-    if (device != kCpu && operation_ == Operation::sign) use_note(scratch);
+    if (device != kCpu && operation_ == Operation::sign) use_note(scratch.emplace());
     if (table_ != nullptr && device == kCpu) job.expanded_keys = table_->expanded(scheme_.target);
     if (table_ != nullptr && device != kCpu) {
       const Rows keys = table_->on_gpu(device);

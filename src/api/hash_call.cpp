@@ -19,15 +19,7 @@ class Pieces {
   void add(Row row) { starts_.push_back(row.data), sizes_.push_back(row.size); }
   uint64_t count() const { return sizes_.size(); }
 
-  Rows rows() {
-    return {.present = true,
-            .scattered = true,
-            .length_size = sizeof(uint64_t),
-            .data = reinterpret_cast<uint8_t*>(starts_.data()),
-            .width = kBadSize - 1,
-            .stride = sizeof(uint8_t*),
-            .lengths = reinterpret_cast<const uint8_t*>(sizes_.data())};
-  }
+  Rows rows() { return Rows::at(starts_.data(), sizes_.data()); }
 
  private:
   std::vector<uint8_t*> starts_;

@@ -32,6 +32,16 @@ struct Rows {
     return {.present = true, .data = data, .width = width, .stride = width};
   }
 
+  static Rows at(uint8_t** starts, const uint64_t* sizes) {
+    return {.present = true,
+            .scattered = true,
+            .length_size = sizeof *sizes,
+            .data = reinterpret_cast<uint8_t*>(starts),
+            .width = kBadSize - 1,
+            .stride = sizeof *starts,
+            .lengths = reinterpret_cast<const uint8_t*>(sizes)};
+  }
+
   RINGMILL_INLINE Row operator[](uint64_t i) const {
     if (offsets != nullptr) {
       const uint64_t begin = offsets[i], end = offsets[i + 1];

@@ -181,8 +181,8 @@ void Staging::wipe_secrets(Buffers buffers) const {
   const auto holds_secret = [&](int c) {
     return areas_[c].route != Route::none && batch_.placements[c].secret;
   };
-  for (int c = 0; c < kColumns;
-       ++c) {  // the host first: it can be wiped even if the device has failed
+  // The host comes first: it can be wiped even if the device has failed.
+  for (int c = 0; c < kColumns; ++c) {
     if (!holds_secret(c) || areas_[c].route != Route::staged) continue;
     uint8_t* area = buffers.pinned + areas_[c].offset;
     share_rows(batch_.threads, areas_[c].size, 1,

@@ -70,8 +70,8 @@ def measure(name: str, plans: list[Plan]) -> Iterator[Measurement]:
         bench = SignerBench(Signer(name, plan.device, threads=plan.threads), plan)
         if i == 0 and plan.memory == Memory.HOST:
             yield from bench.singles()
-        size = bench.signer.algorithm.signature_size
-        gpu_batch = min(1 << 20, 1 << (plan.device.memory // 48 // size).bit_length() - 1)
+        large = plan.device.memory >= 64 << 30 and bench.signer.algorithm.signature_size < 2048
+        gpu_batch = 1 << 20 if large else 1 << 15
         yield from bench.batches(
             plan.batch or (gpu_batch if plan.device.is_gpu else 256 * plan.threads)
         )

@@ -7,6 +7,8 @@
 
 namespace ringmill::RINGMILL_TARGET::rings {
 
+using squad::Index;
+
 RINGMILL_TEAM_CALL void to_leaves(uint32_t* x, Network network) {
   team::with_layout(x,
                     [&](auto layout) { transform<decltype(layout), Depth::leaves>(x, network); });
@@ -39,20 +41,18 @@ class Convolver {
   // Ends with a sync.
   template <Side Which, class F>
   RINGMILL_TEAM void forward(uint32_t* x, int rows, F f, bool narrow = false) const {
-    const int primes = narrow ? 1 : plan_.count, log = log_, plane = plane_;
+    const int primes = narrow ? 1 : plan_.count, plane = plane_;
     const uint32_t p[2] = {plan_.primes[0].network.p, plan_.primes[1].network.p};
     const Factor scales[2] = {plan_.primes[0].scales[0], plan_.primes[1].scales[0]};
-    const Spacing spacing(x);
-    squad::each_stretch(rows, 1 << log, [&](int r, squad::Stretch part) {
-      part.sweep([&](int i) { return f(r, i); },
-                 [&](int i, Word value) {
-                   uint32_t* at = x + spacing((r << log) + i);
+    each_stretch(x, 0, rows, [&](int r, squad::Stretch part, auto at) {
+      part.sweep([&](Index i) { return f(r, i); },
+                 [&](Index i, Word value) {
                    RINGMILL_UNROLL
                    for (int k = 0; k < 2; ++k) {
                      if (k == primes) break;
-                     put(at + k * plane, Which == Side::fixed
-                                             ? times_lazily(value + p[k], scales[k], p[k])
-                                             : value + p[k]);
+                     put(at(i) + k * plane, Which == Side::fixed
+                                                ? times_lazily(value + p[k], scales[k], p[k])
+                                                : value + p[k]);
                    }
                  });
     });
@@ -60,25 +60,26 @@ class Convolver {
     for (int k = 0; k < primes; ++k) to_leaves(x + k * plane, plan_.primes[k].network);
   }
 
-  // Replaces a moving spectrum by its product with a fixed one. Ends with a
-  // sync.
+  // Replaces a moving spectrum by its product with a fixed one. Ends with a sync.
   RINGMILL_TEAM void multiply(uint32_t* x, uint32_t* fixed, bool narrow = false) const {
     for (int k = 0; k < (narrow ? 1 : plan_.count); ++k)
       from_leaves(x + k * plane_, fixed + k * plane_, plan_.primes[k].network);
   }
 
-  // Likewise, and then leaves words below 2q, which `residues` reads. For a ring that is not
-  // padded.
+  // Likewise, for `each_product`, in a ring that is not padded.
   RINGMILL_TEAM void multiply_modulo_q(uint32_t* x, uint32_t* fixed) const {
     multiply(x, fixed);
     if (!plan_.direct) recombine(x, this);
   }
 
-  // A function from i to a Word of one row.
-  RINGMILL_TEAM auto residues(const uint32_t* x, int row) const {
-    const Spacing spacing(x);
-    const uint32_t q = shape_.modulus.q, *start = x + spacing(row << log_);
-    return [=](int i) { return trim(get(start + spacing(i)), q); };
+  // Deals out the rows from `first` to `end`: f(row, stretch, residues), where residues(i) is a
+  // Word.
+  template <class F>
+  RINGMILL_TEAM void each_product(uint32_t* x, int first, int end, F f) const {
+    const uint32_t q = shape_.modulus.q;
+    each_stretch(x, first, end, [&](int r, squad::Stretch part, auto at) {
+      f(r, part, [=](Index i) { return trim(get(at(i)), q); });
+    });
   }
 
   // The coefficient over the integers, modulo 2^32. Requires auxiliary primes.
@@ -89,17 +90,23 @@ class Convolver {
   }
 
  private:
-  // Where the team's layout puts a word.
-  struct Spacing {
-    RINGMILL_TEAM explicit Spacing(const uint32_t* x) {
-      team::with_layout(x, [&](auto layout) { spare = decltype(layout)::place(kLanes) - kLanes; });
-    }
-    RINGMILL_TEAM int operator()(int i) const { return i + (i >> kLanesLog) * spare; }
-    int spare = 0;
-  };
+  // f(row, stretch, at), where at(i) points to a Word of the row.
+  template <class F>
+  RINGMILL_TEAM void each_stretch(uint32_t* x, int first, int end, F f) const {
+    team::with_layout(x, [&, log = log_](auto layout) {
+      using Layout = decltype(layout);
+      squad::each_stretch(end - first, 1 << log, [&](int r, squad::Stretch part) {
+        uint32_t* row = Layout::base(x) + Layout::place((first + r) << log);
+        f(first + r, part,
+          [=](Index i) { return row + Layout::place(i.first) + Layout::place(i.offset); });
+      });
+    });
+  }
 
   RINGMILL_TEAM uint32_t* at(uint32_t* x, int prime, int row, int i) const {
-    return x + prime * plane_ + Spacing(x)((row << log_) + i);
+    int place = 0;
+    team::with_layout(x, [&](auto layout) { place = decltype(layout)::place((row << log_) + i); });
+    return x + prime * plane_ + place;
   }
 
   RINGMILL_TEAM_CALL void recombine(uint32_t* x, const Convolver* self) {

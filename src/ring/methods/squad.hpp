@@ -35,6 +35,18 @@ RINGMILL_TEAM void each_one(int count, F f) {
   for (int i = thread(); i < count; i += kThreads) f(i);
 }
 
+// An index whose second part is a constant. Added to a pointer part by part, that one goes into the
+// instruction.
+struct Index {
+  RINGMILL_TEAM operator int() const { return first + offset; }
+  int first, offset;
+};
+
+template <class T>
+RINGMILL_TEAM T* operator+(T* pointer, Index i) {
+  return pointer + i.first + i.offset;
+}
+
 // Part of a row: a multiple of 256 words.
 struct Stretch {
   // f(i) takes the Words at i, i + kLanes, ..., Rows in all.
@@ -44,13 +56,13 @@ struct Stretch {
     for (int i = begin + thread(); i < end; i += Rows * kLanes) f(i);
   }
 
-  // use(i, load(i)) for each Word, with several loads in flight.
+  // use(i, load(i)) for the Index of each Word, with several loads in flight.
   template <class Load, class Use>
   RINGMILL_TEAM void sweep(Load load, Use use) const {
     each_run<kDepth>([&](int i) {
-      decltype(load(0)) loaded[kDepth];
-      team::unrolled<kDepth>([&](int k, int at) { loaded[k] = load(i + at); });
-      team::unrolled<kDepth>([&](int k, int at) { use(i + at, loaded[k]); });
+      decltype(load(Index{})) loaded[kDepth];
+      team::unrolled<kDepth>([&](int k, int at) { loaded[k] = load(Index{i, at}); });
+      team::unrolled<kDepth>([&](int k, int at) { use(Index{i, at}, loaded[k]); });
     });
   }
 

@@ -1,14 +1,12 @@
-// Rejection sampling: deals a crew's seats to the attempts of unfinished messages, round after
-// round. A signature is always the accepted attempt of lowest index, as a serial loop would find
-// it.
+// Rejection sampling: deals a crew's seats to the attempts of unfinished messages, in rounds. A
+// signature is always the accepted attempt of lowest index, as a serial loop would find it.
 //
 // In a batch each message has one crew. While messages wait, each open one gets one seat, so no
 // attempt is wasted; the last few get several. With few messages, crews share one: they draw its
 // attempts in order from a board, and stop drawing once one is accepted. The last to leave repeats
 // the best attempt and encodes it, so a surplus candidate never leaves its seat.
 //
-// An Attempts has these, of which the first three are collective, and the first two end with a
-// sync:
+// An Attempts has these. The first three are collective, and the first two end with a sync.
 //   prepare(first, count)       takes a hand; messages are numbered within it;
 //   run(seats, count)           tallies each seat's faults. False if the round's key is malformed;
 //   encode(seat, out, task)     for an accepted seat of the last round; one squad may take it;

@@ -38,8 +38,9 @@ RINGMILL_TEAM Word code_of(const Numbers& set, Word u, Word w) {
   return (from - to) >> 31 | (to - from) >> 31 << 1 | escapes(set, u) * kEscape;
 }
 
-RINGMILL_TEAM void commit(const Numbers& set, uint8_t* commitment, int i, Word w) {
-  put_bytes(commitment + i * set.high_size, set.high_size, high(set, w) - set.raised_quotient);
+RINGMILL_TEAM void commit(const Numbers& set, uint8_t* commitment, Index i, Word w) {
+  const Word part = high(set, w) - set.raised_quotient;
+  set.high_size == 1 ? put_bytes(commitment + i, 1, part) : put_bytes(commitment + i + i, 2, part);
 }
 
 RINGMILL_TEAM Word signed_bytes(const uint8_t* at, int size) {

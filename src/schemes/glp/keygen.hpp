@@ -94,11 +94,10 @@ class Keygen : public Products {
     ntt.forward<Side::moving>(work(post), rows,
                               [=](int r, int i) { return secret_at(secret(r), i); });
     ntt.multiply_modulo_q(work(post), of_a(post));
-    squad::each_stretch(rows, numbers.n, [&](int r, squad::Stretch part) {
+    ntt.each_product(work(post), 0, rows, [&](int r, squad::Stretch part, auto product) {
       uint8_t* out = job.columns[kOutput][first + r].data;
-      const auto product = ntt.residues(work(post), r);
       part.sweep([&](int i) { return secret_at(secret(r), numbers.n + i); },
-                 [&](int i, Word s2) {
+                 [&](Index i, Word s2) {
                    put_bytes(out + i * numbers.t_size, numbers.t_size,
                              add(product(i), residue_of(numbers, s2), numbers.p));
                  });

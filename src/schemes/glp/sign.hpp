@@ -98,10 +98,10 @@ class Sign : public Products {
       const uint32_t* z = row(seat);
       auto* codes = post.at<uint8_t>(w.codes_) + squad::number() * n;
       squad::Stretch{0, n}.sweep(
-          [&](int i) {
+          [&](Index i) {
             return Three{get_own(z + i), get_own(z + n + i), get_own(z + 2 * n + i)};
           },
-          [&](int i, const Three& x) {
+          [&](Index i, const Three& x) {
             put_bytes(out + kHashSize + i * size, size, x.first);
             put_bytes(codes + i, 1,
                       code_of(set, subtract(x.w, residue_of(set, x.second), set.p), x.w));
@@ -164,16 +164,15 @@ class Sign : public Products {
                seats[s + r].attempt);
       });
       team::sync();
-      w.ntt.forward<Side::moving>(x, rows, [&](int r, int i) {
+      w.ntt.forward<Side::moving>(x, rows, [&](int r, Index i) {
         return mask_of(set, get_own(first_row + 3 * set.n * r + i));
       });
       w.ntt.multiply_modulo_q(x, w.of_a(post));
-      squad::each_stretch(rows, set.n, [&](int r, squad::Stretch part) {
+      w.ntt.each_product(x, 0, rows, [&](int r, squad::Stretch part, auto product) {
         uint32_t* y = first_row + 3 * set.n * r;
-        const auto product = w.ntt.residues(x, r);
         uint8_t* bytes = commitment(s + r);
-        part.sweep([&](int i) { return get_own(y + set.n + i); },
-                   [&](int i, Word word) {
+        part.sweep([&](Index i) { return get_own(y + set.n + i); },
+                   [&](Index i, Word word) {
                      const Word sum = add(product(i), residue_of(set, mask_of(set, word)), set.p);
                      put_own(y + 2 * set.n + i, sum);
                      commit(set, bytes, i, sum);
@@ -220,15 +219,14 @@ class Sign : public Products {
       if (!has_key) load_keys(seats + s, rows);
       transform_challenges(x, s, rows);
       w.ntt.multiply_modulo_q(x, w.of_key(post));
-      squad::each_stretch(rows, set.n, [&](int r, squad::Stretch part) {
+      w.ntt.each_product(x, 0, rows, [&](int r, squad::Stretch part, auto product) {
         uint32_t* y = first_row + 3 * set.n * r;
-        const auto product = w.ntt.residues(x, r);
         Word broken = {}, escaped = {}, least = all(set.masks.least);
         part.sweep(
-            [&](int i) {
+            [&](Index i) {
               return Three{get_own(y + i), get_own(y + n + i), get_own(y + 2 * n + i)};
             },
-            [&](int i, const Three& v) {
+            [&](Index i, const Three& v) {
               const Word both = trim(product(i) + 129 * kWeight, set.p);
               const Word z1 = mask_of(set, v.first) + (both & 127) - kWeight,
                          z2 = mask_of(set, v.second) + (both >> 7) - kWeight;

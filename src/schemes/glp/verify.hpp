@@ -41,9 +41,8 @@ class Verify : public Products {
           const uint8_t* key = claims[m + begin].key;
           while (end < rows && claims[m + end].key == key) ++end;
           if (key != loaded) reduced = load_key(post, loaded = key);
-          squad::each_stretch(end - begin, set.n, [&](int r, squad::Stretch part) {
-            recommit(post, claims[m + begin + r], begin + r, part, commitment(post, m + begin + r),
-                     reduced);
+          ntt.each_product(work(post), begin, end, [&](int r, squad::Stretch part, auto product) {
+            recommit(post, claims[m + r], r, part, product, commitment(post, m + r), reduced);
           });
         }
       });
@@ -79,8 +78,7 @@ class Verify : public Products {
     return post.at<uint8_t>(commitments_) + m * set.commitment_size();
   }
 
-  // Lays out -t, t and -t, so that each term of -t c is n words in a row. False if t is not
-  // reduced.
+  // Lays out -t, t and -t, so that each term of -t c is n words in a row. Says if t is reduced.
   RINGMILL_TEAM bool load_key(const Post& post, const uint8_t* key) const {
     const Numbers numbers = set;
     uint32_t *room = of_key(post), *unreduced = &reinterpret_cast<Desk*>(post.desk)->unreduced;
@@ -100,8 +98,7 @@ class Verify : public Products {
     return reduced;
   }
 
-  // Also reads the challenges and the escapes. If z1 is out of bounds, its product is of no
-  // account.
+  // Also reads the challenges and the escapes. `recommit` refuses a z1 that is out of bounds.
   RINGMILL_TEAM void transform_z1(const Post& post, Claim* claims, int rows) const {
     const Numbers numbers = set;
     auto* shifts = reinterpret_cast<Desk*>(post.desk)->shifts;
@@ -117,8 +114,9 @@ class Verify : public Products {
     ntt.multiply_modulo_q(work(post), of_a(post));
   }
 
+  template <class Product>
   RINGMILL_TEAM void recommit(const Post& post, Claim& claim, int row, squad::Stretch part,
-                              uint8_t* bytes, bool reduced) const {
+                              Product product, uint8_t* bytes, bool reduced) const {
     constexpr int kAbreast = 8;
     const Numbers numbers = set;
     const Factor one = factor_one_;
@@ -126,13 +124,13 @@ class Verify : public Products {
                    *escape = post.at<uint32_t>(escapes_) + row * numbers.n;
     const uint32_t* shifts = reinterpret_cast<Desk*>(post.desk)->shifts[row];
     const uint8_t *z = claim.signature + kHashSize, *codes = claim.signature + set.codes_at();
-    const auto product = ntt.residues(work(post), row);
     const int run = p < UINT32_MAX / (kWeight + 2) ? kWeight : 2;  // the terms that a word can take
     Word wrong = all(!reduced), escaped = {};
     part.each_run<kAbreast>([&](int i) {
       Word u[kAbreast], code[kAbreast], value[kAbreast];
       team::unrolled<kAbreast>([&](int k, int at) {
-        u[k] = product(i + at), code[k] = bit_pairs(codes, i + at), value[k] = get(escape + i + at);
+        u[k] = product(Index{i, at}), code[k] = bit_pairs(codes, i + at),
+        value[k] = get(escape + i + at);
         wrong |=
             excess(signed_bytes(z + (i + at) * numbers.z_size, numbers.z_size), numbers.bound) >>
             31;
@@ -153,7 +151,7 @@ class Verify : public Products {
         const Word w = add(u[k], residue_of(numbers, z2), p);
         wrong |= (code_of(numbers, u[k], w) ^ code[k]) | excess(z2, numbers.bound) >> 31;
         escaped += code[k] & code[k] >> 1;
-        commit(numbers, bytes, i + at, w);
+        commit(numbers, bytes, {i, at}, w);
       });
     });
     tally(&claim.faults, wrong), tally(&claim.escapes, escaped);

@@ -1,7 +1,8 @@
 // Key generation. Both inverses are chains of products, by a back end's Multiplier. That is made
 // from its Plan, the set and the post, and has multiply(out, a, b, modulus), which ends with a
-// sync. The modulus is 2, 3 or q; operands modulo 2 and 3 are from -1 to 1. CT: shows which words
-// of the streams are skipped, and which candidates have no inverse.
+// sync. The modulus is 2, 3 or q; operands modulo 2 and 3 are from -1 to 1.
+//
+// CT: shows which words of the streams are skipped, and which candidates have no inverse.
 #pragma once
 
 #include "ring/mod2048/inverse.hpp"
@@ -129,8 +130,8 @@ class Keygen {
       });
       tally(&room.faults, wrong);
       team::sync();
-      const bool found =
-          ct::declassify(ct::is_zero(room.faults));  // a candidate that fails is dropped
+      // A candidate that fails is dropped, so that may show.
+      const bool found = ct::declassify(ct::is_zero(room.faults));
       team::sync();
       if (found) break;
     }

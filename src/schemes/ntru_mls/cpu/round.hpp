@@ -62,12 +62,12 @@ class Round {
       put(s + i, masked(set, get(s + i), challenge_at(note, 0, i)));
     });
     wide_.multiply(t, s);
-    team::each(
-        set.n, [&](int i) {  // 2^10 is 1 modulo 3, so the difference can be folded to 11 bits
-          const Word t0 = centre_mod_q(set, get(t + i)), difference = challenge_at(note, 1, i) - t0;
-          put(t + i, t0);
-          put_halves(a + i, ((difference & 1023) + Word(I32(difference) >> 10)) & within(set.n, i));
-        });
+    // 2^10 is 1 modulo 3, so the difference can be folded to 11 bits.
+    team::each(set.n, [&](int i) {
+      const Word t0 = centre_mod_q(set, get(t + i)), difference = challenge_at(note, 1, i) - t0;
+      put(t + i, t0);
+      put_halves(a + i, ((difference & 1023) + Word(I32(difference) >> 10)) & within(set.n, i));
+    });
     to_trits(room_.a, small_.vectors);
     small_.multiply_small_prepared(a, a, prepared(kInverse));
     to_trits(room_.a, small_.vectors);

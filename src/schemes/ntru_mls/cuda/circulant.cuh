@@ -2,8 +2,9 @@
 // signed bytes. The polynomials are the rows of A, and B is the circulant of the fixed one.
 //
 // Warp w has coefficients 64 w to 64 w + 63. Its lane 4g + c has 16 of them, from 16 c on, of rows
-// g and g + 8, both in A and in the sums, so a sum becomes an operand without leaving its lane. CT:
-// leaks nothing.
+// g and g + 8, both in A and in the sums. So a sum becomes an operand without leaving its lane.
+//
+// CT: leaks nothing.
 #pragma once
 
 #include "schemes/common/crew.hpp"
