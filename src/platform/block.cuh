@@ -43,6 +43,14 @@ RINGMILL_DEVICE void write_far(uint32_t* address, const uint32_t (&words)[4]) {
 
 RINGMILL_DEVICE bool is_shared(const void* address) { return __isShared(address); }
 
+// The same pointer, of no known origin. One that is either shared or part of a global array needs
+// this: where `is_shared` holds for it, nvcc 13.0 takes that whole array to be shared too.
+template <class T>
+RINGMILL_DEVICE T* untraced(T* pointer) {
+  asm("" : "+l"(pointer));
+  return pointer;
+}
+
 // The same pointer to shared memory, in a form that tells the compiler so. An assumption would not
 // do: nvcc applies one to every use of the pointer, in other branches too.
 template <class T>

@@ -41,6 +41,11 @@ inline void write_far(uint32_t* address, const uint32_t (&words)[4]) {
 }
 
 template <class T>
+T* untraced(T* pointer) {
+  return pointer;
+}
+
+template <class T>
 T* shared(T* pointer) {
   warp::expect(is_shared(pointer), "a pointer is not to shared memory");
   return pointer;

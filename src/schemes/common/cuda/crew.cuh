@@ -114,8 +114,8 @@ struct CrewKernel {
     mine.crew = block::index();
     mine.desk = shared + shared_bytes - needs.desk_bytes;
     mine.own = warp::global(post.own + block::index() * crew_bytes);
-    mine.fast = reinterpret_cast<uint32_t*>(
-        crew_bytes == needs.own_bytes ? shared : mine.own + needs.own_bytes);
+    mine.fast = block::untraced(reinterpret_cast<uint32_t*>(
+        crew_bytes == needs.own_bytes ? shared : mine.own + needs.own_bytes));
     zero(shared, shared_bytes);
     work(job, mine);
     team::sync();
