@@ -45,7 +45,7 @@ class Round {
     tally(&size, sizes);
     wide_.prepare(room_.t, uint64_t{size} * (set_.q() / 2 + 4));
     for (int k = 0; Secret && k < 3; ++k) {
-      small_.generate(room_.a.coefficients, [&](int i) { return key.small[k][i]; });
+      small_.generate(room_.a.coefficients, [&](int i) { return +key.small[k][i]; });
       small_.prepare_small(prepared(k), room_.a.coefficients);
     }
   }

@@ -89,7 +89,8 @@ struct Across {
 // The vectors hold the block as it lies in memory.
 struct Within {
   static constexpr int kItems = 1, kVectors = kBlockSize / kVectorBytes;
-  using Sums = U32[kDigits][ceil_div(kGroups, kLanes32)];  // lane s, for s below kGroups
+  static constexpr int kRun = kLanes32 < kGroups ? kLanes32 : kGroups;  // the groups in a vector
+  using Sums = U32[kDigits][kGroups / kRun];  // lane s, for s below kGroups
 
   static constexpr int vectors(int bytes) { return ceil_div(bytes, kVectorBytes); }
 
@@ -135,7 +136,6 @@ struct Within {
 
   template <int Keys>
   static RINGMILL_INLINE void pack(U32* block, const Sums* sums) {
-    constexpr int kRun = kLanes32 < kGroups ? kLanes32 : kGroups;
     auto* bytes = reinterpret_cast<uint8_t*>(block);
     U32 carries = {};
     for (int n = 0; n < Keys * kGroups; n += kRun) {
@@ -155,7 +155,7 @@ struct Within {
     for (int r = 0; r < kDigits; ++r) {
       for (int s = 0; s < kGroups; s += kLanes32) {
         const U32 reduced = residues(sums[r][s / kLanes32]);
-        for (int l = 0; l < kLanes32 && l < kGroups; ++l)
+        for (int l = 0; l < kRun; ++l)
           values[r + kDigits * (s + l)] = static_cast<uint16_t>(reduced[l]);
       }
     }

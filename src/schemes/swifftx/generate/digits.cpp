@@ -2,6 +2,7 @@
 // The build runs it.
 #include <algorithm>
 #include <fstream>
+#include <span>
 #include <vector>
 
 #include "schemes/swifftx/constants.hpp"
@@ -66,6 +67,19 @@ Numbers draw(Decimals& decimals, size_t count, uint64_t modulus) {
   return numbers;
 }
 
+// As an initialiser, of an array that has these dimensions before its last.
+void print(std::ostream& out, std::span<const uint64_t> numbers,
+           const std::vector<size_t>& outer = {}) {
+  out << '{';
+  if (outer.empty()) {
+    for (const uint64_t number : numbers) out << number << ',';
+  } else {
+    for (size_t i = 0, size = numbers.size() / outer[0]; i < outer[0]; ++i)
+      print(out, numbers.subspan(i * size, size), {outer.begin() + 1, outer.end()});
+  }
+  out << "},\n";
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -88,11 +102,8 @@ int main(int argc, char** argv) {
   std::ofstream out(argv[1]);
   out << "#include \"schemes/swifftx/constants.hpp\"\n"
       << "const ringmill::swifftx::Constants ringmill::swifftx::kConstants = {\n";
-  for (const Numbers& numbers : {keys, salt, iv_seed, sbox}) {
-    out << '{';
-    for (const uint64_t number : numbers) out << number << ',';
-    out << "},\n";
-  }
+  print(out, keys, {kFirstKeys, kWords});
+  for (const Numbers& numbers : {salt, iv_seed, sbox}) print(out, numbers);
   out << "};\n" << std::flush;
   return out ? 0 : 1;
 }
