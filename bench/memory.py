@@ -1,6 +1,6 @@
 """The memory that a host-to-host round trip takes beyond its inputs and outputs. Linux only.
 
-python bench/memory.py DEVICE COUNT [CIPHER OR SIGNER]
+python bench/memory.py DEVICE COUNT [CIPHER, KEM OR SIGNER]
 """
 
 import resource
@@ -38,6 +38,23 @@ def cipher_trip(name: str, device: str, messages: NDArray[np.uint8]) -> Callable
     return trip
 
 
+def kem_trip(name: str, device: str, coins: NDArray[np.uint8]) -> Callable[[], bool]:
+    sizes, count = ringmill.Kem(name, "cpu").algorithm, len(coins)
+    publics, secrets, ciphertexts, sent, received = (
+        np.ones((count, size), np.uint8)
+        for size in (sizes.public_key_size, sizes.secret_key_size, sizes.ciphertext_size, 32, 32)
+    )
+
+    def trip() -> bool:
+        kem = ringmill.Kem(name, device)
+        kem.keygen_batch(count, out=(publics, secrets))
+        kem.encapsulate_batch(publics, coins=coins, out=(sent, ciphertexts))
+        kem.decapsulate_batch(secrets, ciphertexts, out=received)
+        return sent.data.cast("Q") == received.data.cast("Q")
+
+    return trip
+
+
 def signer_trip(name: str, device: str, messages: NDArray[np.uint8]) -> Callable[[], bool]:
     size, count = ringmill.Signer(name, "cpu").algorithm.signature_size, len(messages)
     signatures, ok = np.ones((count, size), np.uint8), np.ones(count, np.bool_)
@@ -52,8 +69,9 @@ def signer_trip(name: str, device: str, messages: NDArray[np.uint8]) -> Callable
 
 
 def main(device: str, count: int, name: str = "ees1171ep1") -> None:
-    signs = any(a.name == name and a.kind == "signer" for a in ringmill.algorithms())
-    trip = (signer_trip if signs else cipher_trip)(name, device, np.ones((count, 32), np.uint8))
+    kind = next((a.kind for a in ringmill.algorithms() if a.name == name), "cipher")
+    make = {"kem": kem_trip, "signer": signer_trip}.get(kind, cipher_trip)
+    trip = make(name, device, np.ones((count, 32), np.uint8))
     on_gpu = device != "cpu"
     host_before, device_before = peak_host_mib(), device_mib() if on_gpu else 0
 

@@ -48,7 +48,7 @@ RINGMILL_API const char* ringmill_last_error(void);
 typedef struct ringmill_algorithm {
   const char* name;
   const char* family;
-  const char* kind;   /* "cipher", "signer" or "hash" */
+  const char* kind;   /* "cipher", "kem", "signer" or "hash" */
   const char* status; /* "standard", "legacy" or "research" */
   const char* caution;
   size_t security_bits; /* as claimed in the literature */
@@ -63,6 +63,11 @@ typedef struct ringmill_algorithm {
   size_t salt_size;
   size_t state_size; /* 0 for a hash that takes exactly one block */
   size_t signature_size;
+  size_t shared_secret_size;
+  size_t raw_secret_size; /* of the secret before it is hashed, where that is on offer */
+  size_t
+      expanded_key_size; /* of a secret key's FIPS encoding; secret_key_size is then its seed's */
+  int single_use;        /* whether a secret key may decapsulate only once */
 } ringmill_algorithm;
 
 /* NULL past the last one. */
@@ -196,6 +201,14 @@ RINGMILL_API uint64_t ringmill_keys_count(const ringmill_keys* keys);
 /* Gives a key's bytes as they were imported. With a NULL `raw`, gives only their size. */
 RINGMILL_API ringmill_status ringmill_keys_export(uint8_t* raw, size_t capacity, size_t* raw_size,
                                                   const ringmill_keys* keys, uint64_t index);
+
+/* The same, but a seed becomes the expanded key that it stands for. */
+RINGMILL_API ringmill_status ringmill_keys_export_expanded(uint8_t* raw, size_t capacity,
+                                                           size_t* raw_size,
+                                                           const ringmill_keys* keys,
+                                                           uint64_t index);
+
+/* An error for the single-use algorithms, whose secret keys do not determine the public ones. */
 RINGMILL_API ringmill_status ringmill_keys_public(ringmill_keys** public_keys,
                                                   const ringmill_keys* secret_keys);
 
@@ -215,7 +228,7 @@ typedef struct ringmill_batch_keys {
 /* Makes ready what batches of up to `count` items need, with `keys` if they are not NULL. After it,
  * such calls from this thread allocate nothing, unless they fail or have messages of over 32 KiB in
  * host memory. GLP also allocates for over 16 KiB of messages that it signs with no fresh
- * randomness, and from n = 1024 on each thread grows its scratch memory once. */
+ * randomness. For GLP from n = 1024, BCNS and ML-DSA, each thread grows its scratch memory once. */
 RINGMILL_API ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t count,
                                                      const ringmill_keys* keys);
 
@@ -240,6 +253,7 @@ RINGMILL_API ringmill_status ringmill_decrypt(const ringmill_scheme* scheme, uin
                                               const ringmill_keys* secret_key,
                                               const uint8_t* ciphertext, size_t ciphertext_size);
 
+/* Rows of expanded_key_size get the secret keys in that form. */
 RINGMILL_API ringmill_status ringmill_keygen_batch(const ringmill_scheme* scheme,
                                                    const ringmill_batch* public_keys,
                                                    const ringmill_batch* secret_keys,
@@ -258,6 +272,43 @@ RINGMILL_API ringmill_status ringmill_decrypt_batch(
     const ringmill_scheme* scheme, const ringmill_batch* messages, const ringmill_batch* lengths,
     const ringmill_batch* ok, const ringmill_batch_keys* secret_keys,
     const ringmill_batch* ciphertexts, const ringmill_options* options);
+
+/* ---- Key encapsulation ----
+ * A shared secret has shared_secret_size bytes; room for raw_secret_size gets the raw one instead.
+ * A ciphertext of the right size is never refused: if it was altered, the secret is another one.
+ * An item of a batch fails for a wrong size, key or key index. The status is then RINGMILL_REJECTED
+ * if there is an `ok`, and RINGMILL_BAD_INPUT if not. */
+
+/* Chosen ciphertexts reveal a reused key of a single_use algorithm. So a handle marks each such key
+ * as a decapsulation starts, and a call that would use a marked key, or one key for several items,
+ * is refused whole. Raw keys cannot be marked. */
+typedef enum ringmill_reuse { RINGMILL_REFUSE_REUSE = 0, RINGMILL_ALLOW_REUSE = 1 } ringmill_reuse;
+
+/* Marks every key of the handles, for a caller that is about to use copies of them. If one is
+ * marked already, it fails and marks none. A NULL handle is passed over. */
+RINGMILL_API ringmill_status ringmill_keys_spend(const ringmill_keys* const* keys, size_t count);
+
+RINGMILL_API ringmill_status ringmill_encapsulate(const ringmill_scheme* scheme,
+                                                  uint8_t* ciphertext, size_t ciphertext_size,
+                                                  uint8_t* shared, size_t shared_size,
+                                                  const ringmill_keys* public_key,
+                                                  const uint8_t* coins, size_t coins_size);
+
+RINGMILL_API ringmill_status ringmill_decapsulate(const ringmill_scheme* scheme, uint8_t* shared,
+                                                  size_t shared_size,
+                                                  const ringmill_keys* secret_key,
+                                                  const uint8_t* ciphertext, size_t ciphertext_size,
+                                                  ringmill_reuse reuse);
+
+RINGMILL_API ringmill_status ringmill_encapsulate_batch(
+    const ringmill_scheme* scheme, const ringmill_batch* ciphertexts, const ringmill_batch* shareds,
+    const ringmill_batch* ok, const ringmill_batch_keys* public_keys, const ringmill_batch* coins,
+    const ringmill_options* options);
+
+RINGMILL_API ringmill_status ringmill_decapsulate_batch(
+    const ringmill_scheme* scheme, const ringmill_batch* shareds, const ringmill_batch* ok,
+    const ringmill_batch_keys* secret_keys, const ringmill_batch* ciphertexts, ringmill_reuse reuse,
+    const ringmill_options* options);
 
 /* ---- Signatures ----
  * Messages have any length. Those on a GPU must not change during the call: under deterministic

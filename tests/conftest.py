@@ -53,6 +53,16 @@ def cipher(algorithm, backend):
 
 
 @pytest.fixture
+def kem(algorithm, backend):
+    return ringmill.Kem(algorithm.name, backend.device, simd=backend.simd)
+
+
+@pytest.fixture
+def open_kem(backend):
+    return partial(ringmill.Kem, device=backend.device, simd=backend.simd)
+
+
+@pytest.fixture
 def signer(algorithm, backend):
     return ringmill.Signer(algorithm.name, backend.device, simd=backend.simd)
 

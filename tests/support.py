@@ -1,6 +1,8 @@
 """Helpers that several test files use."""
 
+import gzip
 import hashlib
+import json
 import os
 import subprocess
 import sys
@@ -55,3 +57,33 @@ def run(*command, env=None, status=0):
 
 def run_python(code, *before, **options):
     return run(*before, sys.executable, "-c", code, **options).stdout
+
+
+def pack_fields(values, width):
+    """Lowest bit first."""
+    bits = np.asarray(values, np.int64).reshape(-1, 1) >> np.arange(width) & 1
+    return np.packbits(bits.astype(np.uint8), bitorder="little").tobytes()
+
+
+def unpack_fields(data, width):
+    bits = np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little")
+    return bits.reshape(-1, width).astype(np.int64) @ (1 << np.arange(width))
+
+
+def reversed_bits(width):
+    return np.array([int(f"{i:0{width}b}"[::-1], 2) for i in range(1 << width)])
+
+
+def powers(base, count, modulus):
+    return np.array([pow(base, e, modulus) for e in range(count)])
+
+
+def acvp_groups(folder, name, algorithm):
+    with gzip.open(VECTORS / folder / f"acvp-{name}.json.gz") as file:
+        groups = [g for g in json.load(file)["testGroups"] if g["parameterSet"] == algorithm]
+    assert groups
+    return groups
+
+
+def hex_field(records, name):
+    return [bytes.fromhex(record[name]) for record in records]

@@ -23,7 +23,7 @@ def test_cpu_kernels_at_the_limits_that_no_hash_reaches(built, target):
     assert run(built(f"limits_{target}")).stdout.endswith("checks passed\n")
 
 
-@pytest.mark.parametrize("program", ["c_abi", "c_hash", "c_ring", "c_signer"])
+@pytest.mark.parametrize("program", ["c_abi", "c_hash", "c_kem", "c_ring", "c_signer"])
 def test_the_c_abi_keeps_its_rules(built, small, program):
     assert run(built(program), small.device).stdout.endswith("checks passed\n")
 
@@ -36,7 +36,7 @@ def test_the_c_example_runs(built):
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"),
     reason="needs qemu-user on x86-64",
 )
-@pytest.mark.parametrize("program", ["c_abi", "c_hash", "c_ring", "c_signer"])
+@pytest.mark.parametrize("program", ["c_abi", "c_hash", "c_kem", "c_ring", "c_signer"])
 def test_the_library_runs_on_the_first_x86_64(built, program):
     done = run("qemu-x86_64", "-cpu", "Opteron_G1", built(program), "cpu")
     assert done.stdout.endswith("passed\n")

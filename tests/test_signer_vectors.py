@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ringmill
-from support import EMULATED, VECTORS, as_list
+from support import EMULATED, VECTORS, as_list, hex_field
 
 KIND = "signer"
 pytestmark = pytest.mark.skipif(not (VECTORS / "glp").is_dir(), reason=f"no vectors in {VECTORS}")
@@ -16,10 +16,6 @@ pytestmark = pytest.mark.skipif(not (VECTORS / "glp").is_dir(), reason=f"no vect
 @pytest.fixture
 def vectors(algorithm):
     return json.loads((VECTORS / algorithm.family.lower() / f"{algorithm.name}.json").read_text())
-
-
-def field(records, name):
-    return [bytes.fromhex(record[name]) for record in records]
 
 
 def raw_secret(algorithm, key):
@@ -48,13 +44,13 @@ def test_keys_and_seeded_digests(signer, vectors):
         if key["seed"]:
             assert signer.keygen(seed=bytes.fromhex(key["seed"])) == (public, secret)
     if records := vectors.get("digests"):
-        publics, secrets = signer.keygen_batch(seeds=field(records, "key_seed"))
-        attempts, messages = np.zeros(len(records), np.uint32), field(records, "msg")
+        publics, secrets = signer.keygen_batch(seeds=hex_field(records, "key_seed"))
+        attempts, messages = np.zeros(len(records), np.uint32), hex_field(records, "msg")
         signatures = signer.sign_batch(
-            secrets, messages, coins=field(records, "seed"), attempts=attempts
+            secrets, messages, coins=hex_field(records, "seed"), attempts=attempts
         )
         for name, rows in ("pk", publics), ("sk", secrets), ("sig", signatures):
-            assert [hashlib.sha256(row).digest() for row in as_list(rows)] == field(
+            assert [hashlib.sha256(row).digest() for row in as_list(rows)] == hex_field(
                 records, f"{name}_sha256"
             )
         assert attempts.tolist() == [record["attempt"] + 1 for record in records]
@@ -66,13 +62,13 @@ def test_verdicts_and_seeded_signatures(signer, vectors):
     if not cases:
         pytest.skip("a timing set has only digests")
     publics = [bytes.fromhex(keys[case["key"]]["pk"]) for case in cases]
-    verdicts = signer.verify_batch(publics, field(cases, "sig"), list(map(message_of, cases)))
+    verdicts = signer.verify_batch(publics, hex_field(cases, "sig"), list(map(message_of, cases)))
     assert [
         c["note"] for c, valid in zip(cases, verdicts, strict=True) if valid != c["valid"]
     ] == []
     same = [case for case in cases if case["key"] == 0]
     verdicts = signer.verify_batch(
-        publics[cases.index(same[0])], field(same, "sig"), list(map(message_of, same))
+        publics[cases.index(same[0])], hex_field(same, "sig"), list(map(message_of, same))
     )
     assert verdicts.tolist() == [case["valid"] for case in same]
 
@@ -80,10 +76,10 @@ def test_verdicts_and_seeded_signatures(signer, vectors):
     secrets = [raw_secret(signer.algorithm, keys[case["key"]]) for case in seeded]
     attempts = np.zeros(len(seeded), np.uint32)
     signatures = signer.sign_batch(
-        secrets, list(map(message_of, seeded)), coins=field(seeded, "seed"), attempts=attempts
+        secrets, list(map(message_of, seeded)), coins=hex_field(seeded, "seed"), attempts=attempts
     )
     assert attempts.tolist() == [case["attempt"] + 1 for case in seeded]
-    assert as_list(signatures) == field(seeded, "sig")
+    assert as_list(signatures) == hex_field(seeded, "sig")
     for case, secret in zip(seeded[: 1 if EMULATED else None], secrets, strict=False):
         assert (
             signer.sign(secret, message_of(case), coins=bytes.fromhex(case["seed"])).hex()

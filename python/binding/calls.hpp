@@ -27,6 +27,7 @@ using Batch = ringmill_batch;
 using MaybeBatch = std::optional<Batch>;
 using MaybeBytes = std::optional<nb::bytes>;
 using Scheme = Handle<ringmill_scheme, ringmill_scheme_close>;
+using Keys = Handle<ringmill_keys, ringmill_keys_free>;
 
 inline const uint8_t* data_of(const nb::bytes& bytes) {
   return reinterpret_cast<const uint8_t*>(bytes.c_str());
@@ -116,5 +117,12 @@ ringmill_status interruptibly(uint64_t first_index, Call call) {
 
 inline const Batch* pointer_to(const MaybeBatch& batch) { return batch ? &*batch : nullptr; }
 
+// With a table, the batch is its index; without, the raw keys.
+inline ringmill_batch_keys keys_of(const Keys* table, const MaybeBatch& batch) {
+  if (table == nullptr) return {sizeof(ringmill_batch_keys), nullptr, nullptr, pointer_to(batch)};
+  return {sizeof(ringmill_batch_keys), table->get(), pointer_to(batch), nullptr};
+}
+
+void bind_kem(nb::module_& m, nb::class_<Scheme>& scheme);
 void bind_hash(nb::module_& m);
 void bind_ring(nb::module_& m);

@@ -8,7 +8,6 @@
 
 namespace {
 
-using Keys = Handle<ringmill_keys, ringmill_keys_free>;
 using Buffer = Handle<ringmill_buffer, ringmill_buffer_free>;
 
 ringmill_key_kind kind_of(bool secret) {
@@ -24,7 +23,8 @@ nb::tuple describe(const ringmill_algorithm& a) {
   return nb::make_tuple(a.name, a.family, a.kind, a.status, a.caution, a.security_bits,
                         a.public_key_size, a.secret_key_size, a.ciphertext_size, a.max_message_size,
                         a.seed_size, a.coins_size, a.digest_size, a.block_size, a.salt_size,
-                        a.state_size, a.signature_size);
+                        a.state_size, a.signature_size, a.shared_secret_size, a.raw_secret_size,
+                        a.expanded_key_size, a.single_use != 0);
 }
 
 void bind_listings(nb::module_& m) {
@@ -98,11 +98,12 @@ void bind_keys(nb::module_& m) {
   nb::class_<Keys>(m, "Keys")
       .def("__len__", [](const Keys& self) { return ringmill_keys_count(self.get()); })
       .def("export",
-           [](const Keys& self, uint64_t index) {
+           [](const Keys& self, uint64_t index, bool expanded) {
+             const auto give = expanded ? ringmill_keys_export_expanded : ringmill_keys_export;
              size_t size = 0;
-             check(ringmill_keys_export(nullptr, 0, &size, self.get(), index));
+             check(give(nullptr, 0, &size, self.get(), index));
              const auto [raw, data] = blank(size);
-             check(ringmill_keys_export(data, size, &size, self.get(), index));
+             check(give(data, size, &size, self.get(), index));
              return raw;
            })
       .def("public", [](const Keys& self) {
@@ -157,11 +158,6 @@ nb::bytes decrypt_one(const Scheme& scheme, const Keys& key, const nb::bytes& ci
   nb::bytes result(message.data(), size);
   for (volatile uint8_t& byte : message) byte = 0;
   return result;
-}
-
-ringmill_batch_keys keys_of(const Keys* table, const MaybeBatch& batch) {
-  if (table == nullptr) return {sizeof(ringmill_batch_keys), nullptr, nullptr, pointer_to(batch)};
-  return {sizeof(ringmill_batch_keys), table->get(), pointer_to(batch), nullptr};
 }
 
 void keygen_batch(const Scheme& scheme, uint64_t first, const Batch& public_keys,
@@ -237,10 +233,10 @@ void verify_batch(const Scheme& scheme, const Keys* table, uint64_t first,
   if (status != RINGMILL_REJECTED) check(status);
 }
 
-void bind_scheme(nb::module_& m) {
+nb::class_<Scheme> bind_scheme(nb::module_& m) {
   const auto any = [] { return nb::arg(); };
   const auto maybe = [] { return nb::arg().none(); };
-  nb::class_<Scheme>(m, "Scheme")
+  return nb::class_<Scheme>(m, "Scheme")
       .def("__init__",
            [](Scheme* self, const char* name, const char* device, const char* simd,
               uint32_t threads, uint64_t chunk) {
@@ -275,7 +271,8 @@ NB_MODULE(_native, m) {
   bind_memory(m);
   bind_dlpack(m);
   bind_keys(m);
-  bind_scheme(m);
+  nb::class_<Scheme> scheme = bind_scheme(m);
+  bind_kem(m, scheme);
   bind_hash(m);
   bind_ring(m);
 }

@@ -14,6 +14,7 @@ from ringmill._errors import (
     OutOfMemoryError,
 )
 from ringmill._hash import Hash, HashStream
+from ringmill._kem import Encapsulation, Encapsulations, Kem
 from ringmill._keys import KeyPair, PublicKey, PublicKeyTable, SecretKey, SecretKeyTable
 from ringmill._plaintexts import Plaintexts
 from ringmill._registry import Algorithm, Device, algorithms, devices
@@ -30,6 +31,8 @@ __all__ = [
     "Device",
     "DeviceArray",
     "DeviceError",
+    "Encapsulation",
+    "Encapsulations",
     "Error",
     "Hash",
     "HashStream",
@@ -37,6 +40,7 @@ __all__ = [
     "InputTypeError",
     "InvalidSignature",
     "Inverses",
+    "Kem",
     "KeyPair",
     "NotInvertibleError",
     "OutOfMemoryError",

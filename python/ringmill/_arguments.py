@@ -24,6 +24,12 @@ BytesLike: TypeAlias = bytes | bytearray | memoryview | NDArray[np.uint8]
 _FORMS = "a list of bytes, a 2-D uint8 array, an Arrow binary array or (data, lengths)"
 
 
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise wrong_type(name, value, "True or False")
+    return bool(value)
+
+
 def byte_array(name: str, array: Any, *dimensions: int) -> View:
     view = View.of(name, array)
     if view.dtype.kind == "S":

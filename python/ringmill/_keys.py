@@ -4,6 +4,7 @@ import hmac
 from typing import NamedTuple, NoReturn, Self
 
 from ringmill import _native
+from ringmill._arguments import flag
 from ringmill._errors import InputError, InputTypeError
 
 
@@ -30,14 +31,16 @@ class _Keys:
 
 
 class _Key(_Keys):
-    def to_bytes(self) -> bytes:
-        """The raw key."""
-        return self._handle.export(0)
+    def to_bytes(self, *, expanded: bool = False) -> bytes:
+        """The raw key as it was made or read. With `expanded`, a seed gives its FIPS encoding."""
+        return self._handle.export(0, flag("expanded", expanded))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):
             return NotImplemented
-        return self is other or hmac.compare_digest(self.to_bytes(), other.to_bytes())
+        return self is other or hmac.compare_digest(
+            self.to_bytes(expanded=True), other.to_bytes(expanded=True)
+        )
 
 
 class _Table(_Keys):
@@ -45,7 +48,7 @@ class _Table(_Keys):
         return len(self._handle)
 
     def _rows(self) -> list[bytes]:
-        return [self._handle.export(i) for i in range(len(self))]
+        return [self._handle.export(i, False) for i in range(len(self))]
 
 
 class _Secret(_Keys):
@@ -78,8 +81,11 @@ class PublicKey(_Key):
 class SecretKey(_Key, _Secret):
     """A secret key. It hides its value, and refuses to be pickled."""
 
+    _public: PublicKey | None = None  # from keygen, since not every secret key determines it
+
     def public_key(self) -> PublicKey:
-        return PublicKey(self.algorithm, self._handle.public())
+        handle = self._handle
+        return self._public or PublicKey(self.algorithm, handle.public())
 
 
 class PublicKeyTable(_Table):

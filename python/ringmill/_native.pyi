@@ -1,8 +1,6 @@
 from typing import Any, TypeAlias
 
-_Algorithm: TypeAlias = tuple[
-    str, str, str, str, str, int, int, int, int, int, int, int, int, int, int, int, int
-]
+_Algorithm: TypeAlias = tuple[Any, ...]  # the fields of ringmill_algorithm
 
 def version() -> str: ...
 def algorithms() -> list[_Algorithm]: ...
@@ -50,8 +48,10 @@ class Batch:
 
 class Keys:
     def __len__(self) -> int: ...
-    def export(self, index: int, /) -> bytes: ...
+    def export(self, index: int, expanded: bool, /) -> bytes: ...
     def public(self) -> Keys: ...
+
+def spend(keys: list[Keys | None], /) -> None: ...
 
 class Scheme:
     def __init__(self, name: str, device: str, simd: str, threads: int, chunk: int, /) -> None: ...
@@ -64,6 +64,34 @@ class Scheme:
     def keygen(self, seed: bytes | None, /) -> tuple[Keys, Keys]: ...
     def encrypt(self, key: Keys, message: bytes, coins: bytes | None, /) -> bytes: ...
     def decrypt(self, key: Keys, ciphertext: bytes, /) -> bytes: ...
+    def encapsulate(
+        self, key: Keys, shared_size: int, coins: bytes | None, /
+    ) -> tuple[bytes, bytes]: ...
+    def decapsulate(
+        self, key: Keys, shared_size: int, ciphertext: bytes | memoryview, allow_reuse: bool, /
+    ) -> bytes: ...
+    def encapsulate_batch(
+        self,
+        table: Keys | None,
+        first: int,
+        key_rows: Batch | None,
+        shareds: Batch,
+        ciphertexts: Batch,
+        ok: Batch | None,
+        coins: Batch | None,
+        /,
+    ) -> None: ...
+    def decapsulate_batch(
+        self,
+        table: Keys | None,
+        allow_reuse: bool,
+        first: int,
+        key_rows: Batch | None,
+        shareds: Batch,
+        ok: Batch | None,
+        ciphertexts: Batch,
+        /,
+    ) -> None: ...
     def sign(
         self, key: Keys, message: bytes | memoryview, mode: int, coins: bytes | None, /
     ) -> bytes: ...

@@ -27,6 +27,10 @@ class Algorithm:
     salt_size: int = 0
     state_size: int = 0
     signature_size: int = 0
+    shared_secret_size: int = 0
+    raw_secret_size: int = 0  # before it is hashed, where that is on offer
+    expanded_key_size: int = 0  # of a secret key's FIPS encoding; secret_key_size is its seed's
+    single_use: bool = False  # whether a secret key may decapsulate only once
 
 
 class Device(str):

@@ -6,7 +6,15 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ringmill import _batches, _native
-from ringmill._arguments import BytesLike, byte_array, output, read_batch, read_bytes, read_integers
+from ringmill._arguments import (
+    BytesLike,
+    byte_array,
+    flag,
+    output,
+    read_batch,
+    read_bytes,
+    read_integers,
+)
 from ringmill._arrays import Array, View, is_array, whole_number
 from ringmill._batches import ArrayRows, BatchLike, Rows, SharedRow
 from ringmill._errors import InputError, wrong_type
@@ -32,8 +40,8 @@ def _key_name(secret: bool) -> str:
 
 
 def _key_bytes(name: str, key: Any, algorithm: Algorithm, verdicts: bool = False) -> bytes:
-    # A signer's raw key may not say which set it is for.
-    if algorithm.kind == "signer" and isinstance(key, _Key) and key.algorithm != algorithm.name:
+    # Only a cipher's raw key always says which set it is for.
+    if algorithm.kind != "cipher" and isinstance(key, _Key) and key.algorithm != algorithm.name:
         if verdicts:
             return b""
         raise InputError(
@@ -55,23 +63,30 @@ class Scheme(Named):
     def keygen(self, *, seed: BytesLike | None = None) -> KeyPair:
         """A new key pair. A seed of `algorithm.seed_size` bytes fixes it."""
         public, secret = self._native.keygen(None if seed is None else read_bytes("seed", seed))
-        return KeyPair(PublicKey(self.name, public), SecretKey(self.name, secret))
+        pair = KeyPair(PublicKey(self.name, public), SecretKey(self.name, secret))
+        pair.secret._public = pair.public
+        return pair
 
     def keygen_batch(
         self,
         count: int | None = None,
         *,
         seeds: BatchLike | None = None,
+        expanded: bool = False,
         out: tuple[Any, Any] | None = None,
     ) -> tuple[Array, Array]:
-        """Raw public keys and raw secret keys, as two (count, size) uint8 arrays."""
+        """Raw public keys and raw secret keys, as two (count, size) uint8 arrays.
+
+        ML-KEM's and ML-DSA's secret keys are their seeds, unless they are to be `expanded`.
+        """
         seed_rows = None if seeds is None else read_batch("seeds", seeds, self.algorithm.seed_size)
         count = whole_number("count", seed_rows.count if count is None and seed_rows else count)
         _batches.check_counts(count, "key pairs", seed_rows)
         if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
             raise wrong_type("out", out, "a pair of arrays, for public keys and secret keys")
         gpu = _batches.gpu_of(seed_rows)
-        sizes = self.algorithm.public_key_size, self.algorithm.secret_key_size
+        whole = self.algorithm.expanded_key_size if flag("expanded", expanded) else 0
+        sizes = self.algorithm.public_key_size, whole or self.algorithm.secret_key_size
         (publics, public_rows), (secrets, secret_rows) = (
             output(f"out[{i}]", out[i] if out else None, (count, sizes[i]), np.uint8, gpu)
             for i in range(2)
@@ -97,7 +112,7 @@ class Scheme(Named):
         return self._native.import_key(secret, read_bytes(_key_name(secret), raw))
 
     def _key_rows(self, secret: bool, keys: BatchLike, verdicts: bool = False) -> Rows:
-        size = self.algorithm.secret_key_size
+        size = max(self.algorithm.secret_key_size, self.algorithm.expanded_key_size)
         to_bytes = partial(_key_bytes, algorithm=self.algorithm, verdicts=verdicts)
         return read_batch(_key_name(secret) + "s", keys, size, verdicts=verdicts, to_bytes=to_bytes)
 

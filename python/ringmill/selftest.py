@@ -11,6 +11,7 @@ import numpy as np
 from ringmill._arrays import Array
 from ringmill._cipher import Cipher
 from ringmill._hash import Hash
+from ringmill._kem import Kem
 from ringmill._registry import SIMD_TARGETS, Algorithm, devices
 from ringmill._ring import Ring
 from ringmill._signer import Signer
@@ -80,7 +81,12 @@ def known_answers() -> dict[str, str]:
 
 def check(algorithm: Algorithm, backend: Backend) -> str | None:
     """What went wrong, or None."""
-    checks = {"cipher": _check_cipher, "signer": _check_signer, "hash": _check_hash}
+    checks = {
+        "cipher": _check_cipher,
+        "kem": _check_kem,
+        "signer": _check_signer,
+        "hash": _check_hash,
+    }
     return checks[algorithm.kind](algorithm, backend)
 
 
@@ -108,6 +114,18 @@ def _check_signer(algorithm: Algorithm, backend: Backend) -> str | None:
         True,
     ]:
         return "an altered signature was accepted, or a good one was not"
+    return None
+
+
+def _check_kem(algorithm: Algorithm, backend: Backend) -> str | None:
+    kem, case = Kem(algorithm.name, backend.device, simd=backend.simd), Case.of(algorithm)
+    publics, secrets = kem.keygen_batch(seeds=case.seeds)
+    shareds, ciphertexts = map(np.asarray, kem.encapsulate_batch(publics, coins=case.coins))
+    if not np.array_equal(kem.decapsulate_batch(secrets, ciphertexts), shareds):
+        return "the two sides do not agree"
+    others = kem.decapsulate_batch(secrets, ciphertexts[::-1])
+    if not _is_known(algorithm, publics, secrets, shareds, ciphertexts, others):
+        return "keys, ciphertexts or secrets differ from the known answer"
     return None
 
 

@@ -20,6 +20,10 @@ struct Sizes {
   static Sizes exactly(uint64_t size) { return {size, size, 1}; }
   bool allow(uint64_t size) const { return least <= size && size <= most && size % unit == 0; }
   uint64_t least, most, unit;
+
+  // A size that points to a known mistake, and what to say of it.
+  uint64_t telling = kBadSize;
+  const char* hint = "";
 };
 
 // A buffer as a batch of one.

@@ -12,6 +12,13 @@ Name name_of_keys(KeyKind kind) {
   return {name_of(kind), kind == KeyKind::public_key ? "public_keys" : "secret_keys"};
 }
 
+// Of the algorithms that have the operation; null for all that have keys.
+const char* kind_for(Operation operation) {
+  if (operation == Operation::keygen) return nullptr;
+  if (operation == Operation::sign || operation == Operation::verify) return "signer";
+  return operation == Operation::encrypt || operation == Operation::decrypt ? "cipher" : "kem";
+}
+
 }  // namespace
 
 Call::Call(const ringmill_scheme* scheme, Operation operation, Shape shape,
@@ -20,13 +27,9 @@ Call::Call(const ringmill_scheme* scheme, Operation operation, Shape shape,
                   options),
       scheme_(*scheme),
       algorithm_(scheme->keyed()),
-      signer_(dynamic_cast<const SignerAlgorithm*>(&algorithm_)),
       operation_(operation) {
-  const bool signs = operation == Operation::sign || operation == Operation::verify;
-  if (operation != Operation::keygen && signs != (signer_ != nullptr)) {
-    fail(Fault::input, "scheme: ", sizes().name, " is a ", sizes().kind, ", not a ",
-         signs ? "signer" : "cipher");
-  }
+  if (const char* kind = kind_for(operation); kind && std::strcmp(kind, sizes().kind) != 0)
+    fail(Fault::input, "scheme: ", sizes().name, " is a ", sizes().kind, ", not a ", kind);
   tolerant_ = operation == Operation::verify || (operation == Operation::decrypt && single_);
 }
 
@@ -88,24 +91,28 @@ std::string Call::flaw_of_key_at(uint64_t item) const {
                      fetch(kKeys, item, scratch, longest_key(sizes(), key_kind_)));
 }
 
-int Call::place_signatures() {
+int Call::place() {
+  if (algorithm_.effort(operation_, 0) == 0)
+    return choose_device(home(), batch_.job.count, scheme_.threads);
+
   // On a GPU, nanoseconds for a byte of one message, and a lone item's time over a core's.
   constexpr double kByteOnGpu = 50, kLatency = 10;
   constexpr uint64_t kLanes = 8;
   Job& job = batch_.job;
   const Survey messages = batch_.fit_to_rows(kInput);
-  const double effort = signer_->effort(operation_, messages.mean);
+  const double effort = algorithm_.effort(operation_, messages.mean);
   const int device =
       device_for({.effort = effort,
                   .bytes = item_size() + static_cast<double>(messages.mean),
                   .longest_on_gpu = kByteOnGpu * static_cast<double>(messages.longest) +
-                                    kLatency * signer_->effort(Operation::verify, 0),
+                                    kLatency * algorithm_.effort(Operation::verify, 0),
                   .shares_an_item = operation_ == Operation::sign});
   if (device == kCpu) {
     job.threads = static_cast<uint32_t>(std::max<uint64_t>(scheme_.threads / job.count, 1));
     batch_.size_tasks(effort, kLanes);
   } else {  // so that an interruption waits a second or so at most
-    const auto most = std::max<uint64_t>(static_cast<uint64_t>(1e11 / effort), 1 << 14);
+    const auto most = std::min(std::max<uint64_t>(static_cast<uint64_t>(1e11 / effort), 1 << 14),
+                               algorithm_.largest_chunk());
     batch_.chunk = batch_.chunk != 0 ? std::min(batch_.chunk, most) : most;
   }
   return device;
@@ -114,7 +121,7 @@ int Call::place_signatures() {
 // For one message, where it, its key and its seed are all on the host and in order.
 void Call::use_note(Scratch& scratch) {
   Job& job = batch_.job;
-  const size_t size = signer_->note_size();
+  const size_t size = algorithm_.note_size();
   if (size == 0 || job.count != 1 || data_gpu_ >= 0 || !job.has_one_key() ||
       job.columns[kInput][0].size == kBadSize ||
       (job.columns[kRandomness].present &&
@@ -122,19 +129,45 @@ void Call::use_note(Scratch& scratch) {
     return;
   }
   auto* note = scratch.take<uint8_t>(size);
-  signer_->write_note(scheme_.target, job, note);
+  algorithm_.write_note(scheme_.target, job, note);
   job.columns[kInput] = job.columns[kRandomness] = {};
   job.columns[kFourthInput] = Rows::dense(note, size);
   batch_.placements[kFourthInput] = {.secret = true, .limit = size};
   batch_.mapped = table_ != nullptr;  // a raw key is read too often for that
 }
 
+void Call::spend_keys() const {
+  const Job& job = batch_.job;
+  if (!job.is_table(kKeys)) {
+    const bool is_one = table_ != nullptr || batch_.placements[kKeys].shared;
+    if (is_one && first_index_ + job.count > 1) refuse_second_use("secret_key", sizes());
+    if (table_ != nullptr && !table_->spend(0)) refuse_second_use("secret_key", sizes());
+    return;
+  }
+  Rows index = job.columns[kKeyIndex];
+  std::vector<uint64_t> copy;
+  if (batch_.placements[kKeyIndex].on_device) {
+    const uint64_t size = (job.count - 1) * index.stride + index.width;
+    copy.resize(ceil_div(size, sizeof(uint64_t)));
+    const gpu::UseDevice use(data_gpu_);
+    gpu::finish(batch_.after);
+    gpu::copy_now(copy.data(), index.data, size, data_gpu_);
+    index.data = reinterpret_cast<uint8_t*>(copy.data());
+  }
+  const auto number = [&](uint64_t item) { return read_integer(index[item].data, index.width); };
+  for (uint64_t item = 0; item < job.count; ++item) {
+    if (table_->spend(number(item))) continue;
+    for (uint64_t earlier = 0; earlier < item; ++earlier) table_->refund(number(earlier));
+    refuse_second_use(concat("key_index", at(item)), sizes());
+  }
+}
+
 void Call::execute() {
   Job& job = batch_.job;
   if (job.count == 0) return;
   check_overlaps();
-  const int device =
-      signer_ ? place_signatures() : choose_device(home(), job.count, scheme_.threads);
+  const int device = place();
+  if (spends_keys_) spend_keys();
   std::optional<Scratch> scratch;  // an open one would keep a CPU kernel's from growing
   const uint64_t failed = guarded([&] {
     if (table_ != nullptr) {
@@ -143,7 +176,8 @@ void Call::execute() {
         job.columns[kKeys] = {
             .present = true, .data = table_->on_host().data, .width = table_->on_host()[0].size};
     }
-    if (!judges() && !job.columns[kRandomness].present) draw_seed(job.seed);
+    if (!judges() && operation_ != Operation::decapsulate && !job.columns[kRandomness].present)
+      draw_seed(job.seed);
     if (device != kCpu && operation_ == Operation::sign) use_note(scratch.emplace());
     if (table_ != nullptr && device == kCpu) job.expanded_keys = table_->expanded(scheme_.target);
     if (table_ != nullptr && device != kCpu) {
@@ -164,6 +198,18 @@ void Call::explain(uint64_t item) const {
   if (operation_ == Operation::verify)
     fail(Fault::rejected, name(kSecondInput), at(item),
          ": it is not valid for this key and message");
+  try {
+    blame(item);
+  } catch (Error& error) {
+    const bool is_kem =
+        operation_ == Operation::encapsulate || operation_ == Operation::decapsulate;
+    if (is_kem && error.fault == Fault::input && batch_.job.columns[kVerdicts].present)
+      error.fault = Fault::rejected;
+    throw;
+  }
+}
+
+void Call::blame(uint64_t item) const {
   blame_sizes({kInput, kRandomness}, item);
   const Job& job = batch_.job;
   if (job.is_table(kKeys)) {

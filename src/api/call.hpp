@@ -16,6 +16,9 @@ class Call final : public ByteColumns {
 
   void keys(KeyKind kind, const ringmill_batch_keys* keys);
 
+  // Makes `execute` refuse a second use of a single-use key.
+  void refuse_reuse() { spends_keys_ = sizes().single_use; }
+
   // Throws if any item failed.
   void execute();
 
@@ -23,7 +26,8 @@ class Call final : public ByteColumns {
   bool judges() const {
     return operation_ == Operation::decrypt || operation_ == Operation::verify;
   }
-  int place_signatures();
+  int place();
+  void spend_keys() const;
   void use_note(Scratch& scratch);
   void use_table(const ringmill_keys& table, const ringmill_batch* index);
   void use_raw_keys(const ringmill_batch* rows);
@@ -31,13 +35,14 @@ class Call final : public ByteColumns {
 
   // Kernels report only which item failed first. The host looks at that item again to say why.
   [[noreturn]] void explain(uint64_t item) const;
+  [[noreturn]] void blame(uint64_t item) const;
 
   const ringmill_scheme& scheme_;
   const KeyedAlgorithm& algorithm_;
-  const SignerAlgorithm* const signer_;
   const Operation operation_;
   const ringmill_keys* table_ = nullptr;
   KeyKind key_kind_ = KeyKind::public_key;
+  bool spends_keys_ = false;
 };
 
 }  // namespace ringmill

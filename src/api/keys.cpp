@@ -36,6 +36,31 @@ ringmill_keys* import_keys(const ringmill_scheme& scheme, KeyKind kind, const Ro
   return keys.release();
 }
 
+void export_key(uint8_t* raw, size_t capacity, size_t* raw_size, const ringmill_keys* keys,
+                uint64_t index, bool expanded) {
+  size_t& size = require(raw_size, "raw_size");
+  if (index >= require(keys, "keys").count) {
+    fail(Fault::input, "index: got ", index, ", the table has ", keys->count, " keys");
+  }
+  const KeyedAlgorithm& algorithm = keys->algorithm;
+  const Row key = keys->on_host()[index];
+  const bool grows = expanded && keys->kind == KeyKind::secret_key &&
+                     key.size < algorithm.description.expanded_key_size;
+  const size_t needed = grows ? algorithm.description.expanded_key_size : key.size;
+  if (raw != nullptr && capacity < needed) {
+    fail(Fault::input, "raw: got room for ", capacity, " bytes, the key has ", needed);
+  }
+  if (raw != nullptr && grows) {
+    const SecretBuffer form(algorithm.expanded_size(keys->kind));
+    algorithm.expand_key(choose_target(), keys->kind, form.data(), key);
+    std::memcpy(raw, form.data(), needed);
+    wipe_stack();
+  } else if (raw != nullptr) {
+    std::memcpy(raw, key.data, needed);
+  }
+  size = needed;
+}
+
 }  // namespace
 
 const char* ringmill::name_of(KeyKind kind) {
@@ -56,7 +81,23 @@ std::string ringmill::flaw_of_key(const ringmill_scheme& scheme, KeyKind kind, R
       return concat(flaw, " (it is a key for ", other.info.name, ")");
     }
   }
+  // The sets of these families differ in the size of their keys, which have no header.
+  const Description& own = scheme.sizes();
+  for (const Entry& other : registry()) {
+    const Description& d = other.algorithm.description;
+    if ((own.shared_secret_size != 0 || own.expanded_key_size != 0) &&
+        std::strcmp(d.family, own.family) == 0 && key.size == longest_key(d, kind) &&
+        key.size != longest_key(own, kind)) {
+      return concat(flaw, " (", key.size, " is the size for ", d.name, ")");
+    }
+  }
   return flaw;
+}
+
+void ringmill::refuse_second_use(const std::string& name, const Description& sizes) {
+  fail(Fault::input, name, ": this would use a ", sizes.name,
+       " key more than once, and chosen ciphertexts reveal a reused one; make a key for each "
+       "exchange, or use ML-KEM (allow_reuse overrides this, for study)");
 }
 
 ringmill_keys::ringmill_keys(const KeyedAlgorithm& algorithm, KeyKind kind, uint64_t count)
@@ -64,7 +105,16 @@ ringmill_keys::ringmill_keys(const KeyedAlgorithm& algorithm, KeyKind kind, uint
       kind(kind),
       count(count),
       stride_(longest_key(algorithm.description, kind)),
-      bytes_(table_size(count, stride_)) {}
+      bytes_(table_size(count, stride_)),
+      spent_(algorithm.description.single_use && kind == KeyKind::secret_key ? count : 0) {}
+
+bool ringmill_keys::spend(uint64_t index) const {
+  return index >= spent_.size() || !spent_[index].exchange(true);
+}
+
+void ringmill_keys::refund(uint64_t index) const {
+  if (index < spent_.size()) spent_[index] = false;
+}
 
 uint8_t* ringmill_keys::put(uint64_t index, uint64_t size) {
   store(bytes_.data() + index * sizeof(uint32_t), static_cast<uint32_t>(size));
@@ -97,7 +147,7 @@ Rows ringmill_keys::on_gpu(int gpu) const {
 }
 
 const uint8_t* ringmill_keys::expanded_on_gpu(Target target, int gpu) const {
-  const uint8_t* form = algorithm.description.signature_size != 0 ? expanded(target) : nullptr;
+  const uint8_t* form = algorithm.shares_expanded_keys() ? expanded(target) : nullptr;
   if (form == nullptr) return nullptr;
   return expanded_copies_[gpu]
       .get([&] { return upload(form, count * algorithm.expanded_size(kind), gpu); })
@@ -105,9 +155,8 @@ const uint8_t* ringmill_keys::expanded_on_gpu(Target target, int gpu) const {
 }
 
 const uint8_t* ringmill_keys::expanded(Target target) const {
-  constexpr size_t kMaxExpanded = 32 << 20;
   const size_t size = algorithm.expanded_size(kind);
-  if (size == 0 || count > kMaxExpanded / size) return nullptr;
+  if (size == 0 || count > algorithm.largest_expanded_table() / size) return nullptr;
   const auto expand = [&] {
     auto form = std::make_unique<SecretBuffer>(count * size);
     for (uint64_t i = 0; i < count; ++i) {
@@ -144,17 +193,27 @@ uint64_t ringmill_keys_count(const ringmill_keys* keys) { return keys ? keys->co
 
 ringmill_status ringmill_keys_export(uint8_t* raw, size_t capacity, size_t* raw_size,
                                      const ringmill_keys* keys, uint64_t index) {
+  return guard([&] { export_key(raw, capacity, raw_size, keys, index, false); });
+}
+
+ringmill_status ringmill_keys_export_expanded(uint8_t* raw, size_t capacity, size_t* raw_size,
+                                              const ringmill_keys* keys, uint64_t index) {
+  return guard([&] { export_key(raw, capacity, raw_size, keys, index, true); });
+}
+
+ringmill_status ringmill_keys_spend(const ringmill_keys* const* keys, size_t count) {
   return guard([&] {
-    size_t& size = require(raw_size, "raw_size");
-    if (index >= require(keys, "keys").count) {
-      fail(Fault::input, "index: got ", index, ", the table has ", keys->count, " keys");
+    if (count != 0) require(keys, "keys");
+    for (size_t i = 0; i < count; ++i) {
+      for (uint64_t k = 0; k < ringmill_keys_count(keys[i]); ++k) {
+        if (keys[i]->spend(k)) continue;
+        for (size_t earlier = 0; earlier <= i; ++earlier) {
+          for (uint64_t e = 0; e < (earlier == i ? k : ringmill_keys_count(keys[earlier])); ++e)
+            keys[earlier]->refund(e);
+        }
+        refuse_second_use(concat("secret_keys[", i, "]"), keys[i]->algorithm.description);
+      }
     }
-    const Row key = keys->on_host()[index];
-    if (raw != nullptr && capacity < key.size) {
-      fail(Fault::input, "raw: got room for ", capacity, " bytes, the key has ", key.size);
-    }
-    if (raw != nullptr) std::memcpy(raw, key.data, key.size);
-    size = key.size;
   });
 }
 

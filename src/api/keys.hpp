@@ -22,6 +22,10 @@ struct ringmill_keys {
   // Null also for an algorithm whose GPU kernels expand keys themselves.
   const uint8_t* expanded_on_gpu(ringmill::Target target, int gpu) const;
 
+  // Marks a single-use key, and says whether it was unmarked. Any other number counts as unmarked.
+  bool spend(uint64_t index) const;
+  void refund(uint64_t index) const;
+
   const ringmill::KeyedAlgorithm& algorithm;
   const ringmill::KeyKind kind;
   const uint64_t count;
@@ -32,6 +36,7 @@ struct ringmill_keys {
 
   const uint64_t stride_;
   ringmill::SecretBuffer bytes_;  // a uint32_t size for each key, then the keys
+  mutable std::vector<std::atomic<bool>> spent_;
   ringmill::Once<ringmill::SecretBuffer> expanded_[ringmill::kTargets];
   ringmill::Once<ringmill::gpu::Buffer> copies_[ringmill::gpu::kMaxDevices];
   ringmill::Once<ringmill::gpu::Buffer> expanded_copies_[ringmill::gpu::kMaxDevices];
@@ -45,5 +50,7 @@ uint64_t longest_key(const Description& sizes, KeyKind kind);
 // What is wrong with a key for this scheme, or nothing. It names the set that the key is really
 // for.
 std::string flaw_of_key(const ringmill_scheme& scheme, KeyKind kind, Row key);
+
+[[noreturn]] void refuse_second_use(const std::string& name, const Description& sizes);
 
 }  // namespace ringmill

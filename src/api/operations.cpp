@@ -13,13 +13,19 @@ void finish(Call& call, const ringmill_batch* ok) {
   call.execute();
 }
 
+// An output's usual size, unless the caller has made room for its other form.
+uint64_t form_of(const ringmill_batch* rows, uint64_t usual, uint64_t other) {
+  const bool readable = rows != nullptr && rows->struct_size == sizeof *rows;
+  return readable && other != 0 && rows->row_size == other ? other : usual;
+}
+
 void keygen(Call&& call, const ringmill_batch* public_keys, const ringmill_batch* secret_keys,
             const ringmill_batch* ok, const ringmill_batch* seeds) {
   const Description& d = call.sizes();
   call.output(kOutput, {"public_key", "public_keys"}, public_keys, d.public_key_size,
               Secrecy::open);
-  call.output(kSecondOutput, {"secret_key", "secret_keys"}, secret_keys, d.secret_key_size,
-              Secrecy::secret);
+  call.output(kSecondOutput, {"secret_key", "secret_keys"}, secret_keys,
+              form_of(secret_keys, d.secret_key_size, d.expanded_key_size), Secrecy::secret);
   if (seeds != nullptr) {
     call.input(kRandomness, {"seed", "seeds"}, seeds, Sizes::exactly(d.seed_size), Secrecy::secret);
   }
@@ -52,6 +58,45 @@ void decrypt(Call&& call, const ringmill_batch* messages, const ringmill_batch* 
   call.output(kOutput, {"message", "messages"}, messages, d.max_message_size, Secrecy::secret);
   call.output(kSecondOutput, {"message_size", "lengths"}, lengths, sizeof(uint32_t),
               Secrecy::secret);
+  finish(call, ok);
+}
+
+void shared_output(Call& call, Column column, const ringmill_batch* shareds) {
+  const Description& d = call.sizes();
+  call.output(column, {"shared", "shareds"}, shareds,
+              form_of(shareds, d.shared_secret_size, d.raw_secret_size), Secrecy::secret);
+}
+
+void encapsulate(Call&& call, const ringmill_batch* ciphertexts, const ringmill_batch* shareds,
+                 const ringmill_batch* ok, const ringmill_batch_keys* keys,
+                 const ringmill_batch* coins) {
+  const Description& d = call.sizes();
+  call.output(kOutput, {"ciphertext", "ciphertexts"}, ciphertexts, d.ciphertext_size,
+              Secrecy::open);
+  shared_output(call, kSecondOutput, shareds);
+  call.keys(KeyKind::public_key, keys);
+  if (coins != nullptr) {
+    call.input(kRandomness, {"coins", "coins"}, coins, Sizes::exactly(d.coins_size),
+               Secrecy::secret);
+  }
+  finish(call, ok);
+}
+
+void decapsulate(Call&& call, const ringmill_batch* shareds, const ringmill_batch* ok,
+                 const ringmill_batch_keys* keys, const ringmill_batch* ciphertexts,
+                 ringmill_reuse reuse) {
+  const Description& d = call.sizes();
+  if (reuse != RINGMILL_REFUSE_REUSE && reuse != RINGMILL_ALLOW_REUSE)
+    fail(Fault::input, "reuse: expected RINGMILL_REFUSE_REUSE or RINGMILL_ALLOW_REUSE");
+  Sizes sizes = Sizes::exactly(d.ciphertext_size);
+  sizes.telling = d.shared_secret_size;
+  sizes.hint =
+      " (that is the size of a shared secret: was the pair from encapsulate unpacked in the wrong "
+      "order? In Python it is shared, ciphertext)";
+  call.input(kInput, {"ciphertext", "ciphertexts"}, ciphertexts, sizes, Secrecy::open);
+  call.keys(KeyKind::secret_key, keys);
+  shared_output(call, kOutput, shareds);
+  if (reuse == RINGMILL_REFUSE_REUSE) call.refuse_reuse();
   finish(call, ok);
 }
 
@@ -175,6 +220,53 @@ ringmill_status ringmill_decrypt(const ringmill_scheme* scheme, uint8_t* message
   });
   if (status != RINGMILL_BAD_INPUT) *message_size = length;
   return status;
+}
+
+ringmill_status ringmill_encapsulate(const ringmill_scheme* scheme, uint8_t* ciphertext,
+                                     size_t ciphertext_size, uint8_t* shared, size_t shared_size,
+                                     const ringmill_keys* public_key, const uint8_t* coins,
+                                     size_t coins_size) {
+  return guard([&] {
+    const ringmill_batch_keys keys = one_key(public_key, "public_key");
+    encapsulate({scheme, Operation::encapsulate, Shape::single},
+                One(ciphertext, ciphertext_size).required(), One(shared, shared_size).required(),
+                nullptr, &keys, One(coins, coins_size).optional());
+  });
+}
+
+ringmill_status ringmill_decapsulate(const ringmill_scheme* scheme, uint8_t* shared,
+                                     size_t shared_size, const ringmill_keys* secret_key,
+                                     const uint8_t* ciphertext, size_t ciphertext_size,
+                                     ringmill_reuse reuse) {
+  return guard([&] {
+    const ringmill_batch_keys keys = one_key(secret_key, "secret_key");
+    decapsulate({scheme, Operation::decapsulate, Shape::single},
+                One(shared, shared_size).required(), nullptr, &keys,
+                One(ciphertext, ciphertext_size).required(), reuse);
+  });
+}
+
+ringmill_status ringmill_encapsulate_batch(const ringmill_scheme* scheme,
+                                           const ringmill_batch* ciphertexts,
+                                           const ringmill_batch* shareds, const ringmill_batch* ok,
+                                           const ringmill_batch_keys* public_keys,
+                                           const ringmill_batch* coins,
+                                           const ringmill_options* options) {
+  return guard([&] {
+    encapsulate({scheme, Operation::encapsulate, Shape::batch, options}, ciphertexts, shareds, ok,
+                public_keys, coins);
+  });
+}
+
+ringmill_status ringmill_decapsulate_batch(const ringmill_scheme* scheme,
+                                           const ringmill_batch* shareds, const ringmill_batch* ok,
+                                           const ringmill_batch_keys* secret_keys,
+                                           const ringmill_batch* ciphertexts, ringmill_reuse reuse,
+                                           const ringmill_options* options) {
+  return guard([&] {
+    decapsulate({scheme, Operation::decapsulate, Shape::batch, options}, shareds, ok, secret_keys,
+                ciphertexts, reuse);
+  });
 }
 
 ringmill_status ringmill_sign(const ringmill_scheme* scheme, uint8_t* signature,

@@ -4,7 +4,10 @@
 #include <numeric>
 
 #include "platform/error.hpp"
+#include "schemes/bcns/family.hpp"
 #include "schemes/glp/family.hpp"
+#include "schemes/ml_kem/family.hpp"
+#include "schemes/newhope/family.hpp"
 #include "schemes/ntru_encrypt/family.hpp"
 #include "schemes/ntru_mls/family.hpp"
 #include "schemes/swifftx/family.hpp"
@@ -18,14 +21,34 @@ struct Registry {
     swifftx::add_algorithms(algorithms);
     ntru_mls::add_algorithms(algorithms);
     glp::add_algorithms(algorithms);
+    ml_kem::add_algorithms(algorithms);
+    newhope::add_algorithms(algorithms);
+    bcns::add_algorithms(algorithms);
 
     for (const auto& algorithm : algorithms) {
       const Description& d = algorithm->description;
-      entries.push_back(
-          {*algorithm,
-           {d.name, d.family, d.kind, d.status, d.caution, d.security_bits, d.public_key_size,
-            d.secret_key_size, d.ciphertext_size, d.max_message_size, d.seed_size, d.coins_size,
-            d.digest_size, d.block_size, d.salt_size, d.state_size, d.signature_size}});
+      entries.push_back({*algorithm,
+                         {d.name,
+                          d.family,
+                          d.kind,
+                          d.status,
+                          d.caution,
+                          d.security_bits,
+                          d.public_key_size,
+                          d.secret_key_size,
+                          d.ciphertext_size,
+                          d.max_message_size,
+                          d.seed_size,
+                          d.coins_size,
+                          d.digest_size,
+                          d.block_size,
+                          d.salt_size,
+                          d.state_size,
+                          d.signature_size,
+                          d.shared_secret_size,
+                          d.raw_secret_size,
+                          d.expanded_key_size,
+                          d.single_use}});
     }
   }
 

@@ -63,15 +63,20 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     const Description& d = s.sizes();
     const uint64_t longest_item = uint64_t{d.max_secret_key_size} + d.public_key_size +
                                   d.seed_size + d.ciphertext_size + d.digest_size +
-                                  d.signature_size + 2 * d.state_size +
+                                  d.signature_size + 2 * d.state_size + d.shared_secret_size +
+                                  d.raw_secret_size + d.coins_size +
                                   std::min<uint64_t>(d.max_message_size, Staging::kMaxSize) +
                                   uint64_t{d.max_attempts} * d.coins_size + 16 * uint64_t{kColumns};
     const gpu::UseDevice use(gpu);
     s.algorithm().prepare(s.target, gpu);
     size_t workspace = 0;
-    for (const Operation operation : {Operation::keygen, Operation::sign, Operation::verify})
+    const bool is_kem = d.shared_secret_size != 0;
+    for (const Operation operation :
+         {Operation::keygen, is_kem ? Operation::encapsulate : Operation::sign,
+          is_kem ? Operation::decapsulate : Operation::verify}) {
       workspace = std::max(workspace, s.algorithm().workspace_size(
                                           operation, std::min<uint64_t>(count, 1 << 20), gpu));
+    }
     reserve_staging(gpu, count, longest_item, workspace);
     if (keys != nullptr) keys->on_gpu(gpu), keys->expanded_on_gpu(s.target, gpu);
   });

@@ -9,6 +9,9 @@ namespace ringmill::block {
 
 constexpr int kMaxThreads = 512;  // 128 registers each; with 80, spills undo the extra warps
 
+// For each slot of the pipeline.
+constexpr size_t kMaxWorkspace = 256 << 20;
+
 RINGMILL_DEVICE int thread() { return threadIdx.x; }
 RINGMILL_DEVICE int size() { return blockDim.x; }
 RINGMILL_DEVICE uint32_t index() { return blockIdx.x; }

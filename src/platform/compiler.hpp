@@ -16,7 +16,8 @@ static_assert(std::endian::native == std::endian::little, "ringmill needs a litt
 #endif
 
 // RINGMILL_UNROLL unrolls the next loop whole, so that its arrays can live in registers.
-// RINGMILL_ROLLED keeps it a loop.
+// RINGMILL_ROLLED keeps it a loop. RINGMILL_UNROLL_FEW is for a polynomial's words, which on the
+// CPU may be too many to unroll.
 #if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
 #define RINGMILL_UNROLL _Pragma("unroll")
 #define RINGMILL_ROLLED _Pragma("unroll 1")
@@ -26,4 +27,12 @@ static_assert(std::endian::native == std::endian::little, "ringmill needs a litt
 #else
 #define RINGMILL_UNROLL _Pragma("GCC unroll 128")
 #define RINGMILL_ROLLED
+#endif
+
+#ifdef __CUDACC__
+#define RINGMILL_UNROLL_FEW RINGMILL_UNROLL
+#elif defined(__AVX512BW__)
+#define RINGMILL_UNROLL_FEW _Pragma("GCC unroll 8")
+#else
+#define RINGMILL_UNROLL_FEW _Pragma("GCC unroll 2")
 #endif

@@ -40,6 +40,7 @@ using I16 = int16_t __attribute__((vector_size(kVectorBytes)));
 using U16 = uint16_t __attribute__((vector_size(kVectorBytes)));
 using I32 = int32_t __attribute__((vector_size(kVectorBytes)));
 using U32 = uint32_t __attribute__((vector_size(kVectorBytes)));
+using I64 = int64_t __attribute__((vector_size(kVectorBytes)));
 using U64 = uint64_t __attribute__((vector_size(kVectorBytes)));
 using F64 = double __attribute__((vector_size(kVectorBytes)));
 using HalfU16 = uint16_t __attribute__((vector_size(kVectorBytes / 2)));
@@ -47,7 +48,7 @@ using HalfU16 = uint16_t __attribute__((vector_size(kVectorBytes / 2)));
 template <class V>
 using Lane = std::remove_cvref_t<decltype(V{}[0])>;
 template <class V>
-constexpr int kLanesOf = kVectorBytes / sizeof(Lane<V>);
+constexpr int kLanesOf = sizeof(V) / sizeof(Lane<V>);
 
 template <class V>
 RINGMILL_INLINE V splat(uint64_t value) {
@@ -100,10 +101,12 @@ RINGMILL_INLINE void weave(V& x, V& y) {
     y = V((a >> 16) | (b & 0xffff0000));
 #endif
   } else {
-    constexpr int kRun = Bytes / 8;
-    constexpr auto kEven = [](int i) { return i & kRun ? kLanes64 + i - kRun : i; };
-    constexpr auto kOdd = [](int i) { return i & kRun ? kLanes64 + i : i + kRun; };
-    const U64 a = U64(x), b = U64(y);
+    using As =
+        std::conditional_t<Bytes == 4, U32, std::conditional_t<sizeof(Lane<V>) == 8, V, U64>>;
+    constexpr int kAll = kLanesOf<As>, kRun = Bytes / sizeof(Lane<As>);
+    constexpr auto kEven = [](int i) { return i & kRun ? kAll + i - kRun : i; };
+    constexpr auto kOdd = [](int i) { return i & kRun ? kAll + i : i + kRun; };
+    const As a = As(x), b = As(y);
     x = V(shuffle<kEven>(a, b));
     y = V(shuffle<kOdd>(a, b));
   }
@@ -179,6 +182,14 @@ RINGMILL_INLINE I16 mul_high(I16 a, I16 b) {
 #endif
 }
 
+RINGMILL_INLINE U16 mul_high(U16 a, U16 b) {
+#ifdef RINGMILL_X86
+  return U16(RINGMILL_X86(mulhi_epu16, a, b));
+#else
+  return U16(mul_high(I16(a), I16(b))) + U16(I16(a) >> 15 & I16(b)) + U16(I16(b) >> 15 & I16(a));
+#endif
+}
+
 // The whole products of the even lanes.
 RINGMILL_INLINE U64 mul_even(U32 a, U32 b) {
 #ifdef RINGMILL_X86
@@ -186,6 +197,28 @@ RINGMILL_INLINE U64 mul_even(U32 a, U32 b) {
 #else
   return (U64(a) & UINT32_MAX) * (U64(b) & UINT32_MAX);
 #endif
+}
+
+RINGMILL_INLINE I64 mul_even(I32 a, I32 b) {
+#if RINGMILL_VECTOR_BYTES > 16
+  return I64(RINGMILL_X86(mul_epi32, a, b));
+#else
+  const U32 excess = U32(a >> 31 & b) + U32(b >> 31 & a);
+  return I64(mul_even(U32(a), U32(b)) - (U64(excess) << 32));
+#endif
+}
+
+// The odd lanes in the even places, and the upper halves of two such sets of products.
+RINGMILL_INLINE I32 odd_lanes(I32 x) {
+  return shuffle<[](int i) { return i | 1; }>(x, x);
+}
+RINGMILL_INLINE I32 upper_halves(I64 even, I64 odd) {
+  return shuffle<[](int i) { return i % 2 * kLanes32 + (i | 1); }>(I32(even), I32(odd));
+}
+
+RINGMILL_INLINE I32 mul_low(I32 a, I32 b) { return I32(U32(a) * U32(b)); }
+RINGMILL_INLINE I32 mul_high(I32 a, I32 b) {
+  return upper_halves(mul_even(a, b), mul_even(odd_lanes(a), odd_lanes(b)));
 }
 
 // a[2i] b[2i] + a[2i + 1] b[2i + 1], in full.

@@ -9,6 +9,7 @@
 
 #define RINGMILL_DEVICE __device__ __forceinline__
 #define RINGMILL_DEVICE_CALL static __device__ __noinline__
+#define RINGMILL_DEVICE_TABLE static __device__ constexpr
 
 namespace ringmill::warp {
 

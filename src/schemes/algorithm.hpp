@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/error.hpp"
 #include "platform/gpu.hpp"
 #include "platform/job.hpp"
 #include "platform/target.hpp"
@@ -12,17 +13,33 @@
 namespace ringmill {
 
 // The columns of a Job that each operation uses, besides the verdicts:
-//             kKeys   kRandomness  kInput      kSecondInput  kThirdInput  kOutput     kSecondOutput
-//   keygen    -       seed         -           -             -            public key  secret key
-//   encrypt   public  coins        message     -             -            ciphertext  -
-//   decrypt   secret  -            ciphertext  -             -            message     its length
-//   sign      secret  seed         message     -             -            signature   its attempts
-//   verify    public  -            message     signature     -            -           -
-//   absorb    -       -            message     state         -            new state   -
-//   digest    -       -            message     state         unused bits  digest      -
-// A length is a uint32_t, as is the optional count of attempts. The unused bits of a message's last
-// byte are optional, a count in a byte. A hash of single blocks has neither states nor unused bits.
-enum class Operation { keygen, encrypt, decrypt, sign, verify, absorb, digest };
+//                 kKeys   kRandomness  kInput      kSecondInput  kOutput     kSecondOutput
+//   keygen        -       seed         -           -             public key  secret key
+//   encrypt       public  coins        message     -             ciphertext  -
+//   decrypt       secret  -            ciphertext  -             message     its length
+//   encapsulate   public  coins        -           -             ciphertext  shared secret
+//   decapsulate   secret  -            ciphertext  -             the secret  -
+//   sign          secret  seed         message     -             signature   its attempts
+//   verify        public  -            message     signature     -           -
+//   absorb        -       -            message     state         new state   -
+//   digest        -       -            message     state         digest      -
+// A length is a uint32_t, as is the optional count of attempts. An output's width picks its form,
+// where it has two. kThirdInput is optional: for `digest`, a count in a byte of the unused bits of
+// a message's last byte. A hash of single blocks has neither states nor unused bits. The two
+// expansions are a family's own business.
+enum class Operation {
+  keygen,
+  encrypt,
+  decrypt,
+  encapsulate,
+  decapsulate,
+  sign,
+  verify,
+  absorb,
+  digest,
+  expand_public,
+  expand_secret
+};
 
 enum class KeyKind { public_key, secret_key };
 
@@ -30,7 +47,7 @@ enum class KeyKind { public_key, secret_key };
 struct Description {
   const char* name;
   const char* family;
-  const char* kind;    // "cipher", "signer" or "hash"
+  const char* kind;    // "cipher", "kem", "signer" or "hash"
   const char* status;  // "standard", "legacy" or "research"
   const char* caution;
   uint32_t security_bits = 0;  // as claimed in the literature
@@ -48,6 +65,10 @@ struct Description {
   uint32_t state_size = 0;
   uint32_t signature_size = 0;
   bool deterministic = false;  // whether it signs so by default
+  uint32_t shared_secret_size = 0;
+  uint32_t raw_secret_size = 0;    // before it is hashed, where that is on offer
+  uint32_t expanded_key_size = 0;  // of a secret key that is usually kept as its seed
+  bool single_use = false;         // whether a secret key may decapsulate only once
 };
 
 class Algorithm {
@@ -87,7 +108,7 @@ class KeyedAlgorithm : public Algorithm {
   using Algorithm::Algorithm;
 
   // Whether a key's header names this algorithm, however malformed the rest is.
-  virtual bool claims(Row key) const = 0;
+  virtual bool claims(Row /*key*/) const { return false; }
 
   // What is wrong with a key, or nothing. CT: shows whether the key is well formed.
   virtual std::string check_key(Target target, KeyKind kind, Row key) const = 0;
@@ -102,20 +123,40 @@ class KeyedAlgorithm : public Algorithm {
 
   // Why an item with well-formed arguments can still fail.
   virtual const char* unlucky(Operation operation) const = 0;
-};
 
-// Its expanded keys are the same on every target, and its GPU kernels read them too.
-class SignerAlgorithm : public KeyedAlgorithm {
- public:
-  using KeyedAlgorithm::KeyedAlgorithm;
+  // Whether expanded keys are the same on every target, and GPU kernels read them too.
+  virtual bool shares_expanded_keys() const { return false; }
 
-  // The nanoseconds that a core takes over an item.
-  virtual double effort(Operation operation, uint64_t message_size) const = 0;
+  // Past these bytes, expanding each key of a table as it is used does better.
+  virtual size_t largest_expanded_table() const { return 32 << 20; }
+
+  // The nanoseconds that a core takes over an item. Zero leaves the device to a rule of thumb.
+  virtual double effort(Operation /*operation*/, uint64_t /*message_size*/) const { return 0; }
+
+  // Of the chunks that go through a GPU.
+  virtual uint64_t largest_chunk() const { return ~uint64_t{0}; }
 
   // One thread of a GPU hashes slowly. So for a lone message to sign, the host may write a note of
   // its hashes, which the GPU gets as kFourthInput in place of the message and the seed.
   virtual size_t note_size() const { return 0; }
   virtual void write_note(Target /*target*/, const Job& /*job*/, uint8_t* /*note*/) const {}
+
+ protected:
+  // What is wrong with the size of a key that has no header, or nothing.
+  std::string misfit(KeyKind kind, Row key) const {
+    const Description& d = description;
+    const bool is_public = key.size == d.public_key_size;
+    const bool is_secret = key.size == d.secret_key_size || key.size == d.max_secret_key_size;
+    if (kind == KeyKind::public_key ? is_public : is_secret) return "";
+    return concat("got ", key.size, " bytes, ", d.name, " needs ",
+                  kind == KeyKind::public_key ? concat(d.public_key_size)
+                  : d.expanded_key_size == 0
+                      ? concat(d.secret_key_size)
+                      : concat(d.secret_key_size, " or ", d.expanded_key_size),
+                  is_public   ? " (that is the size of its public keys)"
+                  : is_secret ? " (that is the size of its secret keys)"
+                              : "");
+  }
 };
 
 }  // namespace ringmill

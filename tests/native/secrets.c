@@ -6,7 +6,7 @@
 #include "check.h"
 #include "ringmill.h"
 
-enum { COUNT = 2, ROOM = 4096 };
+enum { COUNT = 2, ROOM = 8192 };
 
 static uint8_t seeds[COUNT][ROOM], coins[COUNT][ROOM], messages[COUNT][ROOM], publics[COUNT][ROOM],
     secrets[COUNT][ROOM], ciphertexts[COUNT][ROOM], opened[COUNT][ROOM];
@@ -44,6 +44,32 @@ static void exercise(const ringmill_algorithm* a, const char* target) {
   ringmill_scheme_close(scheme);
 }
 
+/* Seeds and coins are secret, and all of a secret key. One ciphertext is altered. */
+static void exercise_kem(const ringmill_algorithm* a, const char* target) {
+  const ringmill_config config = {sizeof config, "cpu", target, 1, 0};
+  ringmill_scheme* scheme = NULL;
+  const ringmill_batch seed = rows(seeds, a->seed_size), salt = rows(coins, a->coins_size),
+                       public_key = rows(publics, a->public_key_size),
+                       ciphertext = rows(ciphertexts, a->ciphertext_size),
+                       shared = rows(opened, a->shared_secret_size);
+  CHECK(!ringmill_scheme_open(&scheme, a->name, &config));
+  for (int expanded = 0; expanded <= (a->expanded_key_size != 0); ++expanded) {
+    const ringmill_batch secret_key =
+        rows(secrets, expanded ? a->expanded_key_size : a->secret_key_size);
+    const ringmill_batch_keys to = {sizeof to, NULL, NULL, &public_key},
+                              with = {sizeof with, NULL, NULL, &secret_key};
+    CHECK(!ringmill_keygen_batch(scheme, &public_key, &secret_key, NULL, &seed, NULL));
+    VALGRIND_MAKE_MEM_DEFINED(publics, sizeof publics);
+    VALGRIND_MAKE_MEM_UNDEFINED(secrets, sizeof secrets);
+    CHECK(!ringmill_encapsulate_batch(scheme, &ciphertext, &shared, NULL, &to, &salt, NULL));
+    VALGRIND_MAKE_MEM_DEFINED(ciphertexts, sizeof ciphertexts);
+    ciphertexts[1][0] ^= 1;
+    CHECK(!ringmill_decapsulate_batch(scheme, &shared, NULL, &with, &ciphertext,
+                                      RINGMILL_REFUSE_REUSE, NULL));
+  }
+  ringmill_scheme_close(scheme);
+}
+
 /* Seeds, coins and so the keys are secret. The slowest sets differ from these only in their sizes.
  */
 static void exercise_signer(const ringmill_algorithm* a, const char* target) {
@@ -55,7 +81,7 @@ static void exercise_signer(const ringmill_algorithm* a, const char* target) {
                        secret_key = rows(secrets, a->secret_key_size),
                        out = rows(ciphertexts, a->signature_size);
   const ringmill_batch_keys with = {sizeof with, NULL, NULL, &secret_key};
-  if (a->public_key_size > ROOM ||
+  if (a->public_key_size > ROOM / 2 ||
       (strncmp(a->name, "mls-2015", 8) == 0 && a->signature_size != 831))
     return;
   CHECK(!ringmill_scheme_open(&scheme, a->name, &config));
@@ -136,7 +162,10 @@ int main(int argc, char** argv) {
   VALGRIND_MAKE_MEM_UNDEFINED(messages, sizeof messages);
   for (size_t i = 0; ringmill_algorithm_at(i) != NULL; ++i) {
     const ringmill_algorithm* a = ringmill_algorithm_at(i);
-    (a->digest_size ? exercise_hash : a->signature_size ? exercise_signer : exercise)(a, argv[1]);
+    (a->digest_size          ? exercise_hash
+     : a->shared_secret_size ? exercise_kem
+     : a->signature_size     ? exercise_signer
+                             : exercise)(a, argv[1]);
   }
   exercise_ring(107, 2048, RINGMILL_CYCLIC, argv[1]);
   exercise_ring(128, 49201153, RINGMILL_NEGACYCLIC, argv[1]);

@@ -62,7 +62,7 @@ def plot(measurements: Sequence[Measurement], path: Path) -> None:
         axes.bar_label(bars, [_rate(rate) for rate in rows.values()], padding=3, fontsize=8)
     labels = [
         f"{m.algorithm} {m.operation}{f' by {m.method}' * (m.method != '-')}, batch {m.batch}"
-        f"{', a key per item' * (m.keys == 'per item')}"
+        f"{', a key per item' * (m.keys == 'per item')}{', as seeds' * (m.keys == 'seed')}"
         for m in measurements
     ]
     axes.set_yticks(range(len(labels)), labels, fontsize=8)

@@ -28,7 +28,7 @@ class Measurement:
     implementation: str  # "ringmill", or a peer
     algorithm: str
     operation: str
-    keys: str  # "one" or "per item"; "-" where there are none
+    keys: str  # "one", "per item" or "seed"; "-" where there are none
     device: str
     hardware: str  # the vector target, or the GPU's model
     threads: int

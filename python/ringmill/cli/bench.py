@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 
 import ringmill
-from ringmill.bench import cipher, hash, report, ring, signer
+from ringmill.bench import cipher, hash, kem, report, ring, signer
 from ringmill.bench.harness import plans_for
 from ringmill.bench.libntru import Libntru
 from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory
@@ -24,7 +24,12 @@ from ringmill.cli.common import (
     print_json,
 )
 
-_MEASURES = {"cipher": cipher.measure, "signer": signer.measure, "hash": hash.measure}
+_MEASURES = {
+    "cipher": cipher.measure,
+    "kem": kem.measure,
+    "signer": signer.measure,
+    "hash": hash.measure,
+}
 
 
 def _check_plot(path: Path) -> None:

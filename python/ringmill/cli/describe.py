@@ -15,6 +15,12 @@ _SIZES = {
         "ciphertext": "ciphertext_size",
         "message": "max_message_size",
     },
+    "kem": {
+        "public": "public_key_size",
+        "secret": "secret_key_size",
+        "expanded": "expanded_key_size",
+        "ciphertext": "ciphertext_size",
+    },
     "signer": {
         "public": "public_key_size",
         "secret": "secret_key_size",

@@ -1,12 +1,8 @@
 // A team, in the sense of methods/team.hpp, of one thread and its vector lanes.
 #pragma once
 
+#include "platform/backend.hpp"
 #include "platform/ct.hpp"
-#include "platform/simd.hpp"
-
-#define RINGMILL_TEAM RINGMILL_INLINE
-#define RINGMILL_TEAM_CALL [[gnu::noinline, gnu::flatten, maybe_unused]] static
-#define RINGMILL_TEAM_STAGE RINGMILL_TEAM_CALL
 
 namespace ringmill::RINGMILL_TARGET::rings {
 

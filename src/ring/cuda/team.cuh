@@ -2,14 +2,7 @@
 // where that is large enough, and global memory otherwise. cpu/team.hpp documents each function.
 #pragma once
 
-#include "platform/bits.hpp"
-#include "platform/block.cuh"
-
-#define RINGMILL_TARGET cuda
-#define RINGMILL_TEAM RINGMILL_DEVICE
-#define RINGMILL_TEAM_CALL [[maybe_unused]] RINGMILL_DEVICE_CALL
-// Behind a call, the compiler no longer sees which values all threads share.
-#define RINGMILL_TEAM_STAGE static RINGMILL_DEVICE
+#include "platform/backend.hpp"
 
 namespace ringmill::cuda::rings {
 

@@ -11,11 +11,10 @@
 //   team::sync()               what makes the work before it visible to the work after it;
 //   team::fetch, team::deliver a Word of a caller's row, in and out;
 //   team::with_layout          how a transform's words lie in this memory.
-// A function that a team runs is RINGMILL_TEAM to be inlined, RINGMILL_TEAM_CALL not to be, or
-// RINGMILL_TEAM_STAGE if it is long and hot and has few callers.
 #pragma once
 
-#ifdef RINGMILL_TARGET
+#include "platform/backend.hpp"
+#ifdef RINGMILL_VECTOR_BYTES
 #include "ring/cpu/team.hpp"
 #else
 #include "ring/cuda/team.cuh"

@@ -13,10 +13,10 @@ constexpr uint64_t kLongestMessage = uint64_t{1} << 60;
 // Nanoseconds for each byte that SHA-512 reads, across a core's lanes.
 constexpr double kHashEffort = 0.7;
 
-class CrewSigner : public SignerAlgorithm {
+class CrewSigner : public KeyedAlgorithm {
  public:
   CrewSigner(const Description& description, int n, uint64_t q, bool negacyclic)
-      : SignerAlgorithm(description), ring_(n, q, negacyclic) {}
+      : KeyedAlgorithm(description), ring_(n, q, negacyclic) {}
 
   void launch(Operation operation, const Job& job, gpu::Queue queue) const final {
     kernel(operation, queue.device).launch(job, queue);
@@ -25,6 +25,8 @@ class CrewSigner : public SignerAlgorithm {
   size_t workspace_size(Operation operation, uint64_t count, int device) const final {
     return kernel(operation, device).workspace_size(count);
   }
+
+  bool shares_expanded_keys() const final { return true; }
 
   // An empty job builds the tables.
   void prepare(Target target, int device) const final {
@@ -38,18 +40,6 @@ class CrewSigner : public SignerAlgorithm {
 
  protected:
   virtual const GpuKernel& kernel(Operation operation, int device) const = 0;
-
-  // What is wrong with a key's size, or nothing.
-  std::string misfit(KeyKind kind, Row key) const {
-    const bool secret = kind == KeyKind::secret_key;
-    const uint32_t wanted = secret ? description.secret_key_size : description.public_key_size;
-    const uint32_t other = secret ? description.public_key_size : description.secret_key_size;
-    if (key.size == wanted) return "";
-    return concat("got ", key.size, " bytes, ", description.name, " needs ", wanted,
-                  key.size != other ? ""
-                  : secret          ? " (that is the size of its public keys)"
-                                    : " (that is the size of its secret keys)");
-  }
 
   const ring::Ring ring_;
 };

@@ -43,8 +43,6 @@ class Glp final : public CrewSigner {
  public:
   explicit Glp(const Set& set) : CrewSigner(describe(set), set.n, set.p, true), set_(set) {}
 
-  bool claims(Row /*key*/) const override { return false; }  // its keys have no header
-
   std::string check_key(Target /*target*/, KeyKind kind, Row key) const override {
     const bool secret = kind == KeyKind::secret_key;
     if (std::string flaw = misfit(kind, key); !flaw.empty()) return flaw;

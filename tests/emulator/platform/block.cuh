@@ -9,6 +9,8 @@ namespace ringmill::block {
 
 constexpr int kMaxThreads = 128;  // fewer than on a GPU, so that small rings take several rounds
 
+constexpr size_t kMaxWorkspace = 2 << 20;
+
 int thread();
 int size();
 inline uint32_t index() { return warp::index(); }

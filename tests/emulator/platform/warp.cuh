@@ -9,6 +9,7 @@
 
 #define RINGMILL_DEVICE inline
 #define RINGMILL_DEVICE_CALL static inline
+#define RINGMILL_DEVICE_TABLE static constexpr
 
 namespace ringmill::warp {
 

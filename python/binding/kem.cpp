@@ -1,0 +1,83 @@
+// Key encapsulation.
+#include <nanobind/stl/pair.h>
+
+#include <vector>
+
+#include "calls.hpp"
+
+namespace {
+
+ringmill_reuse reuse_of(bool allowed) {
+  return allowed ? RINGMILL_ALLOW_REUSE : RINGMILL_REFUSE_REUSE;
+}
+
+std::pair<nb::bytes, nb::bytes> encapsulate(const Scheme& scheme, const Keys& key,
+                                            size_t shared_size, const MaybeBytes& coins) {
+  const size_t size = ringmill_scheme_algorithm(scheme.get())->ciphertext_size;
+  const auto shared = blank(shared_size), ciphertext = blank(size);
+  const uint8_t* seed = data_of(coins);
+  const size_t seed_size = size_of(coins);
+  check(without_gil([&] {
+    return ringmill_encapsulate(scheme.get(), ciphertext.second, size, shared.second, shared_size,
+                                key.get(), seed, seed_size);
+  }));
+  return {shared.first, ciphertext.first};
+}
+
+nb::bytes decapsulate(const Scheme& scheme, const Keys& key, size_t shared_size, nb::handle data,
+                      bool allow_reuse) {
+  const Lent ciphertext(data);
+  const auto shared = blank(shared_size);
+  check(without_gil([&] {
+    return ringmill_decapsulate(scheme.get(), shared.second, shared_size, key.get(),
+                                ciphertext.data(), ciphertext.size(), reuse_of(allow_reuse));
+  }));
+  return shared.first;
+}
+
+// Only a call with `ok` rejects, and that has the verdicts.
+void check_masked(ringmill_status status) {
+  if (status != RINGMILL_REJECTED) check(status);
+}
+
+void encapsulate_batch(const Scheme& scheme, const Keys* table, uint64_t first,
+                       const MaybeBatch& key_rows, const Batch& shareds, const Batch& ciphertexts,
+                       const MaybeBatch& ok, const MaybeBatch& coins) {
+  const ringmill_batch_keys keys = keys_of(table, key_rows);
+  check_masked(interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_encapsulate_batch(scheme.get(), &ciphertexts, &shareds, pointer_to(ok), &keys,
+                                      pointer_to(coins), options);
+  }));
+}
+
+void decapsulate_batch(const Scheme& scheme, const Keys* table, bool allow_reuse, uint64_t first,
+                       const MaybeBatch& key_rows, const Batch& shareds, const MaybeBatch& ok,
+                       const Batch& ciphertexts) {
+  const ringmill_batch_keys keys = keys_of(table, key_rows);
+  check_masked(interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_decapsulate_batch(scheme.get(), &shareds, pointer_to(ok), &keys, &ciphertexts,
+                                      reuse_of(allow_reuse), options);
+  }));
+}
+
+void spend(const nb::list& keys) {
+  std::vector<const ringmill_keys*> handles;
+  handles.reserve(keys.size());
+  for (const nb::handle key : keys)
+    handles.push_back(key.is_none() ? nullptr : nb::cast<const Keys&>(key).get());
+  check(ringmill_keys_spend(handles.data(), handles.size()));
+}
+
+}  // namespace
+
+void bind_kem(nb::module_& m, nb::class_<Scheme>& scheme) {
+  const auto any = [] { return nb::arg(); };
+  const auto maybe = [] { return nb::arg().none(); };
+  m.def("spend", spend);
+  scheme.def("encapsulate", encapsulate, any(), any(), maybe())
+      .def("decapsulate", decapsulate)
+      .def("encapsulate_batch", encapsulate_batch, maybe(), any(), maybe(), any(), any(), maybe(),
+           maybe())
+      .def("decapsulate_batch", decapsulate_batch, maybe(), any(), any(), maybe(), any(), maybe(),
+           any());
+}

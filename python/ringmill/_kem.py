@@ -1,0 +1,181 @@
+"""Key encapsulation."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, Literal, NamedTuple, NoReturn
+
+import numpy as np
+
+from ringmill import _batches, _native
+from ringmill._arguments import BytesLike, flag, output, read_batch, read_buffer, read_bytes
+from ringmill._arrays import Array, whole_number
+from ringmill._batches import BatchLike, Rows
+from ringmill._errors import InputError, wrong_type
+from ringmill._keys import PublicKey, SecretKey
+from ringmill._masked import masked, refuse_truth
+from ringmill._scheme import KeysLike, Scheme
+
+
+class Encapsulation(NamedTuple):
+    shared: bytes
+    ciphertext: bytes
+
+    def __repr__(self) -> str:
+        return f"<Encapsulation with a ciphertext of {len(self.ciphertext)} bytes>"
+
+
+class Encapsulations(NamedTuple):
+    """Two (count, size) uint8 arrays."""
+
+    shareds: Array
+    ciphertexts: Array
+
+    @property
+    def ok(self) -> Array | None:
+        """With errors="mask", a bool for each item."""
+        return getattr(self.shareds, "ok", None)
+
+    def __bool__(self) -> NoReturn:
+        refuse_truth()
+
+    def __repr__(self) -> str:
+        return f"<Encapsulations of {len(self.ciphertexts)} items>"
+
+
+def _masks(errors: object) -> bool:
+    if not isinstance(errors, str) or errors not in ("raise", "mask"):
+        raise InputError(f"errors: got {errors!r}, expected 'raise' or 'mask'")
+    return errors == "mask"
+
+
+def _verdicts(wanted: bool, count: int, beside: Rows) -> tuple[Array | None, Rows | None]:
+    return output("ok", None, (count,), np.bool_, beside.gpu) if wanted else (None, None)
+
+
+class Kem(Scheme):
+    """Agrees on a 32-byte secret with the holder of a key: `Kem("ML-KEM-768")`.
+
+    Batches are as for Cipher. An item with a wrong size or a malformed key raises, unless `errors`
+    is "mask": then its rows are zero and the result has `.ok`. `coins` fixes the randomness, for
+    tests. `raw` gives BCNS's 128-byte key in place of its hash.
+    """
+
+    _kind = "kem"
+
+    def encapsulate(
+        self,
+        public_key: PublicKey | BytesLike,
+        *,
+        coins: BytesLike | None = None,
+        raw: bool = False,
+    ) -> Encapsulation:
+        """The shared secret to keep, and then the ciphertext to send."""
+        return Encapsulation(
+            *self._native.encapsulate(
+                self._one_key(False, public_key),
+                self._shared_size(raw),
+                None if coins is None else read_bytes("coins", coins),
+            )
+        )
+
+    def decapsulate(
+        self,
+        secret_key: SecretKey | BytesLike,
+        ciphertext: BytesLike,
+        *,
+        raw: bool = False,
+        allow_reuse: bool = False,
+    ) -> bytes:
+        """The shared secret. An altered ciphertext is no error, but gives another secret.
+
+        A key object of an algorithm that is `single_use` refuses a second call, unless
+        `allow_reuse` is set.
+        """
+        return self._native.decapsulate(
+            self._one_key(True, secret_key),
+            self._shared_size(raw),
+            read_buffer("ciphertext", ciphertext),
+            allow_reuse is not False and flag("allow_reuse", allow_reuse),
+        )
+
+    def encapsulate_batch(
+        self,
+        public_keys: KeysLike,
+        count: int | None = None,
+        *,
+        key_index: Any = None,
+        coins: BatchLike | None = None,
+        errors: Literal["raise", "mask"] = "raise",
+        raw: bool = False,
+        out: tuple[Any, Any] | None = None,
+    ) -> Encapsulations:
+        """One item for each key, or `count` of them for one key."""
+        sizes, masks = self.algorithm, _masks(errors)
+        table, key_rows = self._batch_keys(False, public_keys, key_index, verdicts=masks)
+        coin_rows = None if coins is None else read_batch("coins", coins, sizes.coins_size)
+        counts = [count, *(rows.count for rows in (key_rows, coin_rows) if rows is not None)]
+        if (known := next((each for each in counts if each is not None), None)) is None:
+            raise InputError("count: one public key needs count=, the number of items to make")
+        count = whole_number("count", known)
+        _batches.check_counts(count, "items", key_rows, coin_rows)
+        if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
+            raise wrong_type("out", out, "a pair of arrays, for shared secrets and ciphertexts")
+
+        given, gpu = (None, None) if out is None else out, _batches.gpu_of(key_rows, coin_rows)
+        shape = count, self._shared_size(raw)
+        shareds, shared_rows = output("out[0]", given[0], shape, np.uint8, gpu)
+        ciphertexts, rows = output(
+            "out[1]", given[1], (count, sizes.ciphertext_size), np.uint8, gpu
+        )
+        ok, ok_rows = _verdicts(masks, count, shared_rows)
+        call = partial(self._native.encapsulate_batch, table)
+        _batches.run(call, count, key_rows, shared_rows, rows, ok_rows, coin_rows)
+        return Encapsulations(masked(shareds, ok), ciphertexts)
+
+    def decapsulate_batch(
+        self,
+        secret_keys: KeysLike,
+        ciphertexts: BatchLike,
+        *,
+        key_index: Any = None,
+        errors: Literal["raise", "mask"] = "raise",
+        raw: bool = False,
+        allow_reuse: bool = False,
+        out: Any = None,
+    ) -> Any:
+        """A (count, 32) uint8 array."""
+        sizes, masks = self.algorithm, _masks(errors)
+        rows = read_batch("ciphertexts", ciphertexts, sizes.ciphertext_size, verdicts=masks)
+        table, key_rows = self._batch_keys(True, secret_keys, key_index, verdicts=masks)
+        count = rows.count or 0
+        _batches.check_counts(count, "ciphertexts", key_rows)
+
+        shape = count, self._shared_size(raw)
+        shareds, shared_rows = output("out", out, shape, np.uint8, _batches.gpu_of(rows, key_rows))
+        ok, ok_rows = _verdicts(masks, count, shared_rows)
+        if not flag("allow_reuse", allow_reuse) and sizes.single_use:
+            self._spend_listed(secret_keys, key_index)
+        call = partial(self._native.decapsulate_batch, table, bool(allow_reuse))
+        _batches.run(call, count, key_rows, shared_rows, ok_rows, rows)
+        return masked(shareds, ok)
+
+    def _shared_size(self, raw: bool) -> int:
+        if raw is False or not flag("raw", raw):
+            return self.algorithm.shared_secret_size
+        if not self.algorithm.raw_secret_size:
+            raise InputError(f"raw: {self.name} has no raw key; only bcns has one")
+        return self.algorithm.raw_secret_size
+
+    def _spend_listed(self, keys: KeysLike, key_index: Any) -> None:
+        """Key objects in a list reach the library as copies, which it cannot mark."""
+        if isinstance(keys, Sequence) or (isinstance(keys, np.ndarray) and keys.dtype == object):
+            own = [
+                key._keys if isinstance(key, SecretKey) and key.algorithm == self.name else None
+                for key in keys
+            ]
+            if key_index is not None and any(own):
+                raise InputError(
+                    f"key_index: {self.name} keys are for one use; give a key for each item, "
+                    "or a table from secret_keys()"
+                )
+            _native.spend(own)

@@ -1,0 +1,91 @@
+"""The measurements of a Kem. Each checks what its last timed call wrote.
+
+A key per item is a raw one, checked and expanded within the time. Where secret keys have two forms,
+batches make and take the expanded one, as other libraries do, and "seed" is the other.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ringmill import Kem
+from ringmill._arrays import Array
+from ringmill.bench.harness import Bench, Plan, on_host
+from ringmill.bench.timing import Measurement, Memory, verify
+
+
+class KemBench(Bench):
+    def __init__(self, kem: Kem, plan: Plan) -> None:
+        super().__init__(kem.name, kem.simd, plan)
+        self.kem, self.referee = kem, Kem(kem.name, "cpu", simd="portable")
+
+    def singles(self) -> Iterator[Measurement]:
+        kem = self.kem
+        last: dict[str, Any] = {}
+        keygen = self.time("keygen", "-", 1, lambda: last.update(pair=kem.keygen()))
+        public, secret = last["pair"]
+        send = self.time("encapsulate", "one", 1, lambda: last.update(sent=kem.encapsulate(public)))
+        shared, ciphertext = last["sent"]
+        decapsulate = partial(kem.decapsulate, secret, ciphertext, allow_reuse=True)
+        receive = self.time("decapsulate", "one", 1, lambda: last.update(got=decapsulate()))
+        verify(
+            last["got"] == shared == self.referee.decapsulate(secret.to_bytes(), ciphertext),
+            "single calls",
+        )
+        yield from (keygen, send, receive)
+
+    def batches(self, batch: int) -> Iterator[Measurement]:
+        kem, sizes = self.kem, self.kem.algorithm
+        publics = self.empty((batch, sizes.public_key_size))
+        sent = (
+            self.empty((batch, sizes.shared_secret_size)),
+            self.empty((batch, sizes.ciphertext_size)),
+        )
+        results = []
+        if not sizes.single_use:
+            results += self._round_trip("one", *kem.keygen(), sent)
+        forms = {"per item": sizes.secret_key_size}
+        if sizes.expanded_key_size:
+            forms = {"per item": sizes.expanded_key_size, "seed": sizes.secret_key_size}
+        for keys, size in forms.items():
+            pairs = publics, self.empty((batch, size))
+            keygen = partial(kem.keygen_batch, batch, expanded=keys != "seed", out=pairs)
+            results.append(self.time("keygen", keys if keys == "seed" else "-", batch, keygen))
+            results += list(self._round_trip(keys, *pairs, sent))[keys == "seed" :]
+        yield from results
+
+    def _round_trip(
+        self, keys: str, public: Any, secret: Any, sent: tuple[Array, Array]
+    ) -> Iterator[Measurement]:
+        kem, (shareds, ciphertexts) = self.kem, sent
+        batch, received = len(shareds), self.empty(shareds.shape)
+        yield self.time(
+            "encapsulate", keys, batch, lambda: kem.encapsulate_batch(public, batch, out=sent)
+        )
+        yield self.time(
+            "decapsulate",
+            keys,
+            batch,
+            lambda: kem.decapsulate_batch(secret, ciphertexts, out=received),
+        )
+        sample = min(batch, 64)
+        refereed = self.referee.decapsulate_batch(
+            secret if keys == "one" else on_host(secret, sample), on_host(ciphertexts, sample)
+        )
+        verify(np.array_equal(on_host(shareds), on_host(received)), "the two sides do not agree")
+        verify(np.array_equal(refereed, on_host(shareds, sample)), "the portable code disagrees")
+
+
+def measure(name: str, plans: list[Plan]) -> Iterator[Measurement]:
+    """Single calls, then a batch for each plan."""
+    for i, plan in enumerate(plans):
+        bench = KemBench(Kem(name, plan.device, threads=plan.threads), plan)
+        if i == 0 and plan.memory == Memory.HOST:
+            yield from bench.singles()
+        large = plan.device.memory >= 64 << 30 and name != "bcns"
+        gpu_batch = 1 << 20 if large else 1 << 17
+        yield from bench.batches(
+            plan.batch or (gpu_batch if plan.device.is_gpu else 1024 * plan.threads)
+        )

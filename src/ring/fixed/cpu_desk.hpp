@@ -1,0 +1,131 @@
+// Desks and sums, in the sense of poly.hpp, on the CPU.
+#pragma once
+
+#include "ring/fixed/cpu_transform.hpp"
+
+namespace ringmill::RINGMILL_TARGET::polys {
+
+template <class F>
+using Ahead = Forward<F, Arithmetic<F>>;
+
+// A spectrum, and if it has pairs, the same with the second of each times its twist.
+template <class F>
+struct Slot {
+  Poly<F> forms[1 + F::leaf_log];
+};
+
+// The even and the odd coefficients, in lanes of twice the width.
+template <class F>
+class Sum {
+ public:
+  using A = Arithmetic<F>;
+  using W = Word<F>;
+  static constexpr int kRadixLog = 8 * sizeof(Lane<W>);
+  static constexpr int64_t kRadix = F::power(2, kRadixLog);
+  static constexpr int64_t kLoose =
+      (F::kMostWeight * Ahead<F>::kGrowth.bound >> kRadixLog) + F::q / 2 + 2;
+  static constexpr int64_t kBound = 2 * kLoose > A::kLimit ? A::reduce_bound(kLoose) : kLoose;
+  static_assert(kLoose <= A::kLimit);
+
+  using Back = Inverse<F, A, kBound, kRadix>;
+
+  RINGMILL_INLINE Sum() {
+    RINGMILL_UNROLL_FEW
+    for (int i = 0; i < kWords<F>; ++i) even_[i] = odd_[i] = Wide{};
+  }
+
+  RINGMILL_INLINE void add(const Poly<F>& a, const Slot<F>* slot) {
+    RINGMILL_UNROLL_FEW
+    for (int i = 0; i < kWords<F>; ++i) {
+      const W x = a.words[i], y = slot->forms[0].words[i];
+      if constexpr (!kShort<F>) {
+        even_[i] += mul_even(x, y), odd_[i] += mul_even(odd_lanes(x), odd_lanes(y));
+      } else if constexpr (F::leaf_log == 0) {
+        even_[i] += dot_pairs(x, W(U32(y) & 0xffff));
+        odd_[i] += dot_pairs(x, W(U32(y) & 0xffff0000));
+      } else {
+        even_[i] += dot_pairs(x, slot->forms[1].words[i]);
+        odd_[i] += dot_pairs(x, W(rotate_left(U32(y), 16)));
+      }
+    }
+  }
+
+  // The sum over kRadix, within kBound.
+  RINGMILL_INLINE Poly<F> scaled() const {
+    Poly<F> x;
+    const W q = all<F>(F::q), q_inverse = all<F>(F::kQInverse);
+    RINGMILL_UNROLL_FEW
+    for (int i = 0; i < kWords<F>; ++i) {
+      if constexpr (kShort<F>) {
+        W low = W(even_[i]), high = W(odd_[i]);
+        weave<2>(low, high);
+        x.words[i] = high - mul_high(mul_low(low, q_inverse), q);
+      } else {
+        const auto cleared = [=](I64 s) { return s - mul_even(W(mul_even(W(s), q_inverse)), q); };
+        x.words[i] = upper_halves(cleared(even_[i]), cleared(odd_[i]));
+      }
+      if constexpr (kBound != kLoose) x.words[i] = A::reduce(x.words[i]);
+    }
+    return x;
+  }
+
+ private:
+  using Wide = std::conditional_t<kShort<F>, I32, I64>;
+  Wide even_[kWords<F>], odd_[kWords<F>];
+};
+
+template <class F>
+class Desk {
+ public:
+  static constexpr uint32_t bytes(int slots) { return slots * sizeof(Slot<F>); }
+
+  RINGMILL_INLINE explicit Desk(uint8_t* memory) : memory(memory) {}
+
+  RINGMILL_INLINE Slot<F>* operator[](int slot) const {
+    return reinterpret_cast<Slot<F>*>(memory) + slot;
+  }
+
+  RINGMILL_INLINE void transform(int slot, const Poly<F>& x) const {
+    Transform<F, Ahead<F>>::run((*this)[slot]->forms[0].words, x.words);
+    twist(slot);
+  }
+
+  RINGMILL_INLINE void keep(int slot, const Poly<F>& spectrum) const {
+    (*this)[slot]->forms[0] = spectrum;
+    twist(slot);
+  }
+
+  RINGMILL_INLINE const Poly<F>& spectrum(int slot) const { return (*this)[slot]->forms[0]; }
+
+  RINGMILL_INLINE Poly<F> forward(Poly<F> x) const {
+    Transform<F, Ahead<F>>::run(x.words, x.words);
+    return x;
+  }
+
+  RINGMILL_INLINE Poly<F> inverse(Poly<F> scaled) const {
+    Transform<F, typename Sum<F>::Back>::run(scaled.words, scaled.words);
+    return scaled;
+  }
+
+  RINGMILL_INLINE Poly<F> reversed(Poly<F> x) const {
+    reverse(x.words);
+    return x;
+  }
+
+  uint8_t* memory;
+
+ private:
+  [[gnu::noinline]] static void reverse(Word<F>* x) { reverse_bits<F>(x); }
+
+  RINGMILL_INLINE void twist(int slot) const {
+    if constexpr (F::leaf_log != 0) {
+      Poly<F>* forms = (*this)[slot]->forms;
+      RINGMILL_UNROLL_FEW
+      for (int i = 0; i < kWords<F>; ++i)
+        forms[1].words[i] =
+            Arithmetic<F>::times(forms[0].words[i], spread<F>(kFactors<F>.twists[i]));
+    }
+  }
+};
+
+}  // namespace ringmill::RINGMILL_TARGET::polys

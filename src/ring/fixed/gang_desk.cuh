@@ -1,0 +1,118 @@
+// Desks and sums, in the sense of poly.hpp, on a GPU. A desk is a tile for each slot and one more.
+#pragma once
+
+#include "ring/fixed/gang_transform.cuh"
+
+namespace ringmill::cuda::polys {
+
+template <class F>
+using Ahead = Forward<F, Arithmetic<F>>;
+
+// Sums that fit 32 bits go into the inverse transform as they are.
+template <class F>
+class Sum {
+ public:
+  using A = Arithmetic<F>;
+  static constexpr int64_t kLargest = F::kMostWeight * Ahead<F>::kGrowth.bound;
+  static constexpr bool kWide = 2 * kLargest > A::kLimit;
+  static constexpr int64_t kRadix = F::power(2, kWide ? 32 : 0);
+  static constexpr int64_t kBound = kWide ? (kLargest >> 32) + F::q / 2 + 2 : kLargest;
+  static_assert(!kWide || F::leaf_log == 0);
+
+  using Back = Inverse<F, A, kBound, kRadix>;
+
+  RINGMILL_DEVICE void add(const Poly<F>& a, Tile<F> slot) {
+    const Poly<F> b = slot.row();
+    RINGMILL_UNROLL
+    for (int i = 0; i < kWords<F>; ++i) {
+      if constexpr (F::leaf_log == 0) {
+        sums_[i] += Wide{a.words[i]} * b.words[i];
+      } else {
+        (i % 2 == 0 ? sums_[i] : squares_[i / 2]) += a.words[i] * b.words[i];
+        sums_[i | 1] += a.words[i] * b.words[i ^ 1];
+      }
+    }
+  }
+
+  RINGMILL_DEVICE Poly<F> scaled() const {
+    Poly<F> x;
+    RINGMILL_UNROLL
+    for (int i = 0; i < kWords<F>; ++i) {
+      const auto low = static_cast<int32_t>(sums_[i]);
+      if constexpr (kWide) {
+        x.words[i] = (sums_[i] + int64_t{mul_low(low, F::kQInverse)} * -F::q) >> 32;
+      } else if (F::leaf_log == 0 || i % 2 == 1) {
+        x.words[i] = low;
+      } else {
+        x.words[i] = low + A::times(squares_[i / 2], kRowFactors<F>.twists[i / 2][Tile<F>::rank()]);
+      }
+    }
+    return x;
+  }
+
+ private:
+  using Wide = std::conditional_t<kWide, int64_t, int32_t>;
+  Wide sums_[kWords<F>] = {};
+  int32_t squares_[kWords<F> / 2] = {};  // the pairs' coefficients of x^2
+};
+
+template <class F>
+class Desk {
+ public:
+  static constexpr uint32_t bytes(int slots) { return (slots + 1) * Tile<F>::kBytes + 64; }
+
+  RINGMILL_DEVICE explicit Desk(uint8_t* memory) : memory(memory) {}
+
+  RINGMILL_DEVICE Tile<F> operator[](int slot) const {
+    return {static_cast<uint32_t>(memory - warp::shared_memory()) + (slot + 1) * Tile<F>::kBytes};
+  }
+
+  RINGMILL_DEVICE void transform(int slot, const Poly<F>& x) const {
+    keep(slot, x);
+    Transform<F, Ahead<F>>::run((*this)[slot]);
+  }
+
+  RINGMILL_DEVICE void keep(int slot, const Poly<F>& spectrum) const {
+    (*this)[slot].set_row(spectrum);
+  }
+
+  RINGMILL_DEVICE Poly<F> spectrum(int slot) const { return (*this)[slot].row(); }
+
+  RINGMILL_DEVICE Poly<F> forward(const Poly<F>& x) const {
+    transform(kSpare, x);
+    return spectrum(kSpare);
+  }
+
+  RINGMILL_DEVICE Poly<F> inverse(const Poly<F>& scaled) const {
+    keep(kSpare, scaled);
+    Transform<F, typename Sum<F>::Back>::run((*this)[kSpare]);
+    return spectrum(kSpare);
+  }
+
+  // A row of the result is a column, with both indices reversed.
+  RINGMILL_DEVICE Poly<F> reversed(Poly<F> x) const {
+    keep(kSpare, x);
+    warp::sync();
+    const int column = reverse<Tile<F>::kThreadsLog>(Tile<F>::rank());
+    RINGMILL_UNROLL
+    for (int i = 0; i < kWords<F>; ++i)
+      x.words[i] = (*this)[kSpare].in_column(column, reverse<Tile<F>::kWordsLog>(i));
+    warp::sync();
+    return x;
+  }
+
+  uint8_t* memory;
+
+ private:
+  static constexpr int kSpare = -1;
+
+  template <int Width>
+  RINGMILL_DEVICE static int reverse(int x) {
+    int result = 0;
+    RINGMILL_UNROLL
+    for (int bit = 0; bit < Width; ++bit) result |= (x >> bit & 1) << (Width - 1 - bit);
+    return result;
+  }
+};
+
+}  // namespace ringmill::cuda::polys

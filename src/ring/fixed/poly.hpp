@@ -1,0 +1,107 @@
+// Polynomials of a ring that is fixed at compile time, as values in the hands of a gang. Schemes
+// are written once over these. CT: leaks nothing.
+//
+// A Poly is an array of signed Words, in natural order or as a spectrum. A Word is a vector on the
+// CPU and one coefficient on a GPU; `Bits` is an unsigned one of 32 bits. Each back end supplies:
+//   all, sign, ones<Width>, mul_low, mul_high    on Words;
+//   Arithmetic<F>::reduce(x)         a residue within 4q / 5, of any Word that a function gives;
+//     times<Value>(x)                a residue within 5q / 4;
+//     compress<D>, decompress<D>     as in FIPS 203; the first takes any value within 5q;
+//   read, write                      as F::Storage, aligned to a cache line;
+//   unpack<F, Width, Period>, pack   as unsigned fields, aligned to 16 bytes. The first repeats the
+//                                    first Period, and may read a cache line too far;
+//   folded<Period>(x)                each coefficient's sum with those a multiple of Period away;
+//   Desk<F>                          memory for spectra in numbered slots:
+//     transform(slot, x), keep(slot, spectrum), spectrum(slot), forward(x), reversed(x), and
+//     inverse(sum.scaled()), which is within 5q / 4. Transforms take values within 5q / 4;
+//   Sum<F>                           add(spectrum, desk[slot]) adds their product.
+// On a GPU, transforms, `reversed` and `folded` are collective.
+#pragma once
+
+#include "platform/backend.hpp"
+#ifdef RINGMILL_VECTOR_BYTES
+#include "ring/fixed/cpu_desk.hpp"
+#include "ring/fixed/cpu_packing.hpp"
+#else
+#include "ring/fixed/gang_desk.cuh"
+#include "ring/fixed/gang_packing.cuh"
+#endif
+
+namespace ringmill::RINGMILL_TARGET::polys {
+
+template <class F>
+using GangOf = Gang<kThreads<F>>;
+
+// f of the operands' Words. They may be of other rings of the same size.
+template <class F, class Function, class... Operands>
+RINGMILL_TEAM Poly<F> map(Function f, const Operands&... operands) {
+  Poly<F> result;
+  RINGMILL_UNROLL_FEW
+  for (int i = 0; i < kWords<F>; ++i) result.words[i] = f(operands.words[i]...);
+  return result;
+}
+
+// The bitwise or of f over this thread's Words. GangOf<F>::any_bits finishes it.
+template <class F, class Function>
+RINGMILL_TEAM Word<F> any_of(Function f, const Poly<F>& x) {
+  Word<F> bits = {};
+  RINGMILL_UNROLL_FEW
+  for (int i = 0; i < kWords<F>; ++i) bits |= f(x.words[i]);
+  return bits;
+}
+
+template <class F>
+RINGMILL_TEAM Poly<F> operator+(const Poly<F>& a, const Poly<F>& b) {
+  return map<F>([](Word<F> x, Word<F> y) { return x + y; }, a, b);
+}
+
+template <class F>
+RINGMILL_TEAM Poly<F> operator-(const Poly<F>& a, const Poly<F>& b) {
+  return map<F>([](Word<F> x, Word<F> y) { return x - y; }, a, b);
+}
+
+template <class F>
+RINGMILL_TEAM Poly<F> reduced(const Poly<F>& a) {
+  return map<F>([](Word<F> x) { return Arithmetic<F>::reduce(x); }, a);
+}
+
+// In [0, q).
+template <class F>
+RINGMILL_TEAM Poly<F> canonical(const Poly<F>& a) {
+  return map<F>([](Word<F> x) { return x + (sign(x) & F::q); }, reduced(a));
+}
+
+// The sum as a spectrum, within 5q / 4.
+template <class F>
+RINGMILL_TEAM Poly<F> spectrum_of(const Sum<F>& sum) {
+  return map<F>([](Word<F> x) { return Arithmetic<F>::template times<Sum<F>::kRadix>(x); },
+                sum.scaled());
+}
+
+template <class F>
+RINGMILL_TEAM Sum<F> product(const Poly<F>& spectrum, Desk<F> desk, int slot) {
+  Sum<F> sum;
+  sum.add(spectrum, desk[slot]);
+  return sum;
+}
+
+// Each coefficient is the ones among Eta bits, less those among the next Eta.
+template <class F, int Eta>
+RINGMILL_TEAM Poly<F> binomial(const uint8_t* bytes) {
+  constexpr auto kSecond = static_cast<typename F::Storage>(((1 << Eta) - 1) << Eta);
+  return map<F>([](Word<F> x) { return ones<2 * Eta>(x ^ kSecond) - Eta; },
+                unpack<F, 2 * Eta>(bytes));
+}
+
+template <int D, class F>
+RINGMILL_TEAM void pack_compressed(uint8_t* bytes, const Poly<F>& a) {
+  pack<D>(bytes, map<F>([](Word<F> x) { return Arithmetic<F>::template compress<D>(x); }, a));
+}
+
+template <class F, int D>
+RINGMILL_TEAM Poly<F> unpack_compressed(const uint8_t* bytes) {
+  return map<F>([](Word<F> y) { return Arithmetic<F>::template decompress<D>(y); },
+                unpack<F, D>(bytes));
+}
+
+}  // namespace ringmill::RINGMILL_TARGET::polys

@@ -1,0 +1,67 @@
+// Products modulo 2^32 - 1, which has no transform. One factor has signed bytes, so over the
+// integers a coefficient is within 2^48, and two primes of 25 bits fix it. CT: leaks nothing.
+#pragma once
+
+#include "platform/ct.hpp"
+#include "ring/fixed/poly.hpp"
+
+namespace ringmill::RINGMILL_TARGET::bcnses {
+
+using namespace polys;
+
+template <int32_t P, int32_t Root>
+using Prime = Field<int32_t, P, 10, 10, Root, 1, INT32_MAX>;
+using F = Prime<33550337, 3037>;  // its Polys also hold residues modulo 2^32 - 1
+using G = Prime<33540097, 6469>;
+using W = Word<F>;
+
+template <class To, class From>
+RINGMILL_TEAM Poly<To> as(const Poly<From>& x) {
+  return map<To>([](W word) { return word; }, x);
+}
+
+// Any word plus a signed one, as a residue below 2^32 - 1. The carry goes round.
+RINGMILL_TEAM Bits add_around(Bits a, W signed_word) {
+  const Bits b = Bits(signed_word + sign(signed_word)), low = a + b;
+  const Bits sum = low + (((a & b) | ((a | b) & ~low)) >> 31);
+  return sum & ~ct::is_zero(~sum);
+}
+
+class Multiplier {
+ public:
+  static constexpr int kSlots = 3;
+
+  RINGMILL_TEAM Multiplier(Desk<F> desk, const Poly<F>& small) : desk_(desk) {
+    desk_.transform(0, small);
+    Desk<G>(desk_.memory).transform(1, as<G>(small));
+  }
+
+  // small times the words at `bytes`, plus a signed `error`.
+  RINGMILL_TEAM Poly<F> times(const uint8_t* bytes, const Poly<F>& error) const {
+    desk_.keep(2, residues<F>(bytes, 0));
+    return map<F>(
+        [](W high, W low, W e) {
+          // The product is low + upper F::q, and 2^32 counts as 1.
+          using A = Arithmetic<G>;
+          const W upper = A::reduce(A::times<kOverFirst>(high - low));
+          const W p = all<F>(F::q);
+          return W(add_around(Bits(mul_low(upper, p)), mul_high(upper, p) + low + e));
+        },
+        residues<G>(bytes, 1), desk_.spectrum(2), error);
+  }
+
+ private:
+  static constexpr int32_t kOverFirst = G::inverse(F::q);
+
+  template <class P>
+  RINGMILL_TEAM Poly<P> residues(const uint8_t* bytes, int slot) const {
+    const Desk<P> desk(desk_.memory);
+    const Poly<P> x = map<P>(
+        [](W word) { return Arithmetic<P>::template times<1>(word - sign(word)); }, read<P>(bytes));
+    return desk.inverse(product(desk.forward(x), desk, slot).scaled());
+  }
+
+  Desk<F> desk_;
+};
+
+}  // namespace ringmill::RINGMILL_TARGET::bcnses

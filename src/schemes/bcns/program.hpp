@@ -1,0 +1,78 @@
+// BCNS as a KEM on a line. docs/kem.md gives its formats. CT: leaks nothing.
+#pragma once
+
+#include "schemes/bcns/steps.hpp"
+
+namespace ringmill::RINGMILL_TARGET::bcnses {
+
+class Program {
+ public:
+  explicit Program(Line& line) : line_(line) {}
+
+  Outputs keygen() {
+    const Outputs keys = {line_.open(kPolySize), line_.secret(kN)};
+    line_.run<F>(Multiplier::kSlots, Generate{keys.first, keys.second, noises(drawn(), 0, 2)});
+    return keys;
+  }
+
+  Key public_key() { return fetched(KeyKind::public_key, kPolySize); }
+  Key secret_key() { return fetched(KeyKind::secret_key, kN); }
+
+  Outputs encapsulate() {
+    const Strip b = public_key().own, ciphertext = line_.open(kCiphertextSize);
+    const Strip key = line_.secret(kKeySize);
+    const Part seed = drawn(), coins = {line_.secret(kN / 4), kN / 4};
+    line_.hash({.out = coins, .function = kShake256, .first = seed, .tag = {2, 5}});
+    line_.run<F>(Multiplier::kSlots, Respond{ciphertext, key, b, noises(seed, 2, 3), coins.strip});
+    return {ciphertext, shared(key, kSecondOutput)};
+  }
+
+  Outputs decapsulate() {
+    const Strip s = secret_key().own, ciphertext = line_.open(kCiphertextSize);
+    const Strip key = line_.secret(kKeySize);
+    line_.fetch(kInput, ciphertext, kCiphertextSize);
+    line_.run<F>(Multiplier::kSlots, Reconcile{key, s, ciphertext});
+    return {shared(key, kOutput)};
+  }
+
+ private:
+  Key fetched(KeyKind kind, uint32_t size) {
+    return line_.keys(kind, [&](const Key& key) { line_.fetch(kKeys, key.own, size); });
+  }
+
+  Part drawn() {
+    const Part seed = {line_.secret(kSymbol), kSymbol};
+    line_.draw(seed.strip, seed.size);
+    return seed;
+  }
+
+  // Polynomials for `count` nonces from `first` on. Their random bytes are large, so they take
+  // turns in one strip.
+  Strip noises(Part seed, int first, int count) {
+    constexpr int kBlocks = kN / kBlockSamples;
+    const Strip blocks = line_.secret(kBlocks * kBlockSize), out = line_.secret(count * F::size);
+    for (int i = 0; i < count; ++i) {
+      line_.hash({.out = {blocks, kBlockSize},
+                  .function = kShake256,
+                  .first = seed,
+                  .tag = {2, static_cast<uint32_t>(first + i), 1, kBlocks, 0, 256}});
+      line_.run<kThreads<F>>(Sample{out + i * F::size, blocks, kN});
+    }
+    return out;
+  }
+
+  // The key's hash, unless the column has room for the raw key.
+  Strip shared(Strip key, Column column) {
+    if (line_.job.columns[column].width != kKeySize)
+      line_.hash({.out = {key, kSymbol}, .function = kShake256, .first = {key, kKeySize}});
+    return key;
+  }
+
+  Line& line_;
+};
+
+inline Outputs run(Line& line, const Recipe& /*recipe*/, Operation operation) {
+  return run_kem(Program(line), operation);
+}
+
+}  // namespace ringmill::RINGMILL_TARGET::bcnses

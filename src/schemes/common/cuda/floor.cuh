@@ -1,0 +1,84 @@
+// Where a line's steps run: each as a kernel, on one stream.
+#pragma once
+
+#include "platform/gang.hpp"
+#include "symmetric/sponge_device.cuh"
+
+namespace ringmill::cuda::lines {
+
+// A warp's share of the block's shared memory. No barrier spans a block, so a warp wipes its own.
+class WarpMemory {
+ public:
+  RINGMILL_DEVICE explicit WarpMemory(uint32_t size)
+      : size_(size), data_(warp::shared_memory() + block::thread() / 32 * size) {}
+
+  // For one of `Threads` threads.
+  template <int Threads>
+  RINGMILL_DEVICE uint8_t* share() const {
+    return data_ + block::thread() % 32 / Threads * (size_ / (32 / Threads));
+  }
+
+  // Collective.
+  RINGMILL_DEVICE void wipe() const {
+    if (size_ == 0) return;
+    warp::sync();
+    Gang<32>::each(size_ / sizeof(warp::Quad),
+                   [this](int i) { reinterpret_cast<warp::Quad*>(data_)[i] = {}; });
+  }
+
+ private:
+  uint32_t size_;
+  uint8_t* data_;
+};
+
+RINGMILL_DEVICE uint32_t thread_number() {
+  return block::index() * block::size() + block::thread();
+}
+
+template <int Threads, class Step>
+struct StepKernel {
+  RINGMILL_DEVICE void operator()() const {
+    const WarpMemory memory(warp_bytes);
+    if (thread_number() / Threads < count) step(thread_number() / Threads, memory.share<Threads>());
+    memory.wipe();
+  }
+
+  Step step;
+  uint32_t count, warp_bytes;
+};
+
+template <class Sieve>
+struct Sift {
+  RINGMILL_DEVICE void operator()(uint32_t number, uint8_t* row) const {
+    sponges::sift(hash, number, sieve, reinterpret_cast<warp::Quad*>(row));
+  }
+
+  sponge::Hash hash;
+  Sieve sieve;
+};
+
+struct Floor {
+  // The items of a warp's two gangs. Every step gets whole pairs.
+  static constexpr uint32_t kPair = 2;
+
+  void hash(uint32_t count, const sponge::Hash& hash) const;
+
+  template <class Sieve>
+  void sift(uint32_t count, const sponge::Hash& hash, Sieve sieve) const {
+    run<1>(count * hash.tag.sponges(), sizeof(warp::Quad) * sponges::kSieveQuads<Sieve>,
+           Sift<Sieve>{hash, sieve}, 1);
+  }
+
+  template <int Threads, class Step>
+  void run(uint32_t count, uint32_t desk_bytes, const Step& step, uint32_t unit = kPair) const {
+    count = round_up(count, unit);
+    const uint32_t warp_bytes = 32 / Threads * desk_bytes;
+    const uint32_t warps = warp_bytes == 0 ? 4 : warp_bytes <= (12 << 10) ? 2 : 1;
+    block::launch(StepKernel<Threads, Step>{step, count, warp_bytes},
+                  ceil_div(count * Threads, 32 * warps), 32 * warps, warps * warp_bytes, stream);
+  }
+
+  gpu::Stream stream;
+};
+
+}  // namespace ringmill::cuda::lines

@@ -1,0 +1,215 @@
+// A line takes a tray of items through a scheme, one step at a time for the whole tray, so that a
+// hash always has many sponges side by side. On the CPU a tray is eight items and a step a loop. On
+// a GPU a tray is tens of thousands and a step a kernel.
+//
+// A scheme's program is host code that lays out strips and orders the steps. It runs once for each
+// tray, and once for no items to measure it, and must take the same strips each time.
+//
+// Steps see only strips, whose rows are aligned and of the right size. An item that has failed goes
+// through them like any other, on whatever its rows hold, and its outputs are dropped.
+#pragma once
+
+#include "platform/gang.hpp"
+#include "ring/fixed/poly.hpp"
+#include "schemes/common/recipe.hpp"
+#include "symmetric/sponge.hpp"
+#ifdef RINGMILL_VECTOR_BYTES
+#include "schemes/common/cpu/floor.hpp"
+#else
+#include "schemes/common/cuda/floor.cuh"
+#endif
+
+namespace ringmill::RINGMILL_TARGET::lines {
+
+using namespace polys;
+using namespace sponge;
+
+// For a step that only moves bytes.
+using Porters = Gang<16>;
+
+// The rows for kOutput and kSecondOutput.
+struct Outputs {
+  Strip first = {}, second = {};
+};
+
+struct Key {
+  Strip own, matrix;
+};
+
+// Which forms a job's raw secret keys have.
+struct Forms {
+  bool seeds, whole;
+  Strip is_seed;  // a word for each item, if there may be both
+};
+
+// The bytes that a program takes for each item.
+struct Appetite {
+  uint32_t open = 0, secret = 0;
+};
+
+struct Tray {
+  uint8_t *open = nullptr, *secret = nullptr;
+  uint32_t capacity = 0;
+  uint64_t first = 0;  // its place in the job
+  uint32_t count = 0;
+  uint64_t* first_failed = nullptr;
+};
+
+// The two kinds of step, as a Floor takes them.
+template <class Step>
+struct Plain {
+  RINGMILL_TEAM void operator()(uint32_t item, uint8_t* /*desk*/) const { step(item); }
+  Step step;
+};
+
+template <class F, class Step>
+struct AtDesk {
+  RINGMILL_TEAM void operator()(uint32_t item, uint8_t* desk) const { step(item, Desk<F>(desk)); }
+  Step step;
+};
+
+class Line {
+ public:
+  using Program = Outputs (*)(Line& line, const Recipe& recipe, Operation operation);
+
+  // Takes one tray through the program.
+  static Appetite work(Program program, const Recipe& recipe, Operation operation, const Job& job,
+                       const Tray& tray, Floor floor);
+
+  // Only the secret ones are wiped.
+  Strip open(uint32_t size) { return take(tray_.open, taken_.open, size); }
+  Strip secret(uint32_t size) { return take(tray_.secret, taken_.secret, size); }
+
+  // Copies in a column, or the raw keys. A row of another size fails its item.
+  void fetch(Column column, Strip to, uint32_t size);
+
+  // The same for secret keys. A seed goes to the end of its row.
+  Forms fetch_secret_keys(Strip to);
+
+  // The caller's seeds or coins, or else SHAKE256(the job's seed || the item's place).
+  void draw(Strip to, uint32_t size);
+
+  // The items' expanded keys. Unless the job has them, expand(key) makes them from the raw ones,
+  // only once if there is only one.
+  template <class Expand>
+  Key keys(KeyKind kind, Expand expand) {
+    const KeyShape& shape = recipe_.shape(kind);
+    if (job.expanded_keys != nullptr) return expanded_keys(shape);
+    Key key = {kind == KeyKind::secret_key ? secret(shape.own) : open(shape.own),
+               open(shape.matrix)};
+    const uint32_t count = count_;
+    if (job.has_one_key()) count_ = tray_.first == 0 && count != 0;
+    expand(key);
+    count_ = count;
+    if (job.has_one_key()) key.own.stride = key.matrix.stride = 0;
+    return key;
+  }
+
+  // An expansion may skip whatever its purpose does not need.
+  bool checks_keys() const {
+    return expands() ? !job.columns[kOutput].present : !job.keys_are_checked();
+  }
+  bool uses_keys() const { return !expands() || job.columns[kOutput].present; }
+
+  void hash(const Hash& hash) {
+    if (count_ != 0) floor_.hash(count_, hash);
+  }
+
+  template <class Sieve>
+  void sift(Sieve sieve, const Hash& hash) {
+    if (count_ != 0) floor_.sift(count_, hash, sieve);
+  }
+
+  // step(item), by a Gang<Threads>.
+  template <int Threads, class Step>
+  void run(const Step& step) {
+    if (count_ != 0) floor_.run<Threads>(count_, 0, Plain<Step>{step});
+  }
+
+  // step(item, desk), by a GangOf<F>.
+  template <class F, class Step>
+  void run(int slots, const Step& step) {
+    if (count_ != 0) floor_.run<kThreads<F>>(count_, Desk<F>::bytes(slots), AtDesk<F, Step>{step});
+  }
+
+  // Overwrites `kept` with `otherwise` unless the two parts are equal. All sizes are multiples of
+  // 16. CT: leaks nothing.
+  void keep_if_same(Part kept, Strip otherwise, Part a, Strip b);
+
+  // Fails the items whose parts differ. CT: shows which those are.
+  void require_same(Part a, Strip b);
+
+  const Job& job;
+  Strip flaws;  // a word for each item, which a step sets to fail it
+
+ private:
+  Line(const Recipe& recipe, Operation operation, const Job& job, const Tray& tray, Floor floor);
+
+  bool expands() const {
+    return operation_ == Operation::expand_public || operation_ == Operation::expand_secret;
+  }
+
+  Strip take(uint8_t* area, uint32_t& taken, uint32_t size) const;
+  Key expanded_keys(const KeyShape& shape) const;
+  void fetch(Column column, Strip to, uint32_t size, uint32_t short_size, Strip is_short);
+
+  const Recipe& recipe_;
+  const Operation operation_;
+  const Tray tray_;
+  Floor floor_;
+  uint32_t count_;
+  Appetite taken_;
+  uint32_t* key_numbers_ = nullptr;
+};
+
+// By a gang whose flag is public.
+RINGMILL_TEAM void fail_if(bool flag, Strip flaws, uint32_t item) {
+  if (flag) flaws.word(item) = 1;
+}
+
+// An expansion's outputs are the two parts of the key.
+inline Outputs parts_of(const Key& key) { return {key.own, key.matrix}; }
+
+template <class Program>
+Outputs run_kem(Program program, Operation operation) {
+  switch (operation) {
+    case Operation::keygen:
+      return program.keygen();
+    case Operation::encapsulate:
+      return program.encapsulate();
+    case Operation::decapsulate:
+      return program.decapsulate();
+    case Operation::expand_public:
+      return parts_of(program.public_key());
+    default:
+      return parts_of(program.secret_key());
+  }
+}
+
+// A family's back end.
+#ifdef RINGMILL_VECTOR_BYTES
+uint64_t run(Line::Program program, const Recipe& recipe, Operation operation, const Job& job);
+
+using Backend = CpuLine;
+template <Line::Program Program>
+constexpr CpuLine kBackend = {[](const Recipe& recipe, Operation operation, const Job& job) {
+  return run(Program, recipe, operation, job);
+}};
+#else
+size_t workspace_size(Line::Program program, const Recipe& recipe, Operation operation,
+                      uint64_t count);
+void launch(Line::Program program, const Recipe& recipe, Operation operation, const Job& job,
+            gpu::Queue queue);
+
+using Backend = GpuLine;
+template <Line::Program Program>
+constexpr GpuLine kBackend = {
+    [](const Recipe& recipe, Operation operation, uint64_t count) {
+      return workspace_size(Program, recipe, operation, count);
+    },
+    [](const Recipe& recipe, Operation operation, const Job& job, gpu::Queue queue) {
+      launch(Program, recipe, operation, job, queue);
+    }};
+#endif
+
+}  // namespace ringmill::RINGMILL_TARGET::lines

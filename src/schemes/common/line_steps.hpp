@@ -1,0 +1,171 @@
+// The steps that every line has, and the functions of Line that order them. Each back end's
+// line.cpp or line.cu includes this once.
+#pragma once
+
+#include "schemes/common/line.hpp"
+
+// NOLINTBEGIN(misc-definitions-in-headers)
+namespace ringmill::RINGMILL_TARGET::lines {
+
+// A tray's count on a GPU is rounded up to fill a warp. The extra items start as failed.
+struct Admit {
+  RINGMILL_TEAM void operator()(uint32_t item) const {
+    bool known = item < job.count;
+    if (numbers != nullptr) {
+      const uint64_t number = known ? job.key_number(item) : 0;
+      known = known && number < job.table_size;
+      numbers[item] = known ? number : 0;
+    }
+    flaws.word(item) = !known;
+  }
+
+  Job job;
+  Strip flaws;
+  uint32_t* numbers;
+};
+
+struct Fetch {
+  RINGMILL_TEAM void operator()(uint32_t item) const {
+    const Row row = item >= job.count ? Row{nullptr, kBadSize}
+                    : column == kKeys ? job.key(item)
+                                      : job.columns[column][item];
+    const bool fits = row.size == size || row.size == short_size;
+    if (fits) Porters::copy(to[item] + size - row.size, row.data, row.size);
+    if (!Porters::leads()) return;
+    if (is_short.present()) is_short.word(item) = fits && row.size != size;
+    fail_if(!fits, flaws, item);
+  }
+
+  Job job;
+  Column column;
+  Strip to, is_short, flaws;
+  uint32_t size, short_size;
+};
+
+struct Number {
+  RINGMILL_TEAM void operator()(uint32_t item) const {
+    auto* words = reinterpret_cast<uint32_t*>(to[item]);
+    RINGMILL_UNROLL
+    for (int i = 0; i < 8; ++i) words[i] = seed.words[i];
+    reinterpret_cast<uint64_t*>(words)[4] = first + item;
+  }
+
+  Seed seed;
+  uint64_t first;
+  Strip to;
+};
+
+struct KeepIfSame {
+  RINGMILL_TEAM void operator()(uint32_t item) const {
+    const ct::Mask same = Porters::same(a.strip[item], b[item], a.size);
+    auto* words = reinterpret_cast<uint32_t*>(kept.strip[item]);
+    const auto* others = reinterpret_cast<const uint32_t*>(otherwise[item]);
+    Porters::each(kept.size / 4, [=](int i) { words[i] = ct::select(same, words[i], others[i]); });
+  }
+
+  Part kept;
+  Strip otherwise;
+  Part a;
+  Strip b;
+};
+
+struct RequireSame {
+  RINGMILL_TEAM void operator()(uint32_t item) const {
+    // The verdict is the caller's to know.
+    const bool same = ct::declassify(Porters::same(a.strip[item], b[item], a.size));
+    fail_if(!same && Porters::leads(), flaws, item);
+  }
+
+  Part a;
+  Strip b, flaws;
+};
+
+struct Deliver {
+  RINGMILL_TEAM void operator()(uint32_t item) const {
+    if (item >= job.count) return;
+    const bool ok = flaws.word(item) == 0;
+    const auto give = [&](const Rows& rows, const Strip& from) {
+      if (!rows.present) return;
+      uint8_t* row = rows.data + item * rows.stride;
+      ok ? Porters::copy(row, from[item], rows.width) : Porters::zero(row, rows.width);
+    };
+    give(job.columns[kOutput], outputs.first);
+    give(job.columns[kSecondOutput], outputs.second);
+    if (!Porters::leads()) return;
+    job.set_verdict(item, ok);
+    if (!ok) Porters::lower(first_failed, first + item);
+  }
+
+  Job job;
+  Outputs outputs;
+  Strip flaws;
+  uint64_t first, *first_failed;
+};
+
+Line::Line(const Recipe& recipe, Operation operation, const Job& job, const Tray& tray, Floor floor)
+    : job(job),
+      recipe_(recipe),
+      operation_(operation),
+      tray_(tray),
+      floor_(floor),
+      count_(tray.count) {
+  flaws = open(sizeof(uint32_t));
+  if (job.expanded_keys != nullptr && job.is_table(kKeys))
+    key_numbers_ = reinterpret_cast<uint32_t*>(open(sizeof(uint32_t)).data);
+}
+
+Appetite Line::work(Program program, const Recipe& recipe, Operation operation, const Job& job,
+                    const Tray& tray, Floor floor) {
+  const Job part = job.slice(tray.first, tray.count);
+  Line line(recipe, operation, part, tray, floor);
+  line.run<1>(Admit{part, line.flaws, line.key_numbers_});
+  const Outputs outputs = program(line, recipe, operation);
+  line.run<16>(Deliver{part, outputs, line.flaws, tray.first, tray.first_failed});
+  return line.taken_;
+}
+
+Strip Line::take(uint8_t* area, uint32_t& taken, uint32_t size) const {
+  const uint32_t stride = round_up<uint32_t>(size, kCacheLine);
+  taken += stride;
+  return {area + size_t{taken - stride} * tray_.capacity, stride};
+}
+
+Key Line::expanded_keys(const KeyShape& shape) const {
+  const Strip own = {const_cast<uint8_t*>(job.expanded_keys),
+                     key_numbers_ != nullptr ? shape.size() : 0, key_numbers_};
+  return {own, own + shape.matrix_at()};
+}
+
+void Line::fetch(Column column, Strip to, uint32_t size, uint32_t short_size, Strip is_short) {
+  run<16>(Fetch{job, column, to, is_short, flaws, size, short_size});
+}
+
+void Line::fetch(Column column, Strip to, uint32_t size) { fetch(column, to, size, size, {}); }
+
+Forms Line::fetch_secret_keys(Strip to) {
+  const uint32_t seed = recipe_.description.secret_key_size;
+  const uint32_t whole = recipe_.description.max_secret_key_size;
+  const Rows& rows = job.columns[kKeys];
+  Forms forms = {seed != whole && (rows.ragged() || rows.width == seed),
+                 seed == whole || rows.ragged() || rows.width != seed,
+                 {}};
+  if (forms.seeds && forms.whole) forms.is_seed = open(sizeof(uint32_t));
+  fetch(kKeys, to, whole, seed, forms.is_seed);
+  return forms;
+}
+
+void Line::draw(Strip to, uint32_t size) {
+  if (job.columns[kRandomness].present) return fetch(kRandomness, to, size);
+  const Part numbered = {secret(sizeof(Seed) + 8), sizeof(Seed) + 8};
+  run<1>(Number{job.seed, job.first, numbered.strip});
+  hash({.out = {to, size}, .function = kShake256, .first = numbered});
+}
+
+void Line::keep_if_same(Part kept, Strip otherwise, Part a, Strip b) {
+  run<16>(KeepIfSame{kept, otherwise, a, b});
+}
+
+void Line::require_same(Part a, Strip b) { run<16>(RequireSame{a, b, flaws}); }
+
+}  // namespace ringmill::RINGMILL_TARGET::lines
+// NOLINTEND(misc-definitions-in-headers)

@@ -1,0 +1,145 @@
+// ML-KEM (FIPS 203) on a line. CT: shows rho, and whether a key passes its check.
+#pragma once
+
+#include "schemes/ml_kem/steps.hpp"
+
+namespace ringmill::RINGMILL_TARGET::ml_kems {
+
+class Program {
+ public:
+  Program(Line& line, const Sizes& sizes) : line_(line), s_(sizes) {}
+
+  // Algorithm 16.
+  Outputs keygen() {
+    const Key key = {line_.secret(s_.secret_key()), line_.open(s_.matrix())};
+    const Strip open = key.own + s_.vector(), spare = line_.secret(2 * kSymbol);
+    const bool whole = line_.job.columns[kSecondOutput].width == s_.secret_key();
+    const Strip seed = whole ? hash_in(open) : spare;
+    line_.draw(seed, 2 * kSymbol);
+    split_seed(open, seed, {});
+    expand_matrix(key.matrix, open);
+    generate(key, {}, whole);
+    if (whole) hash_key(hash_in(open), open);
+    return {open, whole ? key.own : seed};
+  }
+
+  Key public_key() {
+    return line_.keys(KeyKind::public_key, [&](const Key& key) {
+      line_.fetch(kKeys, key.own, s_.public_key());
+      if (line_.checks_keys()) line_.run<kThreads<F>>(CheckModulus{s_.k, key.own, line_.flaws});
+      if (line_.uses_keys())
+        hash_key(hash_in(key.own), key.own), expand_matrix(key.matrix, key.own);
+    });
+  }
+
+  // A seed d || z arrives in the places of the hash and of z, and grows into a whole key there.
+  Key secret_key() {
+    return line_.keys(KeyKind::secret_key, [&](const Key& key) {
+      const Strip open = key.own + s_.vector();
+      const Forms forms = line_.fetch_secret_keys(key.own);
+      if (forms.seeds) split_seed(open, hash_in(open), forms.is_seed);
+      if (line_.uses_keys()) expand_matrix(key.matrix, open);
+      if (forms.seeds) {
+        generate(key, forms.is_seed, true);
+        hash_key(hash_in(open), open, forms.is_seed);
+      }
+      if (forms.whole && line_.checks_keys()) {  // section 7.3
+        const Strip actual = line_.open(kSymbol);
+        hash_key(actual, open);
+        line_.require_same({actual, kSymbol}, hash_in(open));
+      }
+    });
+  }
+
+  // Algorithm 17.
+  Outputs encapsulate() {
+    const Key key = public_key();
+    const Strip message = line_.secret(kSymbol), ciphertext = line_.open(s_.ciphertext());
+    line_.draw(message, kSymbol);
+    return {ciphertext, seal(ciphertext, key.own, key.matrix, message)};
+  }
+
+  // Algorithm 18.
+  Outputs decapsulate() {
+    const Key key = secret_key();
+    const Part ciphertext = {line_.open(s_.ciphertext()), s_.ciphertext()};
+    const Strip message = line_.secret(kSymbol), rejection = line_.secret(kSymbol);
+    const Strip again = line_.secret(s_.ciphertext()), open = key.own + s_.vector();
+    line_.fetch(kInput, ciphertext.strip, ciphertext.size);
+    line_.hash({.out = {rejection, kSymbol},
+                .function = kShake256,
+                .first = {hash_in(open) + kSymbol, kSymbol},
+                .second = ciphertext});
+    line_.run<F>(1, Decrypt{s_, message, key.own, ciphertext.strip});
+    const Strip shared = seal(again, open, key.matrix, message);
+    line_.keep_if_same({shared, kSymbol}, rejection, ciphertext, again);
+    return {shared};
+  }
+
+ private:
+  Strip hash_in(Strip public_key) const { return public_key + s_.public_key(); }
+
+  void hash_key(Strip out, Strip public_key, Strip only = {}) {
+    line_.hash({.out = {out, kSymbol},
+                .function = kSha3_256,
+                .first = {public_key, s_.public_key()},
+                .only = only});
+  }
+
+  // G(d || k). Sigma lands after rho, where the hash will be.
+  void split_seed(Strip public_key, Strip d, Strip only) {
+    line_.hash({.out = {public_key + s_.vector(), 2 * kSymbol},
+                .function = kSha3_512,
+                .first = {d, kSymbol},
+                .tag = {1, static_cast<uint32_t>(s_.k)},
+                .only = only});
+  }
+
+  // Algorithm 7.
+  void expand_matrix(Strip matrix, Strip public_key) {
+    line_.sift(Sieve<uint16_t, 12, 12, kShake128.rate>{F::q},
+               {.out = {matrix, F::size},
+                .function = kShake128,
+                .first = {public_key + s_.vector(), kSymbol},
+                .tag = {.size = 2, .rows = s_.k, .columns = s_.k, .down = 256, .across = 1}});
+  }
+
+  // The PRF, for `count` numbers from `first` on.
+  Strip noises(Strip seed, int first, int count, int eta, Strip only = {}) {
+    const Part out = {line_.secret(64 * eta * count), 64U * eta};
+    line_.hash({.out = out,
+                .function = kShake256,
+                .first = {seed, kSymbol},
+                .tag = {1, static_cast<uint32_t>(first), count},
+                .only = only});
+    return out.strip;
+  }
+
+  void generate(const Key& key, Strip only, bool keeps_s) {
+    const Strip bytes = noises(hash_in(key.own + s_.vector()), 0, 2 * s_.k, s_.eta, only);
+    line_.run<F>(s_.k, Generate{s_, key, bytes, only, keeps_s});
+  }
+
+  // Derives K and r from the message, encrypts it, and gives K.
+  Strip seal(Strip ciphertext, Strip public_key, Strip matrix, Strip message) {
+    const Strip derived = line_.secret(2 * kSymbol), r = derived + kSymbol;
+    line_.hash({.out = {derived, 2 * kSymbol},
+                .function = kSha3_512,
+                .first = {message, kSymbol},
+                .second = {hash_in(public_key), kSymbol}});
+    const bool alike = s_.eta == 2;
+    const Strip y = noises(r, 0, alike ? 2 * s_.k + 1 : s_.k, s_.eta);
+    const Strip errors = alike ? y + 128 * s_.k : noises(r, s_.k, s_.k + 1, 2);
+    line_.run<F>(s_.k, Encrypt{s_, ciphertext, public_key, matrix, message, y, errors});
+    return derived;
+  }
+
+  Line& line_;
+  const Sizes s_;
+};
+
+inline Outputs run(Line& line, const Recipe& recipe, Operation operation) {
+  return run_kem(Program(line, static_cast<const ml_kem::Set&>(recipe).sizes), operation);
+}
+
+}  // namespace ringmill::RINGMILL_TARGET::ml_kems

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "schemes/algorithm.hpp"
+
+namespace ringmill::newhope {
+
+void add_algorithms(Algorithms& registry);
+
+}  // namespace ringmill::newhope

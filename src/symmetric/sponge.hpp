@@ -1,0 +1,72 @@
+// Many SHA-3 or SHAKE sponges of one shape, as data that every back end runs: sponge_lanes.hpp with
+// a vector lane for each, and sponge_device.cuh with a thread for each.
+#pragma once
+
+#include "platform/strip.hpp"
+
+namespace ringmill::sponge {
+
+struct Function {
+  int rate;         // in 64-bit words
+  uint32_t suffix;  // with the first bit of the padding
+};
+constexpr Function kSha3_256 = {17, 0x06}, kSha3_512 = {9, 0x06};
+constexpr Function kShake128 = {21, 0x1f}, kShake256 = {17, 0x1f};
+constexpr int kWidestRate = 21;
+constexpr uint64_t kLastBit = uint64_t{1} << 63;
+
+// Its offset and size are multiples of 8.
+struct Part {
+  Strip strip = {};
+  uint32_t size = 0;
+};
+
+// A little-endian integer of up to two bytes that tells an item's sponges apart. They form a grid,
+// row by row, and the one in row r and column c gets first + r down + c across.
+struct Tag {
+  RINGMILL_INLINE int sponges() const { return rows * columns; }
+
+  int size = 0;
+  uint32_t first = 0;
+  int rows = 1, columns = 1;
+  uint32_t down = 1, across = 0;
+  Strip plus = {};  // optional: a word to add for each item
+};
+
+// For each item and tag, function(prefix || first || second || tag). The outputs of an item lie end
+// to end. If there is one sponge to an item, its output may overwrite its input.
+struct Hash {
+  // The word after the parts.
+  RINGMILL_INLINE uint64_t tail(uint32_t item, int row, int column) const {
+    const uint32_t value = tag.first + row * tag.down + column * tag.across +
+                           (tag.plus.present() ? tag.plus.word(item) : 0);
+    return value | uint64_t{function.suffix} << (8 * tag.size);
+  }
+
+  RINGMILL_INLINE uint8_t* output(uint32_t item, int row, int column) const {
+    return out.strip[item] + (row * tag.columns + column) * out.size;
+  }
+
+  RINGMILL_INLINE bool skips(uint32_t item) const { return only.present() && only.word(item) == 0; }
+
+  Part out;  // of one sponge
+  Function function;
+  uint8_t prefix = 0;  // none if it is zero
+  Part first;
+  Part second = {};
+  Tag tag = {};
+  Strip only = {};  // optional: a public word for each item, zero to pass it over
+};
+
+// Rejection sampling. The output is cut into fields of `Width` bits, whose low `Bits` are kept as
+// a T if they are below the bound, until the part is full. Its size is a multiple of 16.
+// CT: shows which fields are kept.
+template <class T, int Width, int Bits, int Rate>
+struct Sieve {
+  using Kept = T;
+  static constexpr int kWidth = Width, kRate = Rate, kFields = 64 * Rate / Width;
+  static constexpr uint32_t kMask = (1U << Bits) - 1;
+  uint32_t bound;
+};
+
+}  // namespace ringmill::sponge

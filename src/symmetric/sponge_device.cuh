@@ -1,0 +1,136 @@
+// Runs one of the sponges of sponge.hpp on a thread, with its state in registers.
+#pragma once
+
+#include "platform/warp_batch.cuh"
+#include "symmetric/keccak.hpp"
+#include "symmetric/sponge.hpp"
+
+namespace ringmill::cuda::sponges {
+
+using namespace sponge;
+using State = uint64_t[keccak::kWords];
+using warp::Quad;
+
+// Absorbs add(state, block) for each block, and then calls take(state) until that returns true.
+template <class Add, class Take>
+RINGMILL_DEVICE void run(uint64_t blocks, Add add, Take take) {
+  State state = {};
+  RINGMILL_ROLLED
+  for (uint64_t block = 0;; ++block) {
+    if (block < blocks) add(state, block);
+    keccak::permute(state);
+    if (block + 1 >= blocks && take(state)) return;
+  }
+}
+
+// Sponges are numbered item by item, and within an item row by row.
+class Sponge {
+ public:
+  RINGMILL_DEVICE Sponge(const Hash& hash, uint32_t number)
+      : hash_(hash),
+        item_(number / hash.tag.sponges()),
+        row_((number - item_ * hash.tag.sponges()) / hash.tag.columns),
+        column_(number - item_ * hash.tag.sponges() - row_ * hash.tag.columns) {}
+
+  RINGMILL_DEVICE uint8_t* output() const {
+    return warp::global(hash_.output(item_, row_, column_));
+  }
+
+  template <class Take>
+  RINGMILL_DEVICE void squeeze(Take take) const {
+    if (hash_.skips(item_)) return;
+    const int rate = hash_.function.rate, split = hash_.first.size / 8;
+    const int words = split + hash_.second.size / 8, blocks = words / rate + 1;
+    const auto* first = reinterpret_cast<const uint64_t*>(hash_.first.strip[item_]);
+    const auto* second = reinterpret_cast<const uint64_t*>(hash_.second.strip[item_]) - split;
+    const uint64_t tail = hash_.tail(item_, row_, column_);
+    uint32_t carry = hash_.prefix << 24;
+
+    // A stretch of the block's words, whose loads are in flight together. Each rate ends one.
+    const auto add_words = [&]<int Begin, int End>(State& state, int start) {
+      if (End <= rate && start + Begin <= words) {
+        uint64_t loaded[End - Begin];
+        RINGMILL_UNROLL
+        for (int w = Begin; w < End; ++w) {
+          const int i = start + w;
+          loaded[w - Begin] = i == words ? tail : 0;
+          if (i < words) loaded[w - Begin] = warp::global(i < split ? first : second)[i];
+        }
+        if (hash_.prefix != 0) {
+          RINGMILL_UNROLL
+          for (uint64_t& word : loaded) {
+            const uint32_t before = carry;
+            carry = word >> 32, word = word << 8 | before >> 24;
+          }
+        }
+        RINGMILL_UNROLL
+        for (int w = Begin; w < End; ++w) state[w] ^= loaded[w - Begin];
+      }
+      if (End == rate && start + rate > words) state[End - 1] ^= kLastBit;
+    };
+    const auto add = [&](State& state, uint64_t block) {
+      const int start = static_cast<int>(block) * rate;
+      add_words.template operator()<0, 9>(state, start);
+      add_words.template operator()<9, 17>(state, start);
+      add_words.template operator()<17, kWidestRate>(state, start);
+    };
+    run(blocks, add, take);
+  }
+
+ private:
+  const Hash& hash_;
+  const uint32_t item_, row_, column_;
+};
+
+// Writes the first `count` words of the state, at most the rate.
+RINGMILL_DEVICE void put_words(uint64_t* out, const State& state, int count) {
+  RINGMILL_UNROLL
+  for (int w = 0; w < kWidestRate; ++w) {
+    if (w < count) out[w] = state[w];
+  }
+}
+
+RINGMILL_DEVICE void hash(const Hash& hash, uint32_t number) {
+  const Sponge sponge(hash, number);
+  auto* out = reinterpret_cast<uint64_t*>(sponge.output());
+  const int rate = hash.function.rate;
+  int left = hash.out.size / 8;
+  sponge.squeeze([&](const State& state) {
+    put_words(out, state, left < rate ? left : rate);
+    out += rate, left -= rate;
+    return left <= 0;
+  });
+}
+
+// The shared memory in which a thread gathers what it keeps, so as to write whole Quads. An odd
+// number of them keeps neighbours in different banks.
+template <class Sieve>
+constexpr int kSieveQuads =
+    ceil_div<int>(Sieve::kFields * sizeof(typename Sieve::Kept) + sizeof(Quad), sizeof(Quad)) | 1;
+
+template <class Sieve>
+RINGMILL_DEVICE void sift(const Hash& hash, uint32_t number, Sieve sieve, Quad* row) {
+  using Kept = typename Sieve::Kept;
+  const Sponge sponge(hash, number);
+  auto* out = reinterpret_cast<Quad*>(sponge.output());
+  auto* bytes = reinterpret_cast<uint8_t*>(row);
+  uint32_t left = hash.out.size / sizeof(Quad), filled = 0;
+  sponge.squeeze([&](const State& state) {
+    RINGMILL_UNROLL
+    for (int i = 0; i < Sieve::kFields; ++i) {
+      const int word = i * Sieve::kWidth / 64, shift = i * Sieve::kWidth % 64;
+      uint64_t bits = state[word] >> shift;
+      if (shift + Sieve::kWidth > 64) bits |= state[word + 1] << (64 - shift);
+      const uint32_t field = static_cast<uint32_t>(bits) & Sieve::kMask;
+      *reinterpret_cast<Kept*>(bytes + filled) = static_cast<Kept>(field);
+      if (field < sieve.bound) filled += sizeof(Kept);
+    }
+    const uint32_t whole = warp::smaller(filled / sizeof(Quad), left);
+    for (uint32_t i = 0; i < whole; ++i) out[i] = row[i];
+    row[0] = row[whole];
+    out += whole, left -= whole, filled %= sizeof(Quad);
+    return left == 0;
+  });
+}
+
+}  // namespace ringmill::cuda::sponges

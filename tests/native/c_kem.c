@@ -1,0 +1,66 @@
+/* The key encapsulation of ringmill.h, from C. Usage: c_kem DEVICE */
+#include "check.h"
+#include "observe.h"
+
+enum { COUNT = 3, ROOM = 1200, SHARED = 32 };
+
+static void exercise(const char* name, const char* device) {
+  static uint8_t ciphertexts[COUNT * ROOM], sent[COUNT][SHARED], got[COUNT][SHARED], ok[COUNT];
+  const ringmill_config config = {sizeof config, device, NULL, 2, 0};
+  ringmill_scheme* scheme = NULL;
+  ringmill_keys *public_key = NULL, *secret_key = NULL;
+  CHECK(!ringmill_scheme_open(&scheme, name, &config));
+  CHECK(!ringmill_keygen(scheme, &public_key, &secret_key, NULL, 0));
+  const ringmill_algorithm* a = ringmill_scheme_algorithm(scheme);
+  const size_t size = a->ciphertext_size;
+  const ringmill_reuse once = RINGMILL_REFUSE_REUSE, again = RINGMILL_ALLOW_REUSE;
+
+  CHECK(!ringmill_encapsulate(scheme, ciphertexts, size, sent[0], SHARED, public_key, NULL, 0));
+  CHECK(ringmill_decapsulate(scheme, got[0], SHARED, secret_key, NULL, 0, once) && says("got 0"));
+  CHECK(ringmill_decapsulate(scheme, got[0], 128, secret_key, ciphertexts, size, once) &&
+        says("shared: got 128"));
+  CHECK(!ringmill_decapsulate(scheme, got[0], SHARED, secret_key, ciphertexts, size, once));
+  CHECK(memcmp(sent, got, SHARED) == 0);
+  CHECK(ringmill_decapsulate(scheme, got[0], SHARED, secret_key, ciphertexts, size, once) ==
+        (a->single_use ? RINGMILL_BAD_INPUT : RINGMILL_OK));
+  CHECK(ringmill_encrypt(scheme, ciphertexts, size, public_key, NULL, 0, NULL, 0) &&
+        says("is a kem, not a cipher"));
+
+  ringmill_batch rows = ringmill_rows(ciphertexts, COUNT, size);
+  const ringmill_batch ours = ringmill_rows(sent, COUNT, SHARED),
+                       theirs = ringmill_rows(got, COUNT, SHARED),
+                       verdicts = ringmill_rows(ok, COUNT, 1);
+  const ringmill_batch_keys to = {sizeof to, public_key, NULL, NULL},
+                            with = {sizeof with, secret_key, NULL, NULL};
+  CHECK(!ringmill_scheme_reserve(scheme, COUNT, secret_key) &&
+        !ringmill_scheme_reserve(scheme, COUNT, public_key));
+#ifdef __GLIBC__
+  const int before = allocations;
+#endif
+  CHECK(!ringmill_encapsulate_batch(scheme, &rows, &ours, NULL, &to, NULL, NULL));
+  CHECK(!ringmill_decapsulate_batch(scheme, &theirs, NULL, &with, &rows, again, NULL));
+  CHECK(memcmp(sent, got, sizeof got) == 0);
+#ifdef __GLIBC__
+  CHECK(allocations == before || strcmp(device, "cpu") != 0);
+#endif
+
+  const uint64_t lengths[COUNT] = {size, size - 1, size};
+  rows.lengths = lengths, rows.length_size = sizeof lengths[0];
+  CHECK(ringmill_decapsulate_batch(scheme, &theirs, NULL, &with, &rows, again, NULL) ==
+        RINGMILL_BAD_INPUT);
+  CHECK(ringmill_decapsulate_batch(scheme, &theirs, &verdicts, &with, &rows, again, NULL) ==
+        RINGMILL_REJECTED);
+  CHECK(says("ciphertexts[1]") && ok[0] && !ok[1] && ok[2] && all_bytes_are(0, got[1], SHARED));
+  CHECK(memcmp(sent[2], got[2], SHARED) == 0);
+
+  ringmill_keys_free(public_key);
+  ringmill_keys_free(secret_key);
+  ringmill_scheme_close(scheme);
+}
+
+int main(int argc, char** argv) {
+  CHECK(argc == 2);
+  exercise("ML-KEM-768", argv[1]);
+  exercise("newhope512cpa", argv[1]);
+  return report();
+}
