@@ -68,6 +68,7 @@ typedef struct ringmill_algorithm {
   size_t
       expanded_key_size; /* of a secret key's FIPS encoding; secret_key_size is then its seed's */
   int single_use;        /* whether a secret key may decapsulate only once */
+  size_t max_context_size;
 } ringmill_algorithm;
 
 /* NULL past the last one. */
@@ -311,9 +312,9 @@ RINGMILL_API ringmill_status ringmill_decapsulate_batch(
     const ringmill_options* options);
 
 /* ---- Signatures ----
- * Messages have any length. Those on a GPU must not change during the call: under deterministic
- * signing that can reveal the key.
- * Coins take the place of the fresh randomness of hedged signing. */
+ * Messages have any length. Those on a GPU must not change during the call: under GLP's
+ * deterministic signing that can reveal the key. Coins take the place of the fresh randomness of
+ * hedged signing. */
 
 typedef enum ringmill_signing {
   RINGMILL_USUAL = 0, /* deterministic for NTRU-MLS, and otherwise hedged */
@@ -347,6 +348,61 @@ RINGMILL_API ringmill_status ringmill_verify_batch(const ringmill_scheme* scheme
                                                    const ringmill_batch* signatures,
                                                    const ringmill_batch* messages,
                                                    const ringmill_options* options);
+
+/* What ML-DSA binds a message to, and what may stand in its place. The other signers take only
+ * the empty context. */
+typedef struct ringmill_framing {
+  size_t struct_size;
+  const uint8_t* context; /* for every item */
+  size_t context_size;
+  const ringmill_batch* contexts; /* or one for each; a wrong one only fails its item */
+  /* For HashML-DSA: each message is a digest by this function. The names are "sha224", "sha256",
+   * "sha384", "sha512", "sha512-224", "sha512-256", "sha3-224" to "sha3-512", "shake128" (32 bytes)
+   * and "shake256" (64). */
+  const char* prehash;
+  int external_mu; /* if nonzero, each message is the 64 bytes of mu, which covers the context */
+} ringmill_framing;
+
+/* The four functions above, under a framing, which may be NULL. */
+RINGMILL_API ringmill_status ringmill_sign_framed(const ringmill_scheme* scheme, uint8_t* signature,
+                                                  size_t signature_size,
+                                                  const ringmill_keys* secret_key,
+                                                  const uint8_t* message, size_t message_size,
+                                                  const ringmill_framing* framing,
+                                                  ringmill_signing mode, const uint8_t* coins,
+                                                  size_t coins_size);
+RINGMILL_API ringmill_status ringmill_verify_framed(const ringmill_scheme* scheme,
+                                                    const ringmill_keys* public_key,
+                                                    const uint8_t* signature, size_t signature_size,
+                                                    const uint8_t* message, size_t message_size,
+                                                    const ringmill_framing* framing);
+RINGMILL_API ringmill_status ringmill_sign_framed_batch(
+    const ringmill_scheme* scheme, const ringmill_batch* signatures, const ringmill_batch* attempts,
+    const ringmill_batch* ok, const ringmill_batch_keys* secret_keys,
+    const ringmill_batch* messages, const ringmill_framing* framing, ringmill_signing mode,
+    const ringmill_batch* coins, const ringmill_options* options);
+RINGMILL_API ringmill_status ringmill_verify_framed_batch(
+    const ringmill_scheme* scheme, const ringmill_batch* ok, const ringmill_batch_keys* public_keys,
+    const ringmill_batch* signatures, const ringmill_batch* messages,
+    const ringmill_framing* framing, const ringmill_options* options);
+
+/* Computes mu from a message that comes in pieces, on the CPU. It may be copied, and holds the
+ * message's last few bytes. */
+typedef struct ringmill_mu {
+  uint64_t state[26];
+} ringmill_mu;
+
+#define RINGMILL_MU_SIZE 64
+
+/* `key` is one key, public or secret. */
+RINGMILL_API ringmill_status ringmill_mu_start(const ringmill_scheme* scheme, ringmill_mu* stream,
+                                               const ringmill_keys* key, const uint8_t* context,
+                                               size_t context_size);
+RINGMILL_API ringmill_status ringmill_mu_update(const ringmill_scheme* scheme, ringmill_mu* stream,
+                                                const uint8_t* message, size_t message_size);
+/* The stream stays as it is. */
+RINGMILL_API ringmill_status ringmill_mu_finish(const ringmill_scheme* scheme, uint8_t* mu,
+                                                size_t mu_size, const ringmill_mu* stream);
 
 /* ---- Hashes ----
  * A state stands for a salt and the part of a message that has been read. It is plain bytes, the

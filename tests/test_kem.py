@@ -53,8 +53,6 @@ def test_single_calls_equal_the_model(kem):
 
 @pytest.mark.parametrize("chunk", [None, pytest.param(3, marks=pytest.mark.heavy)])
 def test_batches_equal_the_model_under_every_form_of_key(algorithm, open_kem, chunk):
-    if EMULATED and algorithm.name not in ("ML-KEM-768", "newhope512cca", "bcns"):
-        pytest.skip("too slow for the emulator")
     kem = open_kem(algorithm.name, chunk=chunk, threads=2)
     seeds, pairs, coins, index, (under_one, under_own) = transcript(kem.name)
     publics, wholes = kem.keygen_batch(seeds=seeds, expanded=True)

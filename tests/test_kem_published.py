@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ringmill
-from support import EMULATED, ROOT, as_list, fixed_bytes, run
+from support import ROOT, as_list, fixed_bytes, run
 
 # C2SP's accumulated test for FIPS 203, after 100 and 10,000 steps.
 ACCUMULATED = {
@@ -46,8 +46,6 @@ NIST_RECORDS = {
 @pytest.mark.parametrize("name", ACCUMULATED)
 @pytest.mark.parametrize("steps", [100, pytest.param(10_000, marks=pytest.mark.heavy)])
 def test_ml_kem_gives_the_accumulated_digests(open_kem, name, steps):
-    if EMULATED and name != "ML-KEM-768":
-        pytest.skip("too slow for the emulator")
     kem = open_kem(name)
     stream = fixed_bytes("", steps * (96 + kem.algorithm.ciphertext_size))
     seeds, coins, junk = np.split(np.frombuffer(stream, np.uint8).reshape(steps, -1), [64, 96], 1)

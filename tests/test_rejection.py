@@ -46,6 +46,8 @@ model = cache(Model)
 
 
 def test_the_pinned_digests_are_the_models(algorithm):
+    if algorithm.family == "ML-DSA":
+        pytest.skip("test_ml_dsa.py has its model")
     case = selftest.Case.of(algorithm)
     models = [Model(algorithm.name, seed) for seed in case.seeds]
     signatures = [
@@ -93,6 +95,8 @@ def test_an_unusable_word_in_glps_key_stream_is_skipped(open_signer):
 
 
 def expected_rate(name):
+    if name.startswith("ML-DSA"):  # FIPS 204, table 1
+        return 1 / {"44": 4.25, "65": 5.1, "87": 3.85}[name[-2:]]
     if name in SETS:
         return SETS[name][-1]
     n = int(name.split("-")[1])

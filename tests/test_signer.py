@@ -15,12 +15,18 @@ from ringmill import selftest
 from support import EMULATED, as_list, fixed_bytes, fixed_rows
 
 KIND = "signer"
-LIGHT = ["mls-2014-401", "glp-256-8383489"]
+LIGHT = ["mls-2014-401", "glp-256-8383489", "ML-DSA-44"]
 SHAPES = [
     *LIGHT,
     *(
         pytest.param(name, marks=pytest.mark.heavy)
-        for name in ["mls-2015-443", "mls-2014-743", "glp-512-8383489", "glp-4096-8383489"]
+        for name in [
+            "mls-2015-443",
+            "mls-2014-743",
+            "glp-512-8383489",
+            "glp-4096-8383489",
+            "ML-DSA-87",
+        ]
     ),
 ]
 
@@ -51,7 +57,12 @@ def transcript(name, count):
 
 
 def test_known_answers(algorithm, backend):
-    if EMULATED and algorithm.name not in [*LIGHT, "glp-1024-49201153", "glp-4096-8383489"]:
+    if EMULATED and algorithm.name not in [
+        *LIGHT,
+        "glp-1024-49201153",
+        "glp-4096-8383489",
+        "ML-DSA-87",
+    ]:
         pytest.skip("too slow for the emulator")
     assert selftest.check(algorithm, backend) is None
 
@@ -96,11 +107,11 @@ def test_crews_that_share_a_message_find_the_lowest_attempt(open_signer, name):
 @pytest.mark.gpu
 @pytest.mark.heavy
 @pytest.mark.parametrize(
-    "name", ["mls-2014-439", "mls-2015-743", "glp-512-8383489", "glp-2048-8383489"]
+    "name", ["mls-2014-439", "mls-2015-743", "glp-512-8383489", "glp-2048-8383489", "ML-DSA-65"]
 )
 def test_a_batch_that_fills_the_gpu_equals_the_cpus(name):
     gpu, cpu = ringmill.Signer(name, "cuda"), ringmill.Signer(name, "cpu")
-    count = 150_000 if name in ("mls-2014-439", "glp-512-8383489") else 9000
+    count = 150_000 if name in ("mls-2014-439", "glp-512-8383489", "ML-DSA-65") else 9000
     (public, secret), rows = cpu.keygen(), fixed_rows("many", count, 32)
     signatures = gpu.sign_batch(secret, ringmill.to_device(rows), deterministic=True).to_numpy()
     assert np.array_equal(signatures, cpu.sign_batch(secret, rows, deterministic=True))
@@ -203,7 +214,7 @@ def test_no_changed_byte_of_a_signature_passes_but_in_an_escape_value(light):
 
 def test_a_bad_item_of_a_signing_batch_is_named_and_zeroed(light):
     (_, secret), out = light.keygen(), np.ones((2, light.algorithm.signature_size), np.uint8)
-    bad = b"\xff" * light.algorithm.secret_key_size
+    bad = b"\xff" * (light.algorithm.expanded_key_size or light.algorithm.secret_key_size)
     with pytest.raises(ringmill.InputError, match=r"secret_keys\[1\]: "):
         light.sign_batch([secret, bad], [b"a", b"b"], out=out)
     assert out.any(axis=1).tolist() == [True, False]

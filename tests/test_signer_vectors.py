@@ -15,6 +15,8 @@ pytestmark = pytest.mark.skipif(not (VECTORS / "glp").is_dir(), reason=f"no vect
 
 @pytest.fixture
 def vectors(algorithm):
+    if algorithm.family == "ML-DSA":
+        pytest.skip("test_ml_dsa_vectors.py has its cases")
     return json.loads((VECTORS / algorithm.family.lower() / f"{algorithm.name}.json").read_text())
 
 

@@ -124,5 +124,6 @@ inline ringmill_batch_keys keys_of(const Keys* table, const MaybeBatch& batch) {
 }
 
 void bind_kem(nb::module_& m, nb::class_<Scheme>& scheme);
+void bind_signer(nb::class_<Scheme>& scheme);
 void bind_hash(nb::module_& m);
 void bind_ring(nb::module_& m);

@@ -24,7 +24,7 @@ nb::tuple describe(const ringmill_algorithm& a) {
                         a.public_key_size, a.secret_key_size, a.ciphertext_size, a.max_message_size,
                         a.seed_size, a.coins_size, a.digest_size, a.block_size, a.salt_size,
                         a.state_size, a.signature_size, a.shared_secret_size, a.raw_secret_size,
-                        a.expanded_key_size, a.single_use != 0);
+                        a.expanded_key_size, a.single_use != 0, a.max_context_size);
 }
 
 void bind_listings(nb::module_& m) {
@@ -189,50 +189,6 @@ void decrypt_batch(const Scheme& scheme, const Keys* table, uint64_t first,
   if (status != RINGMILL_REJECTED) check(status);  // `ok` has the verdicts
 }
 
-nb::bytes sign_one(const Scheme& scheme, const Keys& key, nb::handle data, int mode,
-                   const MaybeBytes& coins) {
-  const Lent message(data);
-  const size_t size = ringmill_scheme_algorithm(scheme.get())->signature_size,
-               seed_size = size_of(coins);
-  const auto signature = blank(size);
-  const uint8_t* seed = data_of(coins);
-  check(without_gil([&] {
-    return ringmill_sign(scheme.get(), signature.second, size, key.get(), message.data(),
-                         message.size(), static_cast<ringmill_signing>(mode), seed, seed_size);
-  }));
-  return signature.first;
-}
-
-void verify_one(const Scheme& scheme, const Keys& key, nb::handle claimed, nb::handle data) {
-  const Lent signature(claimed), message(data);
-  check(without_gil([&] {
-          return ringmill_verify(scheme.get(), key.get(), signature.data(), signature.size(),
-                                 message.data(), message.size());
-        }),
-        "InvalidSignature");
-}
-
-void sign_batch(const Scheme& scheme, const Keys* table, int mode, uint64_t first,
-                const MaybeBatch& key_rows, const Batch& signatures, const MaybeBatch& attempts,
-                const Batch& messages, const MaybeBatch& coins) {
-  const ringmill_batch_keys keys = keys_of(table, key_rows);
-  check(interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_sign_batch(scheme.get(), &signatures, pointer_to(attempts), nullptr, &keys,
-                               &messages, static_cast<ringmill_signing>(mode), pointer_to(coins),
-                               options);
-  }));
-}
-
-void verify_batch(const Scheme& scheme, const Keys* table, uint64_t first,
-                  const MaybeBatch& key_rows, const Batch& ok, const Batch& signatures,
-                  const Batch& messages) {
-  const ringmill_batch_keys keys = keys_of(table, key_rows);
-  const ringmill_status status = interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_verify_batch(scheme.get(), &ok, &keys, &signatures, &messages, options);
-  });
-  if (status != RINGMILL_REJECTED) check(status);
-}
-
 nb::class_<Scheme> bind_scheme(nb::module_& m) {
   const auto any = [] { return nb::arg(); };
   const auto maybe = [] { return nb::arg().none(); };
@@ -254,10 +210,6 @@ nb::class_<Scheme> bind_scheme(nb::module_& m) {
       .def("keygen", keygen, maybe())
       .def("encrypt", encrypt_one, any(), any(), maybe())
       .def("decrypt", decrypt_one)
-      .def("sign", sign_one, any(), any(), any(), maybe())
-      .def("verify", verify_one)
-      .def("sign_batch", sign_batch, maybe(), any(), any(), maybe(), any(), maybe(), any(), maybe())
-      .def("verify_batch", verify_batch, maybe(), any(), maybe(), any(), any(), any())
       .def("keygen_batch", keygen_batch, any(), any(), any(), maybe())
       .def("encrypt_batch", encrypt_batch, maybe(), any(), maybe(), any(), any(), maybe())
       .def("decrypt_batch", decrypt_batch, maybe(), any(), maybe(), any(), any(), any(), any());
@@ -273,6 +225,7 @@ NB_MODULE(_native, m) {
   bind_keys(m);
   nb::class_<Scheme> scheme = bind_scheme(m);
   bind_kem(m, scheme);
+  bind_signer(scheme);
   bind_hash(m);
   bind_ring(m);
 }

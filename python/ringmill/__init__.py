@@ -16,6 +16,7 @@ from ringmill._errors import (
 from ringmill._hash import Hash, HashStream
 from ringmill._kem import Encapsulation, Encapsulations, Kem
 from ringmill._keys import KeyPair, PublicKey, PublicKeyTable, SecretKey, SecretKeyTable
+from ringmill._mu import MuHasher
 from ringmill._plaintexts import Plaintexts
 from ringmill._registry import Algorithm, Device, algorithms, devices
 from ringmill._ring import Inverses, Ring
@@ -42,6 +43,7 @@ __all__ = [
     "Inverses",
     "Kem",
     "KeyPair",
+    "MuHasher",
     "NotInvertibleError",
     "OutOfMemoryError",
     "Plaintexts",

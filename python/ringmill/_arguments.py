@@ -44,6 +44,16 @@ def byte_array(name: str, array: Any, *dimensions: int) -> View:
     return view
 
 
+def is_one_row(value: Any) -> bool:
+    """Whether it is one string of bytes, where a batch of them could stand."""
+    return isinstance(value, bytes | bytearray) or (
+        isinstance(getattr(value, "shape", None), tuple)
+        and len(value.shape) == 1
+        and is_array(value)
+        and getattr(value, "dtype", None) != np.dtype(object)
+    )
+
+
 def read_bytes(name: str, value: Any) -> bytes:
     if isinstance(value, bytes | bytearray):
         return value if type(value) is bytes else bytes(memoryview(value))

@@ -1,6 +1,7 @@
 from typing import Any, TypeAlias
 
 _Algorithm: TypeAlias = tuple[Any, ...]  # the fields of ringmill_algorithm
+Framing: TypeAlias = tuple[bytes, str | None, bool] | None  # context, prehash, external mu
 
 def version() -> str: ...
 def algorithms() -> list[_Algorithm]: ...
@@ -93,11 +94,51 @@ class Scheme:
         /,
     ) -> None: ...
     def sign(
-        self, key: Keys, message: bytes | memoryview, mode: int, coins: bytes | None, /
+        self,
+        key: Keys,
+        message: bytes | memoryview,
+        framing: Framing,
+        mode: int,
+        coins: bytes | None,
+        /,
     ) -> bytes: ...
     def verify(
-        self, key: Keys, signature: bytes | memoryview, message: bytes | memoryview, /
+        self,
+        key: Keys,
+        signature: bytes | memoryview,
+        message: bytes | memoryview,
+        framing: Framing,
+        /,
     ) -> None: ...
+    def sign_batch(
+        self,
+        table: Keys | None,
+        framing: Framing,
+        mode: int,
+        first: int,
+        key_rows: Batch | None,
+        signatures: Batch,
+        attempts: Batch | None,
+        messages: Batch,
+        contexts: Batch | None,
+        coins: Batch | None,
+        /,
+    ) -> None: ...
+    def verify_batch(
+        self,
+        table: Keys | None,
+        framing: Framing,
+        first: int,
+        key_rows: Batch | None,
+        ok: Batch,
+        signatures: Batch,
+        messages: Batch,
+        contexts: Batch | None,
+        /,
+    ) -> None: ...
+    def mu_start(self, key: Keys, context: bytes, /) -> bytes: ...
+    def mu_update(self, state: bytes, message: bytes | memoryview, /) -> bytes: ...
+    def mu_finish(self, state: bytes, /) -> bytes: ...
     def keygen_batch(
         self, first: int, public_keys: Batch, secret_keys: Batch, seeds: Batch | None, /
     ) -> None: ...
@@ -111,28 +152,6 @@ class Scheme:
         ciphertexts: Batch,
         messages: Batch,
         coins: Batch | None,
-        /,
-    ) -> None: ...
-    def sign_batch(
-        self,
-        table: Keys | None,
-        mode: int,
-        first: int,
-        key_rows: Batch | None,
-        signatures: Batch,
-        attempts: Batch | None,
-        messages: Batch,
-        coins: Batch | None,
-        /,
-    ) -> None: ...
-    def verify_batch(
-        self,
-        table: Keys | None,
-        first: int,
-        key_rows: Batch | None,
-        ok: Batch,
-        signatures: Batch,
-        messages: Batch,
         /,
     ) -> None: ...
     def decrypt_batch(

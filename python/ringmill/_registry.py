@@ -31,6 +31,7 @@ class Algorithm:
     raw_secret_size: int = 0  # before it is hashed, where that is on offer
     expanded_key_size: int = 0  # of a secret key's FIPS encoding; secret_key_size is its seed's
     single_use: bool = False  # whether a secret key may decapsulate only once
+    max_context_size: int = 0
 
 
 class Device(str):

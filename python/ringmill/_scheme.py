@@ -10,6 +10,7 @@ from ringmill._arguments import (
     BytesLike,
     byte_array,
     flag,
+    is_one_row,
     output,
     read_batch,
     read_bytes,
@@ -143,12 +144,7 @@ class Scheme(Named):
     ) -> tuple[_native.Keys | None, Rows | None]:
         """A table and perhaps its index, or else raw rows."""
         name = _key_name(secret)
-        is_one_raw_key = isinstance(keys, bytes | bytearray) or (
-            isinstance(getattr(keys, "shape", None), tuple)
-            and len(keys.shape) == 1
-            and is_array(keys)
-            and getattr(keys, "dtype", None) != np.dtype(object)
-        )
+        is_one_raw_key = is_one_row(keys)
         if key_index is not None:
             if is_one_raw_key or isinstance(keys, _Key):
                 raise InputError(f"key_index: it needs a key table, but {name}s is one key")

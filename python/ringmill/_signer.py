@@ -1,19 +1,30 @@
 """Signatures."""
 
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ringmill import _batches
-from ringmill._arguments import BytesLike, output, read_batch, read_buffer, read_bytes
+from ringmill._arguments import (
+    BytesLike,
+    flag,
+    is_one_row,
+    output,
+    read_batch,
+    read_buffer,
+    read_bytes,
+)
 from ringmill._arrays import Array
-from ringmill._batches import BatchLike
+from ringmill._batches import BatchLike, Rows
 from ringmill._errors import InputTypeError, wrong_type
 from ringmill._keys import PublicKey, SecretKey
+from ringmill._mu import MuHasher
 from ringmill._scheme import KeysLike, Scheme
+from ringmill._settings import text
 
 _TYPICAL_MESSAGE = 64
+_Framing: TypeAlias = tuple[bytes, str | None, bool] | None
 
 
 class Verdicts(np.ndarray[Any, np.dtype[np.bool_]]):
@@ -36,12 +47,33 @@ def _mode(deterministic: bool | None) -> int:
     return 0 if deterministic is None else 2 if deterministic else 1
 
 
+def _framing(context: Any, prehash: str | None, external_mu: bool) -> _Framing:
+    if type(context) is bytes and not context and prehash is None and external_mu is False:
+        return None
+    return (
+        read_bytes("context", context),
+        None if prehash is None else text("prehash", prehash),
+        flag("external_mu", external_mu),
+    )
+
+
+def _contexts(context: Any, *, verdicts: bool) -> tuple[Any, Rows | None]:
+    """The context of every item, and those of each."""
+    if is_one_row(context) or isinstance(context, str):
+        return context, None
+    return b"", read_batch("context", context, _TYPICAL_MESSAGE, verdicts=verdicts)
+
+
 class Signer(Scheme):
-    """Signs messages of any length: `Signer("glp-512-8383489")`.
+    """Signs messages of any length: `Signer("ML-DSA-65")`.
 
     Signing is hedged with fresh randomness unless it is `deterministic`, which NTRU-MLS is by
     default. `coins`, of `algorithm.coins_size` bytes for each message, replace that randomness.
     Batches are as for Cipher.
+
+    ML-DSA binds a signature to a `context` of up to 255 bytes; a batch takes one, or one for each
+    item. With `prehash`, the name of a hash function, a message is a digest by it (HashML-DSA).
+    With `external_mu`, a message is the digest of a `mu_hasher`.
     """
 
     _kind = "signer"
@@ -51,24 +83,36 @@ class Signer(Scheme):
         secret_key: SecretKey | BytesLike,
         message: BytesLike,
         *,
+        context: BytesLike = b"",
+        prehash: str | None = None,
+        external_mu: bool = False,
         deterministic: bool | None = None,
         coins: BytesLike | None = None,
     ) -> bytes:
         return self._native.sign(
             self._one_key(True, secret_key),
             read_buffer("message", message),
+            _framing(context, prehash, external_mu),
             _mode(deterministic),
             None if coins is None else read_bytes("coins", coins),
         )
 
     def verify(
-        self, public_key: PublicKey | BytesLike, signature: BytesLike, message: BytesLike
+        self,
+        public_key: PublicKey | BytesLike,
+        signature: BytesLike,
+        message: BytesLike,
+        *,
+        context: BytesLike = b"",
+        prehash: str | None = None,
+        external_mu: bool = False,
     ) -> None:
         """Returns if the signature is valid, and raises InvalidSignature if it is not."""
         self._native.verify(
             self._one_key(False, public_key),
             read_buffer("signature", signature),
             read_buffer("message", message),
+            _framing(context, prehash, external_mu),
         )
 
     def sign_batch(
@@ -77,6 +121,9 @@ class Signer(Scheme):
         messages: BatchLike,
         *,
         key_index: Any = None,
+        context: BytesLike | BatchLike = b"",
+        prehash: str | None = None,
+        external_mu: bool = False,
         deterministic: bool | None = None,
         coins: BatchLike | None = None,
         out: Any = None,
@@ -91,17 +138,19 @@ class Signer(Scheme):
         table, key_rows = self._batch_keys(True, secret_keys, key_index)
         coin_rows = None if coins is None else read_batch("coins", coins, sizes.coins_size)
         count = rows.count or 0
-        _batches.check_counts(count, "messages", key_rows, coin_rows)
+        context, contexts = _contexts(context, verdicts=False)
+        framing = _framing(context, prehash, external_mu)
+        _batches.check_counts(count, "messages", key_rows, contexts, coin_rows)
 
-        gpu = _batches.gpu_of(rows, key_rows, coin_rows)
+        gpu = _batches.gpu_of(rows, key_rows, contexts, coin_rows)
         signatures, signature_rows = output(
             "out", out, (count, sizes.signature_size), np.uint8, gpu
         )
         counts = (
             None if attempts is None else output("attempts", attempts, (count,), np.uint32, gpu)[1]
         )
-        call = partial(self._native.sign_batch, table, _mode(deterministic))
-        _batches.run(call, count, key_rows, signature_rows, counts, rows, coin_rows)
+        call = partial(self._native.sign_batch, table, framing, _mode(deterministic))
+        _batches.run(call, count, key_rows, signature_rows, counts, rows, contexts, coin_rows)
         return signatures
 
     def verify_batch(
@@ -111,6 +160,9 @@ class Signer(Scheme):
         messages: BatchLike,
         *,
         key_index: Any = None,
+        context: BytesLike | BatchLike = b"",
+        prehash: str | None = None,
+        external_mu: bool = False,
         out: Any = None,
     ) -> Array:
         """A bool for each item, which is False whatever is wrong with it."""
@@ -118,12 +170,20 @@ class Signer(Scheme):
         message_rows = read_batch("messages", messages, _TYPICAL_MESSAGE, verdicts=True)
         table, key_rows = self._batch_keys(False, public_keys, key_index, verdicts=True)
         count = rows.count or 0
-        _batches.check_counts(count, "signatures", message_rows, key_rows)
+        context, contexts = _contexts(context, verdicts=True)
+        framing = _framing(context, prehash, external_mu)
+        _batches.check_counts(count, "signatures", message_rows, key_rows, contexts)
 
         ok, ok_rows = output(
-            "out", out, (count,), np.bool_, _batches.gpu_of(rows, message_rows, key_rows)
+            "out", out, (count,), np.bool_, _batches.gpu_of(rows, message_rows, key_rows, contexts)
         )
-        _batches.run(
-            partial(self._native.verify_batch, table), count, key_rows, ok_rows, rows, message_rows
-        )
+        call = partial(self._native.verify_batch, table, framing)
+        _batches.run(call, count, key_rows, ok_rows, rows, message_rows, contexts)
         return ok.view(Verdicts) if out is None and isinstance(ok, np.ndarray) else ok
+
+    def mu_hasher(
+        self, key: PublicKey | SecretKey | BytesLike, *, context: BytesLike = b""
+    ) -> MuHasher:
+        """Hashes a message of any size for ML-DSA. A raw `key` is the public one."""
+        handle = self._one_key(False, key)
+        return MuHasher(self._native, self._native.mu_start(handle, read_bytes("context", context)))

@@ -74,7 +74,8 @@ std::string ByteColumns::misfit(Column column, uint64_t size) const {
   const Sizes& allowed = sizes_[column];
   const std::string got = concat("got ", size, " bytes, ", subject_);
   if (allowed.least == allowed.most)
-    return concat(got, " needs ", allowed.most, size == allowed.telling ? allowed.hint : "");
+    return concat(got, " needs ", allowed.most,
+                  allowed.telling == 0 || size == allowed.telling ? allowed.hint : "");
   if (allowed.unit == 1) return concat(got, " takes at most ", allowed.most);
   return concat(got, " needs a multiple of ", allowed.unit, " from ", allowed.least, " to ",
                 allowed.most);

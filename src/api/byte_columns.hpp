@@ -21,9 +21,9 @@ struct Sizes {
   bool allow(uint64_t size) const { return least <= size && size <= most && size % unit == 0; }
   uint64_t least, most, unit;
 
-  // A size that points to a known mistake, and what to say of it.
-  uint64_t telling = kBadSize;
+  // What to add to a message about a wrong size: about any, or only the one that is `telling`.
   const char* hint = "";
+  uint64_t telling = 0;
 };
 
 // A buffer as a batch of one.

@@ -112,7 +112,7 @@ int Call::place() {
     batch_.size_tasks(effort, kLanes);
   } else {  // so that an interruption waits a second or so at most
     const auto most = std::min(std::max<uint64_t>(static_cast<uint64_t>(1e11 / effort), 1 << 14),
-                               algorithm_.largest_chunk());
+                               algorithm_.largest_chunk(job.count));
     batch_.chunk = batch_.chunk != 0 ? std::min(batch_.chunk, most) : most;
   }
   return device;
@@ -162,7 +162,8 @@ void Call::spend_keys() const {
   }
 }
 
-void Call::execute() {
+void Call::execute(const ringmill_batch* ok) {
+  verdicts(ok);
   Job& job = batch_.job;
   if (job.count == 0) return;
   check_overlaps();
@@ -210,7 +211,7 @@ void Call::explain(uint64_t item) const {
 }
 
 void Call::blame(uint64_t item) const {
-  blame_sizes({kInput, kRandomness}, item);
+  blame_sizes({kInput, kThirdInput, kRandomness}, item);
   const Job& job = batch_.job;
   if (job.is_table(kKeys)) {
     Scratch scratch;

@@ -2,6 +2,7 @@
 // the batch, and explains the first item that failed.
 #pragma once
 
+#include "api/boundary.hpp"
 #include "api/byte_columns.hpp"
 #include "api/keys.hpp"
 
@@ -19,8 +20,15 @@ class Call final : public ByteColumns {
   // Makes `execute` refuse a second use of a single-use key.
   void refuse_reuse() { spends_keys_ = sizes().single_use; }
 
-  // Throws if any item failed.
-  void execute();
+  void use_variant(uint32_t variant) { batch_.job.variant = variant; }
+
+  // For an input that a single call would otherwise only reject.
+  void require_size_if_single(Column column) const {
+    if (single_) blame_sizes({column}, 0);
+  }
+
+  // `ok` is optional. Throws if any item failed.
+  void execute(const ringmill_batch* ok);
 
  private:
   bool judges() const {
@@ -44,5 +52,9 @@ class Call final : public ByteColumns {
   KeyKind key_kind_ = KeyKind::public_key;
   bool spends_keys_ = false;
 };
+
+inline ringmill_batch_keys one_key(const ringmill_keys* key, const char* name) {
+  return {sizeof(ringmill_batch_keys), &require(key, name), nullptr, nullptr};
+}
 
 }  // namespace ringmill

@@ -1,4 +1,4 @@
-// The operations of the C ABI. A single operation is a batch of one.
+// Key generation, encryption and encapsulation in the C ABI. A single operation is a batch of one.
 #include <memory>
 
 #include "api/boundary.hpp"
@@ -7,11 +7,6 @@
 using namespace ringmill;
 
 namespace {
-
-void finish(Call& call, const ringmill_batch* ok) {
-  call.verdicts(ok);
-  call.execute();
-}
 
 // An output's usual size, unless the caller has made room for its other form.
 uint64_t form_of(const ringmill_batch* rows, uint64_t usual, uint64_t other) {
@@ -29,7 +24,7 @@ void keygen(Call&& call, const ringmill_batch* public_keys, const ringmill_batch
   if (seeds != nullptr) {
     call.input(kRandomness, {"seed", "seeds"}, seeds, Sizes::exactly(d.seed_size), Secrecy::secret);
   }
-  finish(call, ok);
+  call.execute(ok);
 }
 
 void encrypt(Call&& call, const ringmill_batch* ciphertexts, const ringmill_batch* ok,
@@ -45,7 +40,7 @@ void encrypt(Call&& call, const ringmill_batch* ciphertexts, const ringmill_batc
   }
   call.output(kOutput, {"ciphertext", "ciphertexts"}, ciphertexts, d.ciphertext_size,
               Secrecy::open);
-  finish(call, ok);
+  call.execute(ok);
 }
 
 void decrypt(Call&& call, const ringmill_batch* messages, const ringmill_batch* lengths,
@@ -58,7 +53,7 @@ void decrypt(Call&& call, const ringmill_batch* messages, const ringmill_batch* 
   call.output(kOutput, {"message", "messages"}, messages, d.max_message_size, Secrecy::secret);
   call.output(kSecondOutput, {"message_size", "lengths"}, lengths, sizeof(uint32_t),
               Secrecy::secret);
-  finish(call, ok);
+  call.execute(ok);
 }
 
 void shared_output(Call& call, Column column, const ringmill_batch* shareds) {
@@ -79,7 +74,7 @@ void encapsulate(Call&& call, const ringmill_batch* ciphertexts, const ringmill_
     call.input(kRandomness, {"coins", "coins"}, coins, Sizes::exactly(d.coins_size),
                Secrecy::secret);
   }
-  finish(call, ok);
+  call.execute(ok);
 }
 
 void decapsulate(Call&& call, const ringmill_batch* shareds, const ringmill_batch* ok,
@@ -97,48 +92,7 @@ void decapsulate(Call&& call, const ringmill_batch* shareds, const ringmill_batc
   call.keys(KeyKind::secret_key, keys);
   shared_output(call, kOutput, shareds);
   if (reuse == RINGMILL_REFUSE_REUSE) call.refuse_reuse();
-  finish(call, ok);
-}
-
-constexpr uint8_t kZeroSeed[32] = {};
-
-void sign(Call&& call, const ringmill_batch* signatures, const ringmill_batch* attempts,
-          const ringmill_batch* ok, const ringmill_batch_keys* keys, const ringmill_batch* messages,
-          ringmill_signing mode, const ringmill_batch* coins) {
-  const Description& d = call.sizes();
-  if (mode != RINGMILL_USUAL && mode != RINGMILL_HEDGED && mode != RINGMILL_DETERMINISTIC)
-    fail(Fault::input, "mode: expected RINGMILL_USUAL, RINGMILL_HEDGED or RINGMILL_DETERMINISTIC");
-  if (coins != nullptr && mode == RINGMILL_DETERMINISTIC)
-    fail(Fault::input, "coins: deterministic signing takes none");
-  call.input(kInput, {"message", "messages"}, messages, {0, d.max_message_size, 1},
-             Secrecy::secret);
-  call.keys(KeyKind::secret_key, keys);
-  if (coins != nullptr) {
-    call.input(kRandomness, {"coins", "coins"}, coins, Sizes::exactly(d.coins_size),
-               Secrecy::secret);
-  } else if (mode == RINGMILL_DETERMINISTIC || (mode == RINGMILL_USUAL && d.deterministic)) {
-    ringmill_batch zeros = ringmill_rows(kZeroSeed, 1, sizeof kZeroSeed);
-    zeros.flags = RINGMILL_SHARED;
-    call.fixed_input(kRandomness, {"coins", "coins"}, &zeros, d.coins_size, Secrecy::open);
-  }
-  call.output(kOutput, {"signature", "signatures"}, signatures, d.signature_size, Secrecy::open);
-  if (attempts != nullptr)
-    call.output(kSecondOutput, {"attempts", "attempts"}, attempts, sizeof(uint32_t), Secrecy::open);
-  finish(call, ok);
-}
-
-void verify(Call&& call, const ringmill_batch* ok, const ringmill_batch_keys* keys,
-            const ringmill_batch* signatures, const ringmill_batch* messages) {
-  const Description& d = call.sizes();
-  call.input(kSecondInput, {"signature", "signatures"}, signatures,
-             Sizes::exactly(d.signature_size), Secrecy::open);
-  call.input(kInput, {"message", "messages"}, messages, {0, d.max_message_size, 1}, Secrecy::open);
-  call.keys(KeyKind::public_key, keys);
-  finish(call, ok);
-}
-
-ringmill_batch_keys one_key(const ringmill_keys* key, const char* name) {
-  return {sizeof(ringmill_batch_keys), &require(key, name), nullptr, nullptr};
+  call.execute(ok);
 }
 
 }  // namespace
@@ -266,49 +220,5 @@ ringmill_status ringmill_decapsulate_batch(const ringmill_scheme* scheme,
   return guard([&] {
     decapsulate({scheme, Operation::decapsulate, Shape::batch, options}, shareds, ok, secret_keys,
                 ciphertexts, reuse);
-  });
-}
-
-ringmill_status ringmill_sign(const ringmill_scheme* scheme, uint8_t* signature,
-                              size_t signature_size, const ringmill_keys* secret_key,
-                              const uint8_t* message, size_t message_size, ringmill_signing mode,
-                              const uint8_t* coins, size_t coins_size) {
-  return guard([&] {
-    const ringmill_batch_keys keys = one_key(secret_key, "secret_key");
-    sign({scheme, Operation::sign, Shape::single}, One(signature, signature_size).required(),
-         nullptr, nullptr, &keys, One(message, message_size).required(), mode,
-         One(coins, coins_size).optional());
-  });
-}
-
-ringmill_status ringmill_verify(const ringmill_scheme* scheme, const ringmill_keys* public_key,
-                                const uint8_t* signature, size_t signature_size,
-                                const uint8_t* message, size_t message_size) {
-  return guard([&] {
-    const ringmill_batch_keys keys = one_key(public_key, "public_key");
-    verify({scheme, Operation::verify, Shape::single}, nullptr, &keys,
-           One(signature, signature_size).required(), One(message, message_size).required());
-  });
-}
-
-ringmill_status ringmill_sign_batch(const ringmill_scheme* scheme, const ringmill_batch* signatures,
-                                    const ringmill_batch* attempts, const ringmill_batch* ok,
-                                    const ringmill_batch_keys* secret_keys,
-                                    const ringmill_batch* messages, ringmill_signing mode,
-                                    const ringmill_batch* coins, const ringmill_options* options) {
-  return guard([&] {
-    sign({scheme, Operation::sign, Shape::batch, options}, signatures, attempts, ok, secret_keys,
-         messages, mode, coins);
-  });
-}
-
-ringmill_status ringmill_verify_batch(const ringmill_scheme* scheme, const ringmill_batch* ok,
-                                      const ringmill_batch_keys* public_keys,
-                                      const ringmill_batch* signatures,
-                                      const ringmill_batch* messages,
-                                      const ringmill_options* options) {
-  return guard([&] {
-    verify({scheme, Operation::verify, Shape::batch, options}, ok, public_keys, signatures,
-           messages);
   });
 }

@@ -6,6 +6,7 @@
 #include "platform/error.hpp"
 #include "schemes/bcns/family.hpp"
 #include "schemes/glp/family.hpp"
+#include "schemes/ml_dsa/family.hpp"
 #include "schemes/ml_kem/family.hpp"
 #include "schemes/newhope/family.hpp"
 #include "schemes/ntru_encrypt/family.hpp"
@@ -24,6 +25,7 @@ struct Registry {
     ml_kem::add_algorithms(algorithms);
     newhope::add_algorithms(algorithms);
     bcns::add_algorithms(algorithms);
+    ml_dsa::add_algorithms(algorithms);
 
     for (const auto& algorithm : algorithms) {
       const Description& d = algorithm->description;
@@ -48,7 +50,8 @@ struct Registry {
                           d.shared_secret_size,
                           d.raw_secret_size,
                           d.expanded_key_size,
-                          d.single_use}});
+                          d.single_use,
+                          d.max_context_size}});
     }
   }
 
@@ -100,6 +103,10 @@ const Entry& find_algorithm(std::string_view name) {
   if (wanted.find("kyber") != std::string::npos) {
     fail(Fault::input, "unknown algorithm '", name,
          "': Kyber was standardised as ML-KEM, with changes that make the two incompatible");
+  }
+  if (wanted.find("dilithium") != std::string::npos) {
+    fail(Fault::input, "unknown algorithm '", name,
+         "': Dilithium was standardised as ML-DSA, with changes that make the two incompatible");
   }
   std::vector<std::pair<size_t, std::string_view>> ranked;
   for (const Entry& entry : registry()) {

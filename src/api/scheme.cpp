@@ -64,7 +64,7 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     const uint64_t longest_item = uint64_t{d.max_secret_key_size} + d.public_key_size +
                                   d.seed_size + d.ciphertext_size + d.digest_size +
                                   d.signature_size + 2 * d.state_size + d.shared_secret_size +
-                                  d.raw_secret_size + d.coins_size +
+                                  d.raw_secret_size + d.coins_size + d.max_context_size +
                                   std::min<uint64_t>(d.max_message_size, Staging::kMaxSize) +
                                   uint64_t{d.max_attempts} * d.coins_size + 16 * uint64_t{kColumns};
     const gpu::UseDevice use(gpu);

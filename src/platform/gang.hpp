@@ -10,6 +10,17 @@
 
 namespace ringmill::RINGMILL_TARGET {
 
+// The same table. On the CPU its values are then loaded, which is free, and not built from
+// constants, which takes a shuffle each.
+template <class T>
+RINGMILL_TEAM const T& looked_up(const T& table) {
+  const T* address = &table;
+#ifdef RINGMILL_VECTOR_BYTES
+  asm("" : "+r"(address));
+#endif
+  return *address;
+}
+
 #ifdef RINGMILL_VECTOR_BYTES
 
 template <int Threads>

@@ -14,7 +14,12 @@ void wipe(void* data, size_t size) noexcept {
 }
 
 [[gnu::noinline]] void wipe_stack() noexcept {
-  uint8_t below[16 << 10];  // more than the deepest CPU kernel uses
+  uint8_t below[16 << 10];  // more than the other CPU kernels use
+  wipe(below, sizeof below);
+}
+
+[[gnu::noinline]] void wipe_deep_stack() noexcept {
+  uint8_t below[64 << 10];
   wipe(below, sizeof below);
 }
 

@@ -13,6 +13,9 @@ void wipe(void* data, size_t size) noexcept;
 // Zeroes the stack below the caller, where the functions it has called spilled their registers.
 void wipe_stack() noexcept;
 
+// The same after functions that keep long polynomials there.
+void wipe_deep_stack() noexcept;
+
 constexpr size_t kCacheLine = 64;
 
 // Zero-filled, aligned to a cache line, wiped by the destructor.

@@ -55,6 +55,16 @@ RINGMILL_INLINE V splat(uint64_t value) {
   return V{} + static_cast<Lane<V>>(value);
 }
 
+// Hides a vector from the optimiser, where that would regroup sums, or multiply by a constant with
+// a longer run of shifts.
+template <class V>
+RINGMILL_INLINE V settled(V x) {
+#ifdef __x86_64__
+  asm("" : "+v"(x));
+#endif
+  return x;
+}
+
 // 0, 1, 2, ...
 template <class V>
 RINGMILL_INLINE V iota() {

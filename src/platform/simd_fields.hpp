@@ -38,10 +38,29 @@ template <int Bits>
 RINGMILL_INLINE void put_fields(uint8_t* bytes, int size, int number, U32 fields) {
   static_assert(Bits % 2 == 0 && Bits < 32, "four fields must fill whole bytes");
   constexpr int kRunBytes = Bits / 2;
-  const U64 pairs = (U64(fields) & UINT32_MAX) | U64(fields) >> 32 << Bits;
-  const U64 upper = shuffle<[](int i) { return i | 1; }>(pairs, pairs);
-  const U64 runs = shuffle<[](int i) { return i % 2 * kLanes64 + i; }>(pairs | upper << (2 * Bits),
-                                                                       pairs >> (64 - 2 * Bits));
+  U64 runs = (U64(fields) & UINT32_MAX) | U64(fields) >> 32 << Bits;
+  if constexpr (Bits % 4 == 0 && kVectorBytes > 16) {
+    // A field, or else a pair of them, is whole bytes.
+    constexpr int kUnit = Bits % 8 == 0 ? 4 : 8, kFull = Bits * kUnit / 32;
+    const U8 units = kUnit == 4 ? U8(fields) : U8(runs);
+    runs = U64(
+        shuffle<[](int i) { return i / 16 * 16 + (i % 16 / kFull * kUnit + i % 16 % kFull) % 16; }>(
+            units, units));
+  } else {
+    const U64 upper = shuffle<[](int i) { return i | 1; }>(runs, runs);
+    runs = shuffle<[](int i) { return i % 2 * kLanes64 + i; }>(runs | upper << (2 * Bits),
+                                                               runs >> (64 - 2 * Bits));
+  }
+#if RINGMILL_VECTOR_BYTES == 64
+  if constexpr (kRunBytes % 2 == 0) {
+    using As = std::conditional_t<kRunBytes % 4 == 0, U32, U16>;
+    constexpr int kFull = kRunBytes / sizeof(Lane<As>), kRun = kLanesOf<As> / 4;
+    const As joined = shuffle<[](int i) { return (i / kFull * kRun + i % kFull) % (4 * kRun); }>(
+        As(runs), As(runs));
+    return _mm512_mask_storeu_epi32(bytes + 4 * kRunBytes * number, (1U << kRunBytes) - 1,
+                                    __m512i(joined));
+  }
+#endif
   [&]<int... Run>(std::integer_sequence<int, Run...>) __attribute__((always_inline)) {
     const auto put = [=](int at, auto run) __attribute__((always_inline)) {
       if (at + 16 <= size) return store(bytes + at, run);
@@ -63,7 +82,13 @@ RINGMILL_INLINE int keep_below_vartime(T* out, int room, U32 x, uint32_t bound) 
 #if RINGMILL_VECTOR_BYTES == 64
   const __mmask16 chosen = _mm512_cmplt_epu32_mask(__m512i(x), __m512i(splat<U32>(bound)));
   const __m512i kept = _mm512_mask_compress_epi32(__m512i(x), chosen, __m512i(x));
-  const __mmask16 within = room < kLanes32 ? (1U << room) - 1 : 0xffff;
+  if (room >= kLanes32) {
+    if constexpr (sizeof(T) == 4) store(out, kept);
+    if constexpr (sizeof(T) == 2) store(out, _mm512_cvtepi32_epi16(kept));
+    if constexpr (sizeof(T) == 1) store(out, _mm512_cvtepi32_epi8(kept));
+    return popcount(chosen);
+  }
+  const __mmask16 within = (1U << room) - 1;
   if constexpr (sizeof(T) == 4) _mm512_mask_storeu_epi32(out, within, kept);
   if constexpr (sizeof(T) == 2) _mm256_mask_storeu_epi16(out, within, _mm512_cvtepi32_epi16(kept));
   if constexpr (sizeof(T) == 1) _mm_mask_storeu_epi8(out, within, _mm512_cvtepi32_epi8(kept));

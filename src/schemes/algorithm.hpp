@@ -24,9 +24,9 @@ namespace ringmill {
 //   absorb        -       -            message     state         new state   -
 //   digest        -       -            message     state         digest      -
 // A length is a uint32_t, as is the optional count of attempts. An output's width picks its form,
-// where it has two. kThirdInput is optional: for `digest`, a count in a byte of the unused bits of
-// a message's last byte. A hash of single blocks has neither states nor unused bits. The two
-// expansions are a family's own business.
+// where it has two. kThirdInput is optional: a signer's context, or for `digest` a count in a byte
+// of the unused bits of a message's last byte. A hash of single blocks has neither states nor
+// unused bits. The two expansions are a family's own business.
 enum class Operation {
   keygen,
   encrypt,
@@ -69,6 +69,7 @@ struct Description {
   uint32_t raw_secret_size = 0;    // before it is hashed, where that is on offer
   uint32_t expanded_key_size = 0;  // of a secret key that is usually kept as its seed
   bool single_use = false;         // whether a secret key may decapsulate only once
+  uint32_t max_context_size = 0;
 };
 
 class Algorithm {
@@ -133,8 +134,8 @@ class KeyedAlgorithm : public Algorithm {
   // The nanoseconds that a core takes over an item. Zero leaves the device to a rule of thumb.
   virtual double effort(Operation /*operation*/, uint64_t /*message_size*/) const { return 0; }
 
-  // Of the chunks that go through a GPU.
-  virtual uint64_t largest_chunk() const { return ~uint64_t{0}; }
+  // Of the chunks in which a batch goes through a GPU.
+  virtual uint64_t largest_chunk(uint64_t count) const { return count; }
 
   // One thread of a GPU hashes slowly. So for a lone message to sign, the host may write a note of
   // its hashes, which the GPU gets as kFourthInput in place of the message and the seed.

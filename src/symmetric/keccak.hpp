@@ -2,9 +2,9 @@
 // of each of several states. CT: leaks nothing.
 #pragma once
 
-#include "platform/bits.hpp"
+#include "platform/backend.hpp"
 
-namespace ringmill::keccak {
+namespace ringmill::RINGMILL_TARGET::keccak {
 
 constexpr int kWords = 25, kRounds = 24;
 
@@ -15,6 +15,9 @@ struct RoundConstants {
   }
   uint64_t of[kRounds] = {};
 };
+
+// Not a static in `permute`: nvcc 13.0 leaves such an object as zeros on the device.
+RINGMILL_TABLE RoundConstants kConstants;
 
 // How far rho turns each word.
 struct Turns {
@@ -29,19 +32,42 @@ struct Turns {
 };
 
 template <class T>
-RINGMILL_INLINE T turn(T x, int bits) {
+RINGMILL_TEAM T turn(T x, int bits) {
   return bits == 0 ? x : x << bits | x >> (64 - bits);
 }
 
-// One round, from one state into another, a row at a time so that few words are live.
+// Compilers do not find the best grouping into three-input instructions.
 template <class T>
-RINGMILL_INLINE void round(T (&to)[kWords], const T (&from)[kWords], uint64_t constant) {
+RINGMILL_TEAM T xor3(T a, T b, T c) {
+#if RINGMILL_VECTOR_BYTES == 64
+  if constexpr (sizeof(T) == 64)
+    return T(_mm512_ternarylogic_epi64(__m512i(a), __m512i(b), __m512i(c), 0x96));
+  if constexpr (sizeof(T) == 32)
+    return T(_mm256_ternarylogic_epi64(__m256i(a), __m256i(b), __m256i(c), 0x96));
+#endif
+  return a ^ (b ^ c);
+}
+
+// With 32 vector registers, theta does best in place. With fewer, or on a GPU, it goes along with
+// the rest, a row at a time.
+template <class T>
+RINGMILL_TEAM void round(T (&to)[kWords], T (&from)[kWords], uint64_t constant) {
+#if RINGMILL_VECTOR_BYTES == 64
+  constexpr bool kInPlace = true;
+#else
+  constexpr bool kInPlace = false;
+#endif
   constexpr Turns kTurns;
-  T parity[5], turned[5];
+  T parity[5];
   RINGMILL_UNROLL
-  for (int x = 0; x < 5; ++x) {
-    parity[x] = from[x] ^ from[x + 5] ^ from[x + 10] ^ from[x + 15] ^ from[x + 20];
-    turned[x] = turn(parity[x], 1);
+  for (int x = 0; x < 5; ++x)
+    parity[x] = xor3(xor3(from[x], from[x + 5], from[x + 10]), from[x + 15], from[x + 20]);
+  const auto theta = [&](int x, int y) {
+    return xor3(from[x + 5 * y], parity[(x + 4) % 5], turn(parity[(x + 1) % 5], 1));
+  };
+  RINGMILL_UNROLL
+  for (int i = 0; i < kWords; ++i) {
+    if (kInPlace) from[i / 5 + i % 5 * 5] = theta(i / 5, i % 5);
   }
   RINGMILL_UNROLL
   for (int y = 0; y < 5; ++y) {
@@ -49,8 +75,7 @@ RINGMILL_INLINE void round(T (&to)[kWords], const T (&from)[kWords], uint64_t co
     RINGMILL_UNROLL
     for (int x = 0; x < 5; ++x) {
       const int column = (x + 3 * y) % 5, source = column + 5 * x;
-      row[x] = turn(from[source] ^ (parity[(column + 4) % 5] ^ turned[(column + 1) % 5]),
-                    kTurns.of[source]);
+      row[x] = turn(kInPlace ? from[source] : theta(column, x), kTurns.of[source]);
     }
     RINGMILL_UNROLL
     for (int x = 0; x < 5; ++x) to[x + 5 * y] = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]);
@@ -59,8 +84,7 @@ RINGMILL_INLINE void round(T (&to)[kWords], const T (&from)[kWords], uint64_t co
 }
 
 template <class T>
-RINGMILL_INLINE void permute(T (&state)[kWords]) {
-  static constexpr RoundConstants kConstants;
+RINGMILL_TEAM void permute(T (&state)[kWords]) {
   RINGMILL_ROLLED
   for (int r = 0; r < kRounds; r += 2) {
     T between[kWords];
@@ -69,4 +93,4 @@ RINGMILL_INLINE void permute(T (&state)[kWords]) {
   }
 }
 
-}  // namespace ringmill::keccak
+}  // namespace ringmill::RINGMILL_TARGET::keccak

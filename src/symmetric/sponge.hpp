@@ -2,6 +2,7 @@
 // a vector lane for each, and sponge_device.cuh with a thread for each.
 #pragma once
 
+#include "platform/job.hpp"
 #include "platform/strip.hpp"
 
 namespace ringmill::sponge {
@@ -12,6 +13,10 @@ struct Function {
 };
 constexpr Function kSha3_256 = {17, 0x06}, kSha3_512 = {9, 0x06};
 constexpr Function kShake128 = {21, 0x1f}, kShake256 = {17, 0x1f};
+
+// For device code, which cannot refer to the object.
+RINGMILL_INLINE constexpr Function shake256() { return {kShake256.rate, kShake256.suffix}; }
+
 constexpr int kWidestRate = 21;
 constexpr uint64_t kLastBit = uint64_t{1} << 63;
 
@@ -67,6 +72,33 @@ struct Sieve {
   static constexpr int kWidth = Width, kRate = Rate, kFields = 64 * Rate / Width;
   static constexpr uint32_t kMask = (1U << Bits) - 1;
   uint32_t bound;
+};
+
+// Any other use of the output is a Picker, which has `bound`, kRoom and a function like this one.
+// It gets each block in turn, and the bytes that it has filled so far, and gives their new count.
+// It has kRoom bytes at `out` to work in, and ends when the part's size is filled.
+using Pick = int (*)(uint8_t* out, int filled, int size, const uint8_t* block, uint32_t bound);
+
+// For each item, SHAKE256(head || row), of which both have sizes of their own. A row of kBadSize
+// counts as empty. CT: shows those sizes.
+struct Message {
+  struct Text {
+    RINGMILL_INLINE uint64_t size() const { return head_size + row.size; }
+    RINGMILL_INLINE uint64_t blocks() const { return size() / (8 * kShake256.rate) + 1; }
+
+    const uint8_t* head;
+    uint32_t head_size;
+    Row row;
+  };
+
+  RINGMILL_INLINE Text text(uint32_t item) const {
+    const Row row = rows[item];
+    return {heads[item], head_sizes.word(item), {row.data, row.size == kBadSize ? 0 : row.size}};
+  }
+
+  Part out;  // at most a block
+  Strip heads, head_sizes;
+  Rows rows;
 };
 
 }  // namespace ringmill::sponge

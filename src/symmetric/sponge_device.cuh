@@ -11,6 +11,9 @@ using namespace sponge;
 using State = uint64_t[keccak::kWords];
 using warp::Quad;
 
+// Between accesses to the same memory as different types, which nvcc could otherwise reorder.
+RINGMILL_DEVICE void change_types() { asm volatile("" : : : "memory"); }
+
 // Absorbs add(state, block) for each block, and then calls take(state) until that returns true.
 template <class Add, class Take>
 RINGMILL_DEVICE void run(uint64_t blocks, Add add, Take take) {
@@ -42,7 +45,7 @@ class Sponge {
     const int rate = hash_.function.rate, split = hash_.first.size / 8;
     const int words = split + hash_.second.size / 8, blocks = words / rate + 1;
     const auto* first = reinterpret_cast<const uint64_t*>(hash_.first.strip[item_]);
-    const auto* second = reinterpret_cast<const uint64_t*>(hash_.second.strip[item_]) - split;
+    const auto* second = reinterpret_cast<const uint64_t*>(hash_.second.strip[item_]);
     const uint64_t tail = hash_.tail(item_, row_, column_);
     uint32_t carry = hash_.prefix << 24;
 
@@ -54,7 +57,8 @@ class Sponge {
         for (int w = Begin; w < End; ++w) {
           const int i = start + w;
           loaded[w - Begin] = i == words ? tail : 0;
-          if (i < words) loaded[w - Begin] = warp::global(i < split ? first : second)[i];
+          if (i < words)
+            loaded[w - Begin] = *warp::global(i < split ? first + i : second + (i - split));
         }
         if (hash_.prefix != 0) {
           RINGMILL_UNROLL
@@ -125,11 +129,74 @@ RINGMILL_DEVICE void sift(const Hash& hash, uint32_t number, Sieve sieve, Quad* 
       *reinterpret_cast<Kept*>(bytes + filled) = static_cast<Kept>(field);
       if (field < sieve.bound) filled += sizeof(Kept);
     }
+    change_types();
     const uint32_t whole = warp::smaller(filled / sizeof(Quad), left);
     for (uint32_t i = 0; i < whole; ++i) out[i] = row[i];
     row[0] = row[whole];
+    change_types();
     out += whole, left -= whole, filled %= sizeof(Quad);
     return left == 0;
+  });
+}
+
+// A picker works in shared memory too, on a copy of the block.
+template <class Picker>
+constexpr int kPickerQuads = ceil_div<int>(Picker::kRoom + 8 * kWidestRate, sizeof(Quad)) | 1;
+
+template <class Picker>
+RINGMILL_DEVICE void pick(const Hash& hash, uint32_t number, Picker picker, Quad* row) {
+  const Sponge sponge(hash, number);
+  auto* bytes = reinterpret_cast<uint8_t*>(row);
+  const int size = hash.out.size;
+  int filled = 0;
+  sponge.squeeze([&](const State& state) {
+    put_words(reinterpret_cast<uint64_t*>(bytes + Picker::kRoom), state, hash.function.rate);
+    filled = Picker::pick(bytes, filled, size, bytes + Picker::kRoom, picker.bound);
+    return filled == size;
+  });
+  change_types();
+  auto* out = reinterpret_cast<Quad*>(sponge.output());
+  for (uint32_t i = 0; i < size / sizeof(Quad); ++i) out[i] = row[i];
+}
+
+// The eight bytes from `at` on, with the suffix after the text.
+RINGMILL_TEAM_CALL uint64_t word_of(Message::Text text, uint64_t at) {
+  if (at + 8 <= text.head_size) return *reinterpret_cast<const uint64_t*>(text.head + at);
+  if (at >= text.head_size && at + 8 <= text.size())
+    return load<uint64_t>(text.row.data + (at - text.head_size));
+  uint64_t word = 0;
+  RINGMILL_UNROLL
+  for (int i = 0; i < 8; ++i, ++at) {
+    const uint8_t* byte =
+        at < text.head_size ? text.head + at : text.row.data + (at - text.head_size);
+    word |= uint64_t{at < text.size()    ? *byte
+                     : at == text.size() ? kShake256.suffix
+                                         : 0}
+            << (8 * i);
+  }
+  return word;
+}
+
+RINGMILL_DEVICE void hash(const Message& message, uint32_t item) {
+  constexpr int kRate = kShake256.rate;
+  const Message::Text text = message.text(item);
+  const auto add = [&](State& state, uint64_t block) {
+    const uint64_t begin = 8 * kRate * block;
+    if (begin >= text.head_size && begin + 8 * kRate <= text.size()) {
+      const uint8_t* bytes = text.row.data + (begin - text.head_size);
+      RINGMILL_UNROLL
+      for (int w = 0; w < kRate; ++w) state[w] ^= load<uint64_t>(bytes + 8 * w);
+      return;
+    }
+    RINGMILL_UNROLL
+    for (int w = 0; w < kRate; ++w) {
+      if (begin + 8 * w <= text.size()) state[w] ^= word_of(text, begin + 8 * w);
+    }
+    if (block + 1 == text.blocks()) state[kRate - 1] ^= kLastBit;
+  };
+  run(text.blocks(), add, [&](const State& state) {
+    put_words(reinterpret_cast<uint64_t*>(message.out.strip[item]), state, message.out.size / 8);
+    return true;
   });
 }
 

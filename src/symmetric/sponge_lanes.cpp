@@ -94,7 +94,7 @@ void hash(const Hash& hash, uint32_t items) {
   });
 }
 
-void sift(const Hash& hash, uint32_t items, Take take, uint32_t bound) {
+void pick(const Hash& hash, uint32_t items, Pick pick, uint32_t bound) {
   constexpr int kWholeTiles = round_up(kWidestRate, kLanes64);
   alignas(kVectorBytes) uint8_t blocks[kLanes64 + 1][8 * kWholeTiles] = {};  // one to read past
   uint8_t* rows[kLanes64];
@@ -106,7 +106,7 @@ void sift(const Hash& hash, uint32_t items, Take take, uint32_t bound) {
       permute(state);
       write_words(rows, 0, state, kWholeTiles);
       for (int l = 0; l < group.count; ++l) {
-        filled[l] += take(group.out[l] + filled[l], size - filled[l], blocks[l], bound);
+        if (filled[l] < size) filled[l] = pick(group.out[l], filled[l], size, blocks[l], bound);
         wanting |= filled[l] < size;
       }
     }

@@ -2,7 +2,7 @@
 #include "check.h"
 #include "observe.h"
 
-enum { COUNT = 3, ROOM = 1024 };
+enum { COUNT = 3, ROOM = 2560 };
 
 static void exercise(const char* name, const char* device) {
   static uint8_t signatures[COUNT * ROOM], messages[COUNT][5] = {{1}, {2}, {3}}, ok[COUNT];
@@ -47,9 +47,39 @@ static void exercise(const char* name, const char* device) {
   ringmill_scheme_close(scheme);
 }
 
+static void a_framing_may_be_null_or_empty(const char* device) {
+  static uint8_t signature[2420];
+  const ringmill_config config = {sizeof config, device, NULL, 1, 0};
+  ringmill_framing framing = {sizeof framing, NULL, 0, NULL, NULL, 0};
+  ringmill_scheme* scheme = NULL;
+  ringmill_keys *public_key = NULL, *secret_key = NULL;
+  ringmill_mu stream;
+  uint8_t mu[RINGMILL_MU_SIZE];
+  CHECK(!ringmill_scheme_open(&scheme, "ML-DSA-44", &config));
+  CHECK(!ringmill_keygen(scheme, &public_key, &secret_key, NULL, 0));
+  CHECK(!ringmill_sign_framed(scheme, signature, sizeof signature, secret_key, NULL, 0, &framing,
+                              RINGMILL_USUAL, NULL, 0));
+  CHECK(!ringmill_verify_framed(scheme, public_key, signature, sizeof signature, NULL, 0, NULL));
+  framing.context_size = 1;
+  CHECK(ringmill_verify_framed(scheme, public_key, signature, sizeof signature, NULL, 0,
+                               &framing) == RINGMILL_BAD_INPUT &&
+        says("context: got a null pointer"));
+
+  CHECK(!ringmill_mu_start(scheme, &stream, public_key, NULL, 0));
+  CHECK(!ringmill_mu_update(scheme, &stream, NULL, 0));
+  CHECK(!ringmill_mu_finish(scheme, mu, sizeof mu, &stream));
+  framing.context_size = 0, framing.external_mu = 1;
+  CHECK(!ringmill_verify_framed(scheme, public_key, signature, sizeof signature, mu, sizeof mu,
+                                &framing));
+  ringmill_keys_free(public_key);
+  ringmill_keys_free(secret_key);
+  ringmill_scheme_close(scheme);
+}
+
 int main(int argc, char** argv) {
   CHECK(argc == 2);
   exercise("mls-2014-401", argv[1]);
   exercise("glp-256-8383489", argv[1]);
+  a_framing_may_be_null_or_empty(argv[1]);
   return report();
 }

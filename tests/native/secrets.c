@@ -90,6 +90,14 @@ static void exercise_signer(const ringmill_algorithm* a, const char* target) {
     VALGRIND_MAKE_MEM_DEFINED(secrets[i] + a->secret_key_size - a->public_key_size,
                               a->public_key_size);
   CHECK(!ringmill_sign_batch(scheme, &out, NULL, NULL, &with, &in, RINGMILL_HEDGED, &salt, NULL));
+  if (a->expanded_key_size != 0) {
+    const ringmill_batch whole = rows(secrets, a->expanded_key_size);
+    const ringmill_batch_keys with_whole = {sizeof with, NULL, NULL, &whole};
+    CHECK(!ringmill_keygen_batch(scheme, &public_key, &whole, NULL, &seed, NULL));
+    VALGRIND_MAKE_MEM_UNDEFINED(secrets, sizeof secrets);
+    CHECK(!ringmill_sign_batch(scheme, &out, NULL, NULL, &with_whole, &in, RINGMILL_HEDGED, &salt,
+                               NULL));
+  }
   ringmill_scheme_close(scheme);
 }
 

@@ -1,4 +1,7 @@
-"""The measurements of a Signer. Each checks what its last timed call wrote."""
+"""The measurements of a Signer. Each checks what its last timed call wrote.
+
+A key per item is a raw one, and in ML-DSA of the expanded form.
+"""
 
 import os
 from collections.abc import Iterator
@@ -38,9 +41,14 @@ class SignerBench(Bench):
 
     def batches(self, batch: int) -> Iterator[Measurement]:
         signer, sizes = self.signer, self.signer.algorithm
-        few = self.plan.batch or max(batch // 16, 1)  # key pairs are slow, and large
-        pairs = self.empty((few, sizes.public_key_size)), self.empty((few, sizes.secret_key_size))
-        keygen = self.time("keygen", "-", few, lambda: signer.keygen_batch(few, out=pairs))
+        few = self.plan.batch or max(
+            batch // (2 if sizes.expanded_key_size else 16), 1
+        )  # key pairs are slow, and large
+        secret_size = sizes.expanded_key_size or sizes.secret_key_size
+        pairs = self.empty((few, sizes.public_key_size)), self.empty((few, secret_size))
+        keygen = self.time(
+            "keygen", "-", few, lambda: signer.keygen_batch(few, expanded=True, out=pairs)
+        )
         shared = list(self._round_trip("one", *signer.keygen(), batch))
         own = list(self._round_trip("per item", *pairs, few))  # also checks every pair
         yield from (keygen, *shared, *own)
@@ -72,6 +80,8 @@ def measure(name: str, plans: list[Plan]) -> Iterator[Measurement]:
             yield from bench.singles()
         large = plan.device.memory >= 64 << 30 and bench.signer.algorithm.signature_size < 2048
         gpu_batch = 1 << 20 if large else 1 << 15
+        if bench.signer.algorithm.status == "standard":
+            gpu_batch = 1 << 19 if plan.device.memory >= 64 << 30 else 1 << 17
         yield from bench.batches(
             plan.batch or (gpu_batch if plan.device.is_gpu else 256 * plan.threads)
         )

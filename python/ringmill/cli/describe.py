@@ -24,6 +24,7 @@ _SIZES = {
     "signer": {
         "public": "public_key_size",
         "secret": "secret_key_size",
+        "expanded": "expanded_key_size",
         "signature": "signature_size",
     },
     "hash": {"digest": "digest_size", "block": "block_size", "salt": "salt_size"},

@@ -31,14 +31,6 @@ RINGMILL_INLINE Word smaller(Word a, Word b) { return a < b ? a : b; }
 
 RINGMILL_INLINE Word larger(Word a, Word b) { return a > b ? a : b; }
 
-// Keeps the compiler from reordering a sum, which would cost a butterfly one more addition.
-RINGMILL_INLINE Word settled(Word x) {
-#ifdef __x86_64__
-  asm("" : "+v"(x));
-#endif
-  return x;
-}
-
 RINGMILL_INLINE Word sum_of(Word a, Word b, uint32_t /*zero*/) { return a + b; }
 
 RINGMILL_INLINE bool any_bits(Word x) { return ct::declassify(~ct::is_zero(or_lanes(x))); }

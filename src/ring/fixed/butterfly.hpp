@@ -3,7 +3,11 @@
 #pragma once
 
 #include "platform/backend.hpp"
-#include "ring/fixed/field.hpp"
+#ifdef RINGMILL_VECTOR_BYTES
+#include "ring/fixed/cpu_words.hpp"
+#else
+#include "ring/fixed/gang_words.cuh"
+#endif
 
 namespace ringmill::RINGMILL_TARGET::polys {
 
@@ -32,7 +36,7 @@ struct Forward {
 
   template <class W, class Factor>
   RINGMILL_TEAM static void butterfly(W& x, W& y, int log, Factor factor) {
-    const W product = A::settled(A::times(y, factor));
+    const W product = settled(A::times(y, factor));
     if ((kReduces >> log & 1) != 0) x = A::reduce(x);
     y = x - product, x += product;
   }
@@ -65,7 +69,7 @@ struct Inverse {
       x = A::template times<kScale>(sum), y = A::template times<kLast>(difference);
     } else {
       x = (kReduces >> log & 1) != 0 ? A::reduce(sum) : sum;
-      y = A::settled(A::times(difference, factor));
+      y = settled(A::times(difference, factor));
     }
   }
 };

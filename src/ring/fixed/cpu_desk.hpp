@@ -123,7 +123,7 @@ class Desk {
       RINGMILL_UNROLL_FEW
       for (int i = 0; i < kWords<F>; ++i)
         forms[1].words[i] =
-            Arithmetic<F>::times(forms[0].words[i], spread<F>(kFactors<F>.twists[i]));
+            Arithmetic<F>::times(forms[0].words[i], spread<F>(looked_up(kFactors<F>).twists[i]));
     }
   }
 };

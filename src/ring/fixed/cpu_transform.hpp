@@ -84,13 +84,13 @@ template <class F>
 RINGMILL_TABLE Factors<F> kFactors;
 
 template <class F, class Lanes>
-RINGMILL_INLINE Factor<Word<F>> spread(const Factor<Lanes>& factor) {
+RINGMILL_INLINE Loaded<Word<F>> spread(const Factor<Lanes>& factor) {
   using W = Word<F>;
   if constexpr (sizeof(Lanes) == 4)
     return {W(splat<U32>(load<uint32_t>(&factor.w))),
             W(splat<U32>(load<uint32_t>(&factor.helper)))};
   else
-    return {load<W>(&factor.w), load<W>(&factor.helper)};
+    return {load<W>(&factor.w), load<W>(&factor.helper), load<W>(&factor.helper[1])};
 }
 
 template <class F, class Way>
@@ -130,7 +130,7 @@ struct Transform {
         const int b = step % (kSize / 2), i = (b >> l << (l + 1)) + (b & ((1 << l) - 1));
         const int k = ((kWords<F> + base) >> (Low + l + 1)) + (b >> l);
         Way::butterfly(x[i], x[i + (1 << l)], Shape::kLanesLog + Low + l,
-                       spread<F>(kFactors<F>.outer[kInverse][k]));
+                       spread<F>(looked_up(kFactors<F>).outer[kInverse][k]));
       }
       if constexpr (!kInverse && Low == 0) within(x, base / 2);
       RINGMILL_UNROLL
@@ -152,7 +152,7 @@ struct Transform {
       if (!kInverse) regroup();
       if (s < Shape::kInner) {
         Way::butterfly(x[2 * i], x[2 * i + 1], Shape::kLanesLog - 1 - s,
-                       spread<F>(kFactors<F>.inner[kInverse][pair + i][s]));
+                       spread<F>(looked_up(kFactors<F>).inner[kInverse][pair + i][s]));
       }
       if (kInverse) regroup();
     }

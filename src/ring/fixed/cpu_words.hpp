@@ -21,7 +21,7 @@ constexpr int kThreads = 1;
 
 template <class F>
 RINGMILL_INLINE Word<F> all(int32_t value) {
-  return splat<Word<F>>(value);
+  return settled(splat<Word<F>>(value));
 }
 
 template <class W>
@@ -44,10 +44,15 @@ RINGMILL_INLINE I16 ones(I16 x) {
 #endif
 }
 
-// A constant to multiply by, as lanes or as Words.
+// A constant to multiply by, in a table and in registers.
 template <class T>
 struct Factor {
   T w, helper;
+};
+
+template <class W>
+struct Loaded {
+  W w, helper, odd_helper = helper;
 };
 
 // Montgomery's method in 16 bits, where both halves of a product are one instruction each, and
@@ -72,11 +77,12 @@ struct Arithmetic {
     return kShort<F> ? (x * (F::q / 2) >> 16) + F::q / 2 + 2 : F::q + F::q / 4 + 1;
   }
 
-  RINGMILL_INLINE static W times(W x, Factor<W> f) {
+  RINGMILL_INLINE static W times(W x, Loaded<W> f) {
     if constexpr (kShort<F>) {
       return mul_high(x, f.w) - mul_high(mul_low(x, f.helper), all<F>(F::q));
     } else {
-      return W(U32(mul_low(x, f.w)) - U32(mul_low(mul_high(x, f.helper), all<F>(F::q))));
+      const W quotient = upper_halves(mul_even(x, f.helper), mul_even(odd_lanes(x), f.odd_helper));
+      return W(U32(mul_low(x, f.w)) - U32(mul_low(quotient, all<F>(F::q))));
     }
   }
 
@@ -84,14 +90,6 @@ struct Arithmetic {
   RINGMILL_INLINE static W times(W x) {
     constexpr Factor<L> kFactor = factor(Value);
     return times(x, {all<F>(kFactor.w), all<F>(kFactor.helper)});
-  }
-
-  // Keeps the sums around x from being regrouped, which costs an instruction.
-  RINGMILL_INLINE static W settled(W x) {
-#ifdef __x86_64__
-    asm("" : "+v"(x));
-#endif
-    return x;
   }
 
   // A long prime is so close to a power of two that a shift gives the quotient.
@@ -121,7 +119,7 @@ struct Arithmetic {
 
   template <int D>
   RINGMILL_INLINE static W decompress(W y) {
-    return W((mul_high(U16(y) << (16 - D), splat<U16>(2 * F::q)) + 1) >> 1);
+    return W((mul_high(U16(y) << (16 - D), U16(all<F>(2 * F::q))) + 1) >> 1);
   }
 };
 

@@ -23,6 +23,7 @@ RINGMILL_DEVICE int32_t all(int32_t value) {
   return value;
 }
 
+RINGMILL_DEVICE int32_t settled(int32_t x) { return x; }
 RINGMILL_DEVICE int32_t sign(int32_t x) { return x >> 31; }
 RINGMILL_DEVICE int32_t mul_low(int32_t a, int32_t b) { return Bits(a) * Bits(b); }
 RINGMILL_DEVICE int32_t mul_high(int32_t a, int32_t b) { return int64_t{a} * b >> 32; }
@@ -58,7 +59,6 @@ struct Arithmetic {
     return times(x, kFactor);
   }
 
-  RINGMILL_DEVICE static int32_t settled(int32_t x) { return x; }
   RINGMILL_DEVICE static int32_t reduce(int32_t x) { return times<1>(x); }
 
   // The ratio errs by less than 1 / 2q for |x| < 2^32 / q. Its whole part is added separately.

@@ -85,6 +85,21 @@ RINGMILL_TEAM Sum<F> product(const Poly<F>& spectrum, Desk<F> desk, int slot) {
   return sum;
 }
 
+// The sum over the first `count` slots of each one's product with a spectrum in memory. Those lie
+// `apart` polynomials from each other.
+template <class F>
+RINGMILL_TEAM Sum<F> dot(const uint8_t* spectra, int count, Desk<F> desk, int apart = 1) {
+  Sum<F> sum;
+  RINGMILL_ROLLED
+  for (int j = 0; j < count; ++j) sum.add(read<F>(spectra + j * apart * F::size), desk[j]);
+  return sum;
+}
+
+template <class F>
+RINGMILL_TEAM Poly<F> unpack_signed_bytes(const uint8_t* bytes) {
+  return map<F>([](Word<F> x) { return (x ^ 128) - 128; }, unpack<F, 8>(bytes));
+}
+
 // Each coefficient is the ones among Eta bits, less those among the next Eta.
 template <class F, int Eta>
 RINGMILL_TEAM Poly<F> binomial(const uint8_t* bytes) {

@@ -26,7 +26,8 @@ void add_algorithms(Algorithms& registry) {
       .shapes = {{kPolySize}, {kN}},
       .public_key_at = 0,
       .keygen_effort = 55e3,
-      .effort = 6e3};
+      .effort = 9e3,
+      .has_long_polynomials = true};
   registry.push_back(on_lines(kSet, RINGMILL_LINES(kBcns)));
 }
 

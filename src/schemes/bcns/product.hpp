@@ -53,11 +53,14 @@ class Multiplier {
  private:
   static constexpr int32_t kOverFirst = G::inverse(F::q);
 
+  // A word from 2^31 on stands for itself less 2^32 - 1.
   template <class P>
   RINGMILL_TEAM Poly<P> residues(const uint8_t* bytes, int slot) const {
     const Desk<P> desk(desk_.memory);
-    const Poly<P> x = map<P>(
-        [](W word) { return Arithmetic<P>::template times<1>(word - sign(word)); }, read<P>(bytes));
+    const auto shortened = [](W word) {
+      return word - mul_low(word >> 25, all<P>(P::q)) - sign(word);
+    };
+    const Poly<P> x = map<P>(shortened, read<P>(bytes));
     return desk.inverse(product(desk.forward(x), desk, slot).scaled());
   }
 

@@ -63,8 +63,7 @@ struct Respond {
 
 struct Reconcile {
   RINGMILL_TEAM void operator()(uint32_t item, Desk<F> desk) const {
-    const Multiplier by_s(
-        desk, map<F>([](W x) { return (x ^ 128) - 128; }, unpack<F, 8>(secret_key[item])));
+    const Multiplier by_s(desk, unpack_signed_bytes<F>(secret_key[item]));
     pack<1>(key[item],
             map<F>([](W w, W hint) { return reconcile(Bits(w), Bits(hint)); },
                    by_s.times(ciphertext[item], {}), unpack<F, 1>(ciphertext[item] + F::size)));

@@ -42,9 +42,10 @@ struct Forms {
   Strip is_seed;  // a word for each item, if there may be both
 };
 
-// The bytes that a program takes for each item.
+// The bytes that a program takes for each item, and for its crews.
 struct Appetite {
   uint32_t open = 0, secret = 0;
+  size_t crews = 0;
 };
 
 struct Tray {
@@ -53,6 +54,7 @@ struct Tray {
   uint64_t first = 0;  // its place in the job
   uint32_t count = 0;
   uint64_t* first_failed = nullptr;
+  uint8_t* crews = nullptr;
 };
 
 // The two kinds of step, as a Floor takes them.
@@ -115,6 +117,15 @@ class Line {
     if (count_ != 0) floor_.hash(count_, hash);
   }
 
+  void hash_messages(const Message& message) {
+    if (count_ != 0) floor_.hash(count_, message);
+  }
+
+  template <class Picker>
+  void pick(Picker picker, const Hash& hash) {
+    if (count_ != 0) floor_.pick(count_, hash, picker);
+  }
+
   template <class Sieve>
   void sift(Sieve sieve, const Hash& hash) {
     if (count_ != 0) floor_.sift(count_, hash, sieve);
@@ -131,6 +142,10 @@ class Line {
   void run(int slots, const Step& step) {
     if (count_ != 0) floor_.run<kThreads<F>>(count_, Desk<F>::bytes(slots), AtDesk<F, Step>{step});
   }
+
+  // Hands the tray, as `inner`, to crews (crew.hpp). line_crews.hpp defines this.
+  template <class Work>
+  void run_crews(const Work& work, Job inner);
 
   // Overwrites `kept` with `otherwise` unless the two parts are equal. All sizes are multiples of
   // 16. CT: leaks nothing.
@@ -158,6 +173,7 @@ class Line {
   const Tray tray_;
   Floor floor_;
   uint32_t count_;
+  uint64_t whole_count_ = 0;  // of the job
   Appetite taken_;
   uint32_t* key_numbers_ = nullptr;
 };
@@ -167,23 +183,20 @@ RINGMILL_TEAM void fail_if(bool flag, Strip flaws, uint32_t item) {
   if (flag) flaws.word(item) = 1;
 }
 
-// An expansion's outputs are the two parts of the key.
-inline Outputs parts_of(const Key& key) { return {key.own, key.matrix}; }
+// Key generation, or an expansion, whose outputs are the two parts of the key.
+template <class Program>
+Outputs run_for_keys(Program& program, Operation operation) {
+  if (operation == Operation::keygen) return program.keygen();
+  const Key key =
+      operation == Operation::expand_public ? program.public_key() : program.secret_key();
+  return {key.own, key.matrix};
+}
 
 template <class Program>
 Outputs run_kem(Program program, Operation operation) {
-  switch (operation) {
-    case Operation::keygen:
-      return program.keygen();
-    case Operation::encapsulate:
-      return program.encapsulate();
-    case Operation::decapsulate:
-      return program.decapsulate();
-    case Operation::expand_public:
-      return parts_of(program.public_key());
-    default:
-      return parts_of(program.secret_key());
-  }
+  if (operation == Operation::encapsulate) return program.encapsulate();
+  if (operation == Operation::decapsulate) return program.decapsulate();
+  return run_for_keys(program, operation);
 }
 
 // A family's back end.

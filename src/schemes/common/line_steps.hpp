@@ -118,6 +118,7 @@ Appetite Line::work(Program program, const Recipe& recipe, Operation operation, 
                     const Tray& tray, Floor floor) {
   const Job part = job.slice(tray.first, tray.count);
   Line line(recipe, operation, part, tray, floor);
+  line.whole_count_ = job.count;
   line.run<1>(Admit{part, line.flaws, line.key_numbers_});
   const Outputs outputs = program(line, recipe, operation);
   line.run<16>(Deliver{part, outputs, line.flaws, tray.first, tray.first_failed});

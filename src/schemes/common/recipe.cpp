@@ -1,5 +1,7 @@
 #include "schemes/common/recipe.hpp"
 
+#include <algorithm>
+
 #include "platform/error.hpp"
 
 namespace ringmill {
@@ -72,7 +74,9 @@ class LineAlgorithm final : public KeyedAlgorithm {
   }
 
   // Chunks on all of the pipeline's streams fill the gaps between each other's steps.
-  uint64_t largest_chunk() const override { return 1 << 16; }
+  uint64_t largest_chunk(uint64_t count) const override {
+    return std::clamp<uint64_t>(ceil_div(count, 4), 1 << 12, 1 << 16);
+  }
 
  private:
   static Operation expansion(KeyKind kind) {

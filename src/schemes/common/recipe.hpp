@@ -27,6 +27,8 @@ struct Recipe {
 
   // A core's nanoseconds for a key pair, and for an item with a secret key.
   double keygen_effort, effort;
+
+  bool has_long_polynomials = false;  // which take more of the stack than is usually wiped
 };
 
 struct CpuLine {

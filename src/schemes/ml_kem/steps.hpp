@@ -30,9 +30,7 @@ struct Generate {
     RINGMILL_ROLLED
     for (int i = 0; i < sizes.k; ++i) {
       const Poly<F> e = desk.forward(noise(bytes, sizes.k + i, sizes.eta));
-      Sum<F> sum;
-      RINGMILL_ROLLED
-      for (int j = 0; j < sizes.k; ++j) sum.add(read<F>(a + (i * sizes.k + j) * F::size), desk[j]);
+      const Sum<F> sum = dot(a + i * sizes.k * F::size, sizes.k, desk);
       if (wanted)
         pack<12>(key.own[item] + sizes.vector() + i * kPacked, canonical(spectrum_of(sum) + e));
     }
@@ -57,9 +55,7 @@ struct Encrypt {
     for (int j = 0; j < k; ++j) desk.transform(j, noise(noises[item], j, sizes.eta));
     RINGMILL_ROLLED
     for (int i = 0; i < k; ++i, out += 32 * sizes.du) {
-      Sum<F> sum;
-      RINGMILL_ROLLED
-      for (int j = 0; j < k; ++j) sum.add(read<F>(a + (j * k + i) * F::size), desk[j]);
+      const Sum<F> sum = dot(a + i * F::size, k, desk, k);
       const Poly<F> u = desk.inverse(sum.scaled()) + noise(errors, i, 2);
       sizes.du == 10 ? pack_compressed<10>(out, u) : pack_compressed<11>(out, u);
     }

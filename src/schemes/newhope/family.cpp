@@ -27,7 +27,8 @@ constexpr Set set(const char* name, Sizes s) {
        .shapes = {{s.public_key() + kSymbol, s.matrix()}, {s.secret_key(), s.cca ? s.matrix() : 0}},
        .public_key_at = s.cca ? s.packed() : 0,
        .keygen_effort = 7.0 * s.n,
-       .effort = (s.cca ? 9.0 : 1.0) * s.n},
+       .effort = (s.cca ? 13.0 : 1.0) * s.n,
+       .has_long_polynomials = true},
       s};
 }
 

@@ -142,6 +142,11 @@ RINGMILL_INLINE void raise(uint32_t* word, uint32_t value) {
   }
 }
 
+inline size_t scratch_for(const Needs& needs) {
+  constexpr size_t kForWork = 192 << 10;
+  return needs.desk_bytes + sizeof(uint32_t) * needs.fast_words + needs.own_bytes + kForWork;
+}
+
 // Runs a job on the calling thread, and a lone item also on the job's spare threads.
 template <class Work>
 uint64_t run_crews(const Work& work, const Job& job) {
@@ -152,9 +157,7 @@ uint64_t run_crews(const Work& work, const Job& job) {
   uint64_t first_failed = kNoItem;  // only the last helper to leave writes it
   Board board = {};
   parallel_for(helpers, helpers, [&](size_t crew) {
-    constexpr size_t kForWork = 192 << 10;
-    Scratch scratch(needs.desk_bytes + sizeof(uint32_t) * needs.fast_words + needs.own_bytes +
-                    kForWork);
+    Scratch scratch(scratch_for(needs));
     work(job, {scratch.take<uint8_t>(needs.desk_bytes), scratch.take<uint32_t>(needs.fast_words),
                scratch.take<uint8_t>(needs.own_bytes), static_cast<uint32_t>(crew), helpers,
                needs.hand, helpers, &board, &first_failed});

@@ -9,6 +9,13 @@ namespace ringmill::RINGMILL_TARGET::lines {
 struct Floor {
   void hash(uint32_t count, const sponge::Hash& hash) const { sponges::hash(hash, count); }
 
+  void hash(uint32_t count, const sponge::Message& message) const { sponges::hash(message, count); }
+
+  template <class Picker>
+  void pick(uint32_t count, const sponge::Hash& hash, Picker picker) const {
+    sponges::pick(hash, count, picker);
+  }
+
   template <class Sieve>
   void sift(uint32_t count, const sponge::Hash& hash, Sieve sieve) const {
     sponges::sift(hash, count, sieve);

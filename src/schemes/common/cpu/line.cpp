@@ -3,14 +3,17 @@
 namespace ringmill::RINGMILL_TARGET::lines {
 
 uint64_t run(Line::Program program, const Recipe& recipe, Operation operation, const Job& job) {
-  // As many items as fill the widest lanes, if they stay within the second cache.
-  constexpr uint32_t kMostItems = 8, kMostBytes = 704 << 10, kForDesks = 64 << 10;
+  // As many items as fill the widest lanes, if they stay within the second cache. A signer's lanes
+  // stay full for longer if more messages wait.
+  constexpr uint32_t kMostBytes = 768 << 10, kForDesks = 64 << 10;
+  const uint32_t most_items = operation == Operation::sign ? 64 : 8;
   alignas(kCacheLine) uint8_t nowhere[1];
   const Appetite each = Line::work(program, recipe, operation, job, {nowhere, nowhere}, {});
-  auto capacity = static_cast<uint32_t>(std::min<uint64_t>(job.count, kMostItems));
-  while (capacity > 1 && capacity * (each.open + each.secret) > kMostBytes) capacity /= 2;
+  uint32_t capacity = most_items;
+  while (capacity * (each.open + each.secret) > kMostBytes) capacity /= 2;
+  capacity = std::min<uint64_t>(capacity, job.count);
 
-  Scratch scratch(capacity * (each.open + each.secret) + kForDesks);
+  Scratch scratch(capacity * (each.open + each.secret) + each.crews + kForDesks);
   uint64_t first_failed = kNoItem;
   Tray tray = {.open = scratch.take<uint8_t>(capacity * each.open),
                .secret = scratch.take<uint8_t>(capacity * each.secret + kCacheLine),
@@ -20,6 +23,7 @@ uint64_t run(Line::Program program, const Recipe& recipe, Operation operation, c
     tray.count = std::min<uint64_t>(capacity, job.count - tray.first);
     Line::work(program, recipe, operation, job, tray, {});
   }
+  if (recipe.has_long_polynomials) wipe_deep_stack();
   return first_failed;
 }
 

@@ -140,14 +140,14 @@ struct CrewKernel {
 template <class Work>
 class Crews final : public GpuKernel {
  public:
-  explicit Crews(const Work& work) : work_(work) {
+  explicit Crews(const Work& work, size_t most_workspace = block::kMaxWorkspace) : work_(work) {
     Needs& needs = work_.needs;
     needs.desk_bytes = round_up<uint32_t>(needs.desk_bytes, sizeof(Quad));
     const size_t fast = round_up(sizeof(uint32_t) * needs.fast_words, 64);
     const bool fits = fast == 0 || needs.desk_bytes + fast <= block::max_shared_bytes();
     crew_bytes_ = needs.own_bytes + (fits ? 0 : fast);
     shared_bytes_ = needs.desk_bytes + (fits ? fast : sizeof(uint32_t) * tile_words(needs.threads));
-    capacity_ = std::clamp<uint64_t>(block::kMaxWorkspace / crew_bytes_, 1,
+    capacity_ = std::clamp<uint64_t>(most_workspace / crew_bytes_, 1,
                                      block::capacity<Kernel>(needs.threads, shared_bytes_));
   }
 

@@ -57,11 +57,28 @@ struct Sift {
   Sieve sieve;
 };
 
+template <class Picker>
+struct Picking {
+  RINGMILL_DEVICE void operator()(uint32_t number, uint8_t* row) const {
+    sponges::pick(hash, number, picker, reinterpret_cast<warp::Quad*>(row));
+  }
+
+  sponge::Hash hash;
+  Picker picker;
+};
+
 struct Floor {
   // The items of a warp's two gangs. Every step gets whole pairs.
   static constexpr uint32_t kPair = 2;
 
   void hash(uint32_t count, const sponge::Hash& hash) const;
+  void hash(uint32_t count, const sponge::Message& message) const;
+
+  template <class Picker>
+  void pick(uint32_t count, const sponge::Hash& hash, Picker picker) const {
+    run<1>(count, sizeof(warp::Quad) * sponges::kPickerQuads<Picker>, Picking<Picker>{hash, picker},
+           1);
+  }
 
   template <class Sieve>
   void sift(uint32_t count, const sponge::Hash& hash, Sieve sieve) const {

@@ -1,0 +1,117 @@
+// Signatures.
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+
+#include "calls.hpp"
+
+namespace {
+
+// The shared context, the pre-hash, and whether the messages are mu.
+using Framing = std::optional<std::tuple<nb::bytes, std::optional<std::string>, bool>>;
+
+ringmill_framing framing_of(const Framing& given, const MaybeBatch& contexts) {
+  ringmill_framing framing = {sizeof framing, nullptr, 0, pointer_to(contexts), nullptr, 0};
+  if (!given) return framing;
+  const auto& [context, prehash, external_mu] = *given;
+  framing.context = data_of(context), framing.context_size = context.size();
+  framing.prehash = prehash ? prehash->c_str() : nullptr;
+  framing.external_mu = external_mu;
+  return framing;
+}
+
+nb::bytes sign(const Scheme& scheme, const Keys& key, nb::handle data, const Framing& given,
+               int mode, const MaybeBytes& coins) {
+  const Lent message(data);
+  const ringmill_framing framing = framing_of(given, {});
+  const size_t size = ringmill_scheme_algorithm(scheme.get())->signature_size,
+               seed_size = size_of(coins);
+  const auto signature = blank(size);
+  const uint8_t* seed = data_of(coins);
+  check(without_gil([&] {
+    return ringmill_sign_framed(scheme.get(), signature.second, size, key.get(), message.data(),
+                                message.size(), &framing, static_cast<ringmill_signing>(mode), seed,
+                                seed_size);
+  }));
+  return signature.first;
+}
+
+void verify(const Scheme& scheme, const Keys& key, nb::handle claimed, nb::handle data,
+            const Framing& given) {
+  const Lent signature(claimed), message(data);
+  const ringmill_framing framing = framing_of(given, {});
+  check(without_gil([&] {
+          return ringmill_verify_framed(scheme.get(), key.get(), signature.data(), signature.size(),
+                                        message.data(), message.size(), &framing);
+        }),
+        "InvalidSignature");
+}
+
+void sign_batch(const Scheme& scheme, const Keys* table, const Framing& given, int mode,
+                uint64_t first, const MaybeBatch& key_rows, const Batch& signatures,
+                const MaybeBatch& attempts, const Batch& messages, const MaybeBatch& contexts,
+                const MaybeBatch& coins) {
+  const ringmill_batch_keys keys = keys_of(table, key_rows);
+  const ringmill_framing framing = framing_of(given, contexts);
+  check(interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_sign_framed_batch(
+        scheme.get(), &signatures, pointer_to(attempts), nullptr, &keys, &messages, &framing,
+        static_cast<ringmill_signing>(mode), pointer_to(coins), options);
+  }));
+}
+
+void verify_batch(const Scheme& scheme, const Keys* table, const Framing& given, uint64_t first,
+                  const MaybeBatch& key_rows, const Batch& ok, const Batch& signatures,
+                  const Batch& messages, const MaybeBatch& contexts) {
+  const ringmill_batch_keys keys = keys_of(table, key_rows);
+  const ringmill_framing framing = framing_of(given, contexts);
+  const ringmill_status status = interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_verify_framed_batch(scheme.get(), &ok, &keys, &signatures, &messages, &framing,
+                                        options);
+  });
+  if (status != RINGMILL_REJECTED) check(status);
+}
+
+// A stream is bytes in Python.
+ringmill_mu stream_of(const nb::bytes& state) {
+  ringmill_mu stream;
+  if (state.size() != sizeof stream) throw nb::value_error("not the state of a stream");
+  std::memcpy(&stream, state.data(), sizeof stream);
+  return stream;
+}
+
+nb::bytes mu_start(const Scheme& scheme, const Keys& key, const nb::bytes& context) {
+  ringmill_mu stream;
+  check(ringmill_mu_start(scheme.get(), &stream, key.get(), data_of(context), context.size()));
+  return nb::bytes(&stream, sizeof stream);
+}
+
+nb::bytes mu_update(const Scheme& scheme, const nb::bytes& state, nb::handle data) {
+  const Lent message(data);
+  ringmill_mu stream = stream_of(state);
+  check(without_gil(
+      [&] { return ringmill_mu_update(scheme.get(), &stream, message.data(), message.size()); }));
+  return nb::bytes(&stream, sizeof stream);
+}
+
+nb::bytes mu_finish(const Scheme& scheme, const nb::bytes& state) {
+  const ringmill_mu stream = stream_of(state);
+  const auto mu = blank(RINGMILL_MU_SIZE);
+  check(ringmill_mu_finish(scheme.get(), mu.second, RINGMILL_MU_SIZE, &stream));
+  return mu.first;
+}
+
+}  // namespace
+
+void bind_signer(nb::class_<Scheme>& scheme) {
+  const auto any = [] { return nb::arg(); };
+  const auto maybe = [] { return nb::arg().none(); };
+  scheme.def("sign", sign, any(), any(), maybe(), any(), maybe())
+      .def("verify", verify, any(), any(), any(), maybe())
+      .def("sign_batch", sign_batch, maybe(), maybe(), any(), any(), maybe(), any(), maybe(), any(),
+           maybe(), maybe())
+      .def("verify_batch", verify_batch, maybe(), maybe(), any(), maybe(), any(), any(), any(),
+           maybe())
+      .def("mu_start", mu_start)
+      .def("mu_update", mu_update)
+      .def("mu_finish", mu_finish);
+}

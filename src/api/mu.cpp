@@ -1,0 +1,72 @@
+// ML-DSA's message representative mu, from a stream.
+#include <vector>
+
+#include "api/boundary.hpp"
+#include "api/framing.hpp"
+#include "api/keys.hpp"
+#include "symmetric/shake_stream.hpp"
+
+using namespace ringmill;
+
+namespace {
+
+static_assert(sizeof(ringmill_mu) == sizeof(ShakeStream) && RINGMILL_MU_SIZE == kMuSize);
+
+ShakeStream read_stream(const ringmill_mu* stream) {
+  const auto copy = load<ShakeStream>(&require(stream, "stream"));
+  if (copy.used >= ShakeStream::kBlock) fail(Fault::input, "stream: it has not been started");
+  return copy;
+}
+
+}  // namespace
+
+ringmill_status ringmill_mu_start(const ringmill_scheme* scheme, ringmill_mu* stream,
+                                  const ringmill_keys* key, const uint8_t* context,
+                                  size_t context_size) {
+  return guard([&] {
+    const ringmill_scheme& s = require(scheme, "scheme");
+    const Description& d = s.sizes();
+    ringmill_mu& out = require(stream, "stream");
+    if (d.max_context_size == 0) fail(Fault::input, "scheme: ", d.name, " has no mu; ML-DSA does");
+    const Framing framing = read_framing(d, {0, context, context_size, nullptr, nullptr, 0});
+    if (&require(key, "key").algorithm != &s.algorithm() || key->count != 1) {
+      fail(Fault::input, "key: got ", key->count, " for ", key->algorithm.description.name,
+           ", expected one for ", d.name);
+    }
+    std::vector<uint8_t> public_key(d.public_key_size);
+    if (key->kind == KeyKind::secret_key)
+      key->algorithm.public_key_of(public_key.data(), key->on_host()[0]);
+    else
+      std::memcpy(public_key.data(), key->on_host()[0].data, public_key.size());
+
+    uint8_t head[kMuSize + 2];  // tr, and the header
+    ShakeStream of_key = {}, mu = {};
+    of_key.add(s.target, public_key.data(), public_key.size());
+    of_key.finish(s.target, head, kMuSize);
+    framing.write_header(head + kMuSize, context_size);
+    mu.add(s.target, head, sizeof head);
+    mu.add(s.target, context, context_size);
+    store(&out, mu);
+  });
+}
+
+ringmill_status ringmill_mu_update(const ringmill_scheme* scheme, ringmill_mu* stream,
+                                   const uint8_t* message, size_t message_size) {
+  const ringmill_status status = guard([&] {
+    ShakeStream mu = read_stream(stream);
+    if (message_size != 0) require(message, "message");
+    mu.add(require(scheme, "scheme").target, message, message_size);
+    store(stream, mu);
+    wipe(&mu, sizeof mu);
+  });
+  wipe_stack();
+  return status;
+}
+
+ringmill_status ringmill_mu_finish(const ringmill_scheme* scheme, uint8_t* mu, size_t mu_size,
+                                   const ringmill_mu* stream) {
+  return guard([&] {
+    if (mu_size != kMuSize) fail(Fault::input, "mu: got ", mu_size, " bytes, expected ", kMuSize);
+    read_stream(stream).finish(require(scheme, "scheme").target, &require(mu, "mu"), mu_size);
+  });
+}

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "schemes/algorithm.hpp"
+
+namespace ringmill::ml_dsa {
+
+void add_algorithms(Algorithms& registry);
+
+}  // namespace ringmill::ml_dsa

@@ -1,0 +1,88 @@
+// The steps before and after signing, and those of verifying.
+#pragma once
+
+#include "schemes/ml_dsa/hints.hpp"
+#include "schemes/ml_dsa/keys.hpp"
+
+namespace ringmill::RINGMILL_TARGET::ml_dsas {
+
+// What mu hashes before the message (algorithms 2 to 5).
+struct Frame {
+  static constexpr uint32_t kLongest = kTr + 2 + kLongestContext + Framing::kLongestOid;
+
+  RINGMILL_TEAM void operator()(uint32_t item) const {
+    if (item >= count) return;
+    const Row context = contexts.present ? contexts[item] : Row{nullptr, 0};
+    const uint64_t size = messages[item].size;
+    const bool fits = context.size <= kLongestContext &&
+                      (framing.size != 0 ? size == framing.size : size != kBadSize);
+    const uint32_t context_size = fits ? context.size : 0;
+    uint8_t* head = heads[item];
+    Porters::copy(head, tr[item], kTr);
+    if (context_size != 0) Porters::copy(head + kTr + 2, context.data, context_size);
+    if (!Porters::leads()) return;
+    framing.write_header(head + kTr, context_size);
+    head_sizes.word(item) =
+        kTr + 2 + context_size + framing.write_oid(head + kTr + 2 + context_size);
+    fail_if(!fits, flaws, item);
+  }
+
+  uint64_t count;
+  Rows contexts, messages;
+  Framing framing;
+  Strip heads, head_sizes, tr, flaws;
+};
+
+struct ListHints {
+  RINGMILL_TEAM void operator()(uint32_t item) const {
+    fail_if(*signed_ok[item] == 0, flaws, item);
+    if (flaws.word(item) == 0) list_hints_vartime(s, drafts[item]);
+  }
+
+  Sizes s;
+  Strip drafts, signed_ok, flaws;
+};
+
+struct MapHints {
+  RINGMILL_TEAM void operator()(uint32_t item) const {
+    fail_if(!map_hints_vartime(s, drafts[item]), flaws, item);
+  }
+
+  Sizes s;
+  Strip drafts, flaws;
+};
+
+// w1 from a signature, and the check of z (algorithm 8, lines 9 to 13). Takes l + 1 slots.
+struct Recover {
+  RINGMILL_TEAM void operator()(uint32_t item, Desk<F> desk) const {
+    const uint8_t *draft = drafts[item], *a = matrix[item], *t = a + s.matrix();
+    Signers::prefetch(draft, s.draft());
+    W outside = {};
+    RINGMILL_ROLLED
+    for (int j = 0; j < s.l; ++j) {
+      const Poly<F> z = unpack_z(s, draft + s.commitment + j * s.z());
+      outside |= any_of([bound = s.gamma1() - s.beta()](W x) { return excess(x, bound); }, z);
+      desk.transform(j, z);
+    }
+    fail_if(any_negative(outside) && Signers::leads(), flaws, item);
+    if (matrix.stride != 0)
+      Signers::prefetch(a, s.l * F::size), Signers::prefetch(t, s.k * F::size);
+    desk.transform(s.l, unpack_signed_bytes<F>(challenges[item]));
+    RINGMILL_ROLLED
+    for (int i = 0; i < s.k; ++i, a += s.l * F::size) {
+      if (i + 1 < s.k && matrix.stride != 0) Signers::prefetch(a + s.l * F::size, s.l * F::size);
+      const Poly<F> hints = unpack<F, 1>(draft + s.bitmaps_at() + i * kBitmap);
+      Sum<F> sum = dot(a, s.l, desk);
+      sum.add(read<F>(t + i * F::size), desk[s.l]);
+      const auto high = [this](W r, W hint) { return rounding.use_hint(r, hint); };
+      rounding.pack_high(w1[item] + i * s.w1(),
+                         map<F>(high, canonical(desk.inverse(sum.scaled())), hints));
+    }
+  }
+
+  Sizes s;
+  Rounding rounding;
+  Strip w1, matrix, drafts, challenges, flaws;
+};
+
+}  // namespace ringmill::RINGMILL_TARGET::ml_dsas

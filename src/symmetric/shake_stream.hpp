@@ -1,0 +1,33 @@
+// SHAKE256 of one text that comes in pieces, for code that is not compiled for each target.
+#pragma once
+
+#include "platform/target.hpp"
+#include "symmetric/sponge.hpp"
+
+namespace ringmill {
+
+struct ShakeStream {
+  static constexpr uint64_t kBlock = 8 * sponge::kShake256.rate;
+  using Absorb = void (*)(ShakeStream& stream, const uint8_t* data, size_t size);
+
+  void add(Target target, const uint8_t* data, size_t size);
+
+  // At most a block. It ends the stream.
+  void finish(Target target, uint8_t* out, size_t size) {
+    uint8_t padding[kBlock] = {sponge::kShake256.suffix};
+    padding[kBlock - used - 1] ^= 0x80;
+    add(target, padding, kBlock - used);
+    std::memcpy(out, words, size);
+  }
+
+  uint64_t words[25];
+  uint64_t used;  // of the block
+};
+
+RINGMILL_FOR_TARGETS(extern const ShakeStream::Absorb kShakeAbsorb)
+
+inline void ShakeStream::add(Target target, const uint8_t* data, size_t size) {
+  RINGMILL_PICK(target, kShakeAbsorb)(*this, data, size);
+}
+
+}  // namespace ringmill

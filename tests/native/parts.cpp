@@ -1,0 +1,2 @@
+// The same program for the CPU targets and the emulator.
+#include "parts.cu"  // NOLINT(bugprone-suspicious-include)
