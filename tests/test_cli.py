@@ -123,7 +123,16 @@ def test_the_demo_round_trips_long_empty_and_binary_lines(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/ring.md", "docs/signatures.md", "docs/swifftx.md"]
+    "page",
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/kem.md",
+        "docs/ml-dsa.md",
+        "docs/ring.md",
+        "docs/signatures.md",
+        "docs/swifftx.md",
+    ],
 )
 def test_the_manuals_python_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

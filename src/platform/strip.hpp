@@ -5,7 +5,7 @@
 
 namespace ringmill {
 
-// A strip's rows start on a cache line, and a cache line's worth past any of them may be read.
+// A strip's rows start on a cache line, and on the CPU a cache line past any of them may be read.
 struct Strip {
   RINGMILL_INLINE uint8_t* operator[](uint32_t item) const {
     return data + uint64_t{stride} * (numbers != nullptr ? numbers[item] : item);
