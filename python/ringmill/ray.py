@@ -1,0 +1,323 @@
+"""The batch operations as actors for Ray Data's `map_batches`, over Arrow tables.
+
+An operation holds only names and paths until its first batch, so Ray never carries a secret key.
+None takes coins or a seed: every call draws from its own worker's operating system.
+"""
+
+import os
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+import ringmill
+from ringmill._arrays import Array, whole_number
+from ringmill._errors import InputError, wrong_type
+from ringmill._keys import PublicKey, SecretKey
+
+if TYPE_CHECKING:
+    from ray.data import Dataset
+
+__all__ = [
+    "Decapsulate",
+    "Decrypt",
+    "Encapsulate",
+    "Encrypt",
+    "Hash",
+    "Operation",
+    "Sign",
+    "Verify",
+    "apply",
+]
+
+_Path: TypeAlias = str | os.PathLike[str]
+_Columns: TypeAlias = dict[str, pa.Array]
+_MOST_STAGING_THREADS = 4
+
+
+def _column(table: pa.Table, name: str, *, keys: bool = False) -> pa.ChunkedArray:
+    """Text stands for its UTF-8. Keys stay a dictionary, so that each is expanded once."""
+    if name not in table.column_names:
+        raise InputError(f"batch: got the columns {table.column_names}, expected {name!r}")
+    column = table[name]
+    if pa.types.is_dictionary(column.type) and not keys:
+        column = column.cast(column.type.value_type)
+    # Ray gives the null type to a block that has nothing else in the column.
+    if column.type in (pa.null(), pa.string(), pa.large_string()):
+        return column.cast(pa.large_binary())
+    return column
+
+
+def _binary(rows: Array, ok: Array | None = None, lengths: Array | None = None) -> pa.Array:
+    """The rows of a 2-D array, null where not `ok`. Only `lengths` makes it copy them."""
+    data = np.asarray(rows)
+    count, width = data.shape
+    offsets = np.zeros(count + 1, np.int64)
+    offsets[1:] = width if lengths is None else lengths
+    if lengths is not None:
+        data = data[np.arange(width) < offsets[1:, np.newaxis]]
+    valid = None if ok is None else pa.py_buffer(np.packbits(ok, bitorder="little"))
+    buffers = [valid, pa.py_buffer(offsets.cumsum()), pa.py_buffer(data.reshape(-1))]
+    return pa.Array.from_buffers(pa.large_binary(), count, buffers)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operation(ABC):
+    """Maps an Arrow table to the same table with result columns, which replace any namesakes."""
+
+    device: str = "auto"
+    threads: int | None = None
+
+    def __call__(self, batch: pa.Table) -> pa.Table:
+        if not isinstance(batch, pa.Table):
+            raise wrong_type("batch", batch, 'an Arrow table; use batch_format="pyarrow"')
+        for name, column in self._results(batch).items():
+            if name in batch.column_names:
+                batch = batch.set_column(batch.column_names.index(name), name, column)
+            else:
+                batch = batch.append_column(name, column)
+        return batch
+
+    @abstractmethod
+    def _results(self, table: pa.Table) -> _Columns: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Keyed(Operation):
+    key_path: _Path | None = None
+    password_path: _Path | None = None
+    key_column: str | None = None
+    algorithm: str | None = None
+
+    _scheme_type: ClassVar[type[ringmill.Cipher | ringmill.Kem | ringmill.Signer]]
+    _key_type: ClassVar[type[PublicKey | SecretKey]]
+
+    def __post_init__(self) -> None:
+        for name, path in ("key_path", self.key_path), ("password_path", self.password_path):
+            if not isinstance(path, str | os.PathLike | None):
+                raise wrong_type(name, path, "the path of a file on every worker")
+            if "-----BEGIN" in str(path):
+                raise InputError(f"{name}: got the text of a key, expected the path of its file")
+        if self._key_type is SecretKey and (self.key_path is None or self.key_column is not None):
+            raise InputError("key_path: a secret key comes from a file, and never from a column")
+        if (self.key_path is None) == (self.key_column is None):
+            raise InputError("key_path: expected either it or key_column")
+        if self.key_column is not None and self.algorithm is None:
+            raise InputError("algorithm: key_column needs it, since raw keys do not name theirs")
+
+    @cached_property
+    def _key(self) -> PublicKey | SecretKey:
+        assert self.key_path is not None
+        password = None
+        if self.password_path is not None:
+            password = Path(self.password_path).read_bytes().rstrip(b"\r\n")
+        key = ringmill.load_key(Path(self.key_path).read_bytes(), password)
+        if not isinstance(key, self._key_type):
+            raise wrong_type("key_path", key, f"the file of a {self._key_type.__name__}")
+        return key
+
+    @cached_property
+    def _scheme(self) -> Any:
+        name = self.algorithm or self._key.algorithm
+        return self._scheme_type(name, self.device, threads=self.threads)
+
+    def _keys(self, table: pa.Table) -> Any:
+        return self._key if self.key_column is None else _column(table, self.key_column, keys=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Signing(_Keyed):
+    message: str = "message"
+    signature: str = "signature"
+    context: bytes = b""
+    context_column: str | None = None
+    prehash: str | None = None
+    external_mu: bool = False
+
+    _scheme_type = ringmill.Signer
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.context and self.context_column is not None:
+            raise InputError("context: expected either it or context_column")
+
+    def _framing(self, table: pa.Table) -> dict[str, Any]:
+        name = self.context_column
+        context = self.context if name is None else _column(table, name)
+        return {"context": context, "prehash": self.prehash, "external_mu": self.external_mu}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sign(_Signing):
+    """Adds the `signature` of each `message`."""
+
+    deterministic: bool | None = None
+
+    _key_type = SecretKey
+
+    def _results(self, table: pa.Table) -> _Columns:
+        signatures = self._scheme.sign_batch(
+            self._key,
+            _column(table, self.message),
+            deterministic=self.deterministic,
+            **self._framing(table),
+        )
+        return {self.signature: _binary(signatures)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verify(_Signing):
+    """Adds `valid`, which is False whatever is wrong with a row, and never null."""
+
+    valid: str = "valid"
+
+    _key_type = PublicKey
+
+    def _results(self, table: pa.Table) -> _Columns:
+        verdicts = self._scheme.verify_batch(
+            self._keys(table),
+            _column(table, self.signature),
+            _column(table, self.message),
+            **self._framing(table),
+        )
+        return {self.valid: pa.array(verdicts.ok)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Encrypt(_Keyed):
+    """Adds the `ciphertext` of each `message`."""
+
+    message: str = "message"
+    ciphertext: str = "ciphertext"
+
+    _scheme_type, _key_type = ringmill.Cipher, PublicKey
+
+    def _results(self, table: pa.Table) -> _Columns:
+        ciphertexts = self._scheme.encrypt_batch(self._keys(table), _column(table, self.message))
+        return {self.ciphertext: _binary(ciphertexts)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decrypt(_Keyed):
+    """Adds the `message` of each `ciphertext`, or a null if it is rejected."""
+
+    ciphertext: str = "ciphertext"
+    message: str = "message"
+
+    _scheme_type, _key_type = ringmill.Cipher, SecretKey
+
+    def _results(self, table: pa.Table) -> _Columns:
+        plain = self._scheme.decrypt_batch(self._key, _column(table, self.ciphertext))
+        return {self.message: _binary(plain.data, plain.ok, plain.lengths)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Encapsulate(_Keyed):
+    """Adds a new `shared` secret and its `ciphertext`, or nulls if the row's key is malformed."""
+
+    shared: str = "shared"
+    ciphertext: str = "ciphertext"
+
+    _scheme_type, _key_type = ringmill.Kem, PublicKey
+
+    def _results(self, table: pa.Table) -> _Columns:
+        result = self._scheme.encapsulate_batch(self._keys(table), len(table), errors="mask")
+        return {
+            self.shared: _binary(result.shareds, result.ok),
+            self.ciphertext: _binary(result.ciphertexts, result.ok),
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decapsulate(_Keyed):
+    """Adds the `shared` secret of each `ciphertext`, or a null if that is null or a wrong size."""
+
+    ciphertext: str = "ciphertext"
+    shared: str = "shared"
+
+    _scheme_type, _key_type = ringmill.Kem, SecretKey
+
+    def _results(self, table: pa.Table) -> _Columns:
+        kem = self._scheme
+        if kem.algorithm.single_use:  # a key's own guard does not reach its copies in other workers
+            raise InputError(f"key_path: {kem.name} keys are for one use, not for a dataset")
+        shareds = kem.decapsulate_batch(self._key, _column(table, self.ciphertext), errors="mask")
+        return {self.shared: _binary(shareds, shareds.ok)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hash(Operation):
+    """Adds the `digest` of each `message`."""
+
+    algorithm: str
+    salt: bytes | None = None
+    message: str = "message"
+    digest: str = "digest"
+
+    @cached_property
+    def _hasher(self) -> ringmill.Hash:
+        return ringmill.Hash(self.algorithm, self.device, salt=self.salt, threads=self.threads)
+
+    def _results(self, table: pa.Table) -> _Columns:
+        return {self.digest: _binary(self._hasher.digest_batch(_column(table, self.message)))}
+
+
+def _pool(
+    nodes: list[dict[str, float]], operation: Operation, workers: int | None
+) -> tuple[str, int, int]:
+    """The device, the threads of each actor, and the number of actors.
+
+    Actors hold their cores to the end, so reading and writing would starve if they took them all.
+    """
+    if operation.device not in ("auto", "cpu", "cuda"):
+        raise InputError(
+            f"device: got {operation.device!r}, expected 'auto', 'cpu' or 'cuda'; Ray picks the GPU"
+        )
+    shapes = [(int(node.get("CPU", 0)), int(node.get("GPU", 0))) for node in nodes]
+    shares = [cores * 3 // 4 // gpus for cores, gpus in shapes if gpus]
+    on_gpu = operation.device == "cuda" or (operation.device == "auto" and bool(shares))
+    threads = max(min([*shares, _MOST_STAGING_THREADS]), 1) if on_gpu and shares else 1
+    if operation.threads is not None:
+        threads = whole_number("threads", operation.threads, 1)
+    if workers is None:
+        places = sum(min(cores // threads, gpus if on_gpu else cores) for cores, gpus in shapes)
+        total = sum(cores for cores, _ in shapes)
+        workers = min(places, (total - 1 if on_gpu else total * 3 // 4) // threads)
+        if workers < 1:
+            raise InputError(
+                f"workers: the cluster has no room for an actor with {threads} CPU and "
+                f"{on_gpu:d} GPU beside a CPU to read and write; give workers= if it will grow"
+            )
+    return "cuda" if on_gpu else "cpu", threads, whole_number("workers", workers, 1)
+
+
+def apply(
+    dataset: "Dataset", operation: Operation, *, workers: int | None = None, batch_size: int = 8192
+) -> "Dataset":
+    """The dataset with the operation's columns, from one actor for each GPU or CPU worker.
+
+    By default there is one on every GPU, or if there is none, on three quarters of the cores. Ray
+    Data restarts an actor that dies, and runs its unfinished blocks again.
+    """
+    import ray
+    from ray.data import ActorPoolStrategy
+
+    if not isinstance(operation, Operation):
+        raise wrong_type("operation", operation, "an operation, such as Verify(key_path=...)")
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    device, threads, workers = _pool(nodes, operation, workers)
+    options = {field.name: getattr(operation, field.name) for field in fields(operation)}
+    return dataset.map_batches(
+        type(operation),
+        fn_constructor_kwargs=options | {"device": device, "threads": threads},
+        compute=ActorPoolStrategy(size=workers),
+        num_cpus=threads,
+        num_gpus=int(device == "cuda"),
+        batch_size=batch_size,
+        batch_format="pyarrow",
+        zero_copy_batch=True,
+    )
