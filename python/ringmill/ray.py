@@ -11,11 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
-import numpy as np
 import pyarrow as pa
 
 import ringmill
-from ringmill._arrays import Array, whole_number
+from ringmill._arrays import whole_number
+from ringmill._arrow import to_arrow
 from ringmill._errors import InputError, wrong_type
 from ringmill._keys import PublicKey, SecretKey
 
@@ -50,19 +50,6 @@ def _column(table: pa.Table, name: str, *, keys: bool = False) -> pa.ChunkedArra
     if column.type in (pa.null(), pa.string(), pa.large_string()):
         return column.cast(pa.large_binary())
     return column
-
-
-def _binary(rows: Array, ok: Array | None = None, lengths: Array | None = None) -> pa.Array:
-    """The rows of a 2-D array, null where not `ok`. Only `lengths` makes it copy them."""
-    data = np.asarray(rows)
-    count, width = data.shape
-    offsets = np.zeros(count + 1, np.int64)
-    offsets[1:] = width if lengths is None else lengths
-    if lengths is not None:
-        data = data[np.arange(width) < offsets[1:, np.newaxis]]
-    valid = None if ok is None else pa.py_buffer(np.packbits(ok, bitorder="little"))
-    buffers = [valid, pa.py_buffer(offsets.cumsum()), pa.py_buffer(data.reshape(-1))]
-    return pa.Array.from_buffers(pa.large_binary(), count, buffers)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,7 +153,7 @@ class Sign(_Signing):
             deterministic=self.deterministic,
             **self._framing(table),
         )
-        return {self.signature: _binary(signatures)}
+        return {self.signature: to_arrow(signatures)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,7 +171,7 @@ class Verify(_Signing):
             _column(table, self.message),
             **self._framing(table),
         )
-        return {self.valid: pa.array(verdicts.ok)}
+        return {self.valid: to_arrow(verdicts)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -198,7 +185,7 @@ class Encrypt(_Keyed):
 
     def _results(self, table: pa.Table) -> _Columns:
         ciphertexts = self._scheme.encrypt_batch(self._keys(table), _column(table, self.message))
-        return {self.ciphertext: _binary(ciphertexts)}
+        return {self.ciphertext: to_arrow(ciphertexts)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -212,7 +199,7 @@ class Decrypt(_Keyed):
 
     def _results(self, table: pa.Table) -> _Columns:
         plain = self._scheme.decrypt_batch(self._key, _column(table, self.ciphertext))
-        return {self.message: _binary(plain.data, plain.ok, plain.lengths)}
+        return {self.message: to_arrow(plain)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -227,8 +214,8 @@ class Encapsulate(_Keyed):
     def _results(self, table: pa.Table) -> _Columns:
         result = self._scheme.encapsulate_batch(self._keys(table), len(table), errors="mask")
         return {
-            self.shared: _binary(result.shareds, result.ok),
-            self.ciphertext: _binary(result.ciphertexts, result.ok),
+            self.shared: to_arrow(result.shareds),
+            self.ciphertext: to_arrow(result.ciphertexts, result.ok),
         }
 
 
@@ -246,7 +233,7 @@ class Decapsulate(_Keyed):
         if kem.algorithm.single_use:  # a key's own guard does not reach its copies in other workers
             raise InputError(f"key_path: {kem.name} keys are for one use, not for a dataset")
         shareds = kem.decapsulate_batch(self._key, _column(table, self.ciphertext), errors="mask")
-        return {self.shared: _binary(shareds, shareds.ok)}
+        return {self.shared: to_arrow(shareds)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -263,7 +250,7 @@ class Hash(Operation):
         return ringmill.Hash(self.algorithm, self.device, salt=self.salt, threads=self.threads)
 
     def _results(self, table: pa.Table) -> _Columns:
-        return {self.digest: _binary(self._hasher.digest_batch(_column(table, self.message)))}
+        return {self.digest: to_arrow(self._hasher.digest_batch(_column(table, self.message)))}
 
 
 def _pool(
