@@ -1,0 +1,279 @@
+"""The Ray Data operations: alone on Arrow tables, and then on a cluster on loopback."""
+
+import os
+import pickle
+import runpy
+import signal
+import time
+from contextlib import suppress
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import pytest
+
+import ringmill
+from support import ROOT, run_python
+
+pa = pytest.importorskip("pyarrow")
+parquet = pytest.importorskip("pyarrow.parquet")
+ops = pytest.importorskip("ringmill.ray")
+example = SimpleNamespace(**runpy.run_path(str(ROOT / "examples/verify_parquet.py")))
+with patch.dict(os.environ, example.LOOPBACK):
+    ray = pytest.importorskip("ray")
+    pytest.importorskip("ray.data")
+
+pytestmark = pytest.mark.heavy
+DSA, KEM = ringmill.Signer("ML-DSA-44", "cpu"), ringmill.Kem("ML-KEM-512", "cpu")
+NTRU = ringmill.Cipher("ees401ep1", "cpu")
+
+
+@pytest.fixture
+def key_files(tmp_path):
+    def make(scheme):
+        pair = scheme.keygen()
+        paths = tmp_path / f"{scheme.name}.pub", tmp_path / scheme.name
+        for key, path in zip(pair, paths, strict=True):
+            path.write_bytes(key.to_pem())
+        return *pair, *paths
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    # Ray's CPUs are only tokens: two for actors, and one to read and write.
+    with example.local_cluster(num_cpus=3, num_gpus=0, object_store_memory=200 << 20):
+        assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
+        yield
+
+
+def test_importing_ringmill_does_not_import_ray():
+    assert run_python("import sys, ringmill; print('ray' in sys.modules)").strip() == "False"
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.binary(), pa.large_binary(), pa.string(), pa.dictionary(pa.int32(), pa.binary())]
+)
+def test_sign_and_verify_take_chunked_and_sliced_columns(key_files, kind):
+    public, _, public_path, secret_path = key_files(DSA)
+    texts = pa.chunked_array([[b"cut", b"one"], [b"", b"three"]], kind)
+    table = pa.table({"id": range(4), "text": texts, "topic": texts}).slice(1)
+    names = {"message": "text", "signature": "seal"}
+    signed = ops.Sign(key_path=secret_path, context_column="topic", **names)(table)
+    assert signed.drop_columns("seal") == table
+    rows = [b"one", b"", b"three"]
+    assert DSA.verify_batch(public, signed["seal"], rows, context=rows).all()
+    verdicts = ops.Verify(key_path=public_path, context=b"three", **names)(signed)
+    assert verdicts["valid"].to_pylist() == [False, False, True]
+
+
+@pytest.mark.parametrize("as_dictionary", [False, True])
+def test_verify_fails_only_the_bad_rows_and_replaces_a_claimed_verdict(as_dictionary):
+    public, secret = DSA.keygen()
+    good = {
+        "valid": True,
+        "key": public.to_bytes(),
+        "message": b"",
+        "signature": DSA.sign(secret, b""),
+        "context": b"",
+    }
+    faults = [{name: bad} for name in list(good)[1:] for bad in (None, b"wrong")]
+    table = pa.Table.from_pylist([good, *(good | fault for fault in faults), good])
+    if as_dictionary:
+        table = table.set_column(1, "key", table["key"].dictionary_encode())
+    result = ops.Verify(algorithm=DSA.name, key_column="key", context_column="context")(table)
+    assert result.column_names == table.column_names
+    assert result["valid"].to_pylist() == [True, *[False] * 8, True]
+
+
+def test_decrypt_gives_nulls_for_rejected_rows(key_files):
+    _, secret, public_path, secret_path = key_files(NTRU)
+    messages = [b"one\0", b"", bytes(range(NTRU.algorithm.max_message_size))]
+    sealed = ops.Encrypt(key_path=public_path, ciphertext="message")(
+        pa.table({"message": messages})
+    )
+    assert sealed.column_names == ["message"]
+    assert NTRU.decrypt_batch(secret, sealed["message"]) == messages
+    rows = sealed["message"].to_pylist()
+    decrypt = ops.Decrypt(key_path=secret_path)
+    opened = decrypt(pa.table({"ciphertext": [None, rows[0][::-1], *rows, b"short"]}))
+    opened.validate(full=True)
+    assert opened["message"].to_pylist() == [None, None, *messages, None]
+    assert decrypt(pa.table({"ciphertext": [None]}))["message"].to_pylist() == [None]
+
+
+def test_a_kem_gives_nulls_and_not_zero_secrets_for_bad_rows(key_files):
+    public, secret, _, secret_path = key_files(KEM)
+    raw = public.to_bytes()
+    keys = pa.table({"key": [raw, None, b"\xff" * len(raw), raw]})
+    sent = ops.Encapsulate(algorithm=KEM.name, key_column="key")(keys)
+    first, *failed, last = sent["shared"].to_pylist()
+    assert failed == sent["ciphertext"].to_pylist()[1:3] == [None, None]
+    assert last != first == KEM.decapsulate(secret, sent["ciphertext"][0].as_py())
+    assert ops.Decapsulate(key_path=secret_path, shared="got")(sent)["got"] == sent["shared"]
+
+
+def test_hash_matches_single_digests():
+    salt = bytes(range(ringmill.Hash("swifftx-256").algorithm.salt_size))
+    messages = [b"", b"one", bytes(1000)]
+    table = ops.Hash(algorithm="swifftx-256", salt=salt)(pa.table({"message": messages}))
+    digest = ringmill.Hash("swifftx-256", salt=salt).digest
+    assert table["digest"].to_pylist() == list(map(digest, messages))
+
+
+@pytest.mark.parametrize(
+    ("scheme", "first", "second"),
+    [
+        (DSA, ops.Sign, ops.Verify),
+        (NTRU, ops.Encrypt, ops.Decrypt),
+        (KEM, ops.Encapsulate, ops.Decapsulate),
+    ],
+)
+def test_an_empty_batch_has_the_schema_of_any_other(key_files, scheme, first, second):
+    paths = key_files(scheme)[2:][:: -1 if scheme is DSA else 1]
+    first, second = first(key_path=paths[0]), second(key_path=paths[1])
+    table = pa.table({"message": [b"one"]})
+    assert second(first(table.slice(0, 0))) == second(first(table)).slice(0, 0)
+
+
+def test_a_password_comes_from_a_file_and_a_loaded_key_does_not_pickle(tmp_path):
+    public, secret = DSA.keygen()
+    (tmp_path / "key").write_bytes(secret.to_pem(password=b"sesame"))
+    (tmp_path / "password").write_bytes(b"sesame\n")
+    sign = ops.Sign(key_path=tmp_path / "key", password_path=tmp_path / "password")
+    signed = pickle.loads(pickle.dumps(sign))(pa.table({"message": [b"one"]}))
+    assert DSA.verify_batch(public, signed["signature"], [b"one"]).all()
+    sign(signed)
+    with pytest.raises(ringmill.InputError, match="not pickled"):
+        pickle.dumps(sign)
+
+
+def test_secrets_and_coins_are_refused_before_ray_sees_them():
+    secret = DSA.keygen().secret
+    for key in secret, secret.to_bytes(), secret.to_pem().decode():
+        with pytest.raises(ringmill.InputError, match=r"key_path: got .* expected the path"):
+            ops.Sign(key_path=key)
+    with pytest.raises(ringmill.InputError, match="password_path: got bytes"):
+        ops.Sign(key_path="key", password_path=b"sesame")
+    with pytest.raises(ringmill.InputError, match="never from a column"):
+        ops.Sign(algorithm=DSA.name, key_column="key")
+    with pytest.raises(TypeError, match="coins"):
+        ops.Sign(key_path="key", coins=[bytes(32)])
+
+
+def test_mistakes_are_named(key_files):
+    *_, public_path, secret_path = key_files(DSA)
+    one_use = key_files(ringmill.Kem("newhope512cpa", "cpu"))[3]
+    table = pa.table({"message": [b"one", None], "ciphertext": [b"", b""]})
+    for kind, options, message in [
+        (ops.Verify, {}, "either it or key_column"),
+        (ops.Verify, {"key_column": "key"}, "algorithm: key_column needs it"),
+        (ops.Sign, {"key_path": "k", "context": b"a", "context_column": "c"}, "context: expected"),
+        (ops.Verify, {"key_path": public_path}, "expected 'signature'"),
+        (ops.Sign, {"key_path": public_path}, "got PublicKey, expected the file of a SecretKey"),
+        (ops.Sign, {"key_path": secret_path}, r"messages\[1\]: got a null"),
+        (ops.Encrypt, {"key_path": public_path}, "is a signer, not a cipher"),
+        (ops.Decapsulate, {"key_path": one_use}, "for one use"),
+    ]:
+        with pytest.raises(ringmill.InputError, match=message):
+            kind(**options)(table)
+    with pytest.raises(ringmill.InputError, match="batch_format"):
+        ops.Sign(key_path=secret_path)(table.to_pydict())
+
+
+def planned(nodes, workers=None, **options):
+    """What `apply` asks of Ray on nodes of (CPUs, GPUs): actors, device, and CPUs and GPUs each."""
+    alive = [{"Alive": True, "Resources": {"CPU": c, "GPU": g}} for c, g in nodes]
+    dataset = SimpleNamespace(map_batches=lambda _, **asked: SimpleNamespace(**asked))
+    with patch("ray.nodes", lambda: [*alive, {"Alive": False, "Resources": {"CPU": 99}}]):
+        asked = ops.apply(dataset, ops.Hash(algorithm="swifftx-256", **options), workers=workers)
+    given = asked.fn_constructor_kwargs
+    assert given["threads"] == asked.num_cpus
+    return asked.compute.max_size, given["device"], asked.num_cpus, asked.num_gpus
+
+
+def test_apply_gives_each_gpu_an_actor_and_leaves_cores_to_read_and_write():
+    assert planned([(2, 0)]) == (1, "cpu", 1, 0)
+    assert planned([(16, 0)] * 2) == (24, "cpu", 1, 0)
+    assert planned([(7, 0)] * 4, threads=4) == (4, "cpu", 4, 0)
+    assert planned([(8, 0), (64, 8)]) == (8, "cuda", 4, 1)
+    assert planned([(64, 2), (2, 1)]) == (3, "cuda", 1, 1)
+    assert planned([(16, 1)], device="cpu") == (12, "cpu", 1, 0)
+    assert planned([(4, 0)], workers=5, device="cuda") == (5, "cuda", 1, 1)
+    for nodes, device, message in [
+        ([(1, 0)], "auto", "no room"),
+        ([(8, 0)], "cuda", "no room"),
+        ([(8, 2)], "cuda:1", "Ray picks the GPU"),
+    ]:
+        with pytest.raises(ringmill.InputError, match=message):
+            planned(nodes, device=device)
+
+
+def test_the_example_loses_no_row_when_a_worker_is_killed_midway(cluster, key_files, tmp_path):
+    _, secret, public_path, _ = key_files(DSA)
+    count, records, killed = 2400, tmp_path / "records", tmp_path / "killed"
+    messages = [b"record %d" % i for i in range(count)]
+    signatures = [row.tobytes() for row in DSA.sign_batch(secret, messages)]
+    for i in range(0, count, 7):
+        signatures[i] = [None, b"short", signatures[i + 1]][i % 3]
+    table = pa.table({"id": range(count), "message": messages, "signature": signatures})
+    records.mkdir()
+    for start in range(0, count, 100):
+        parquet.write_table(table.slice(start, 100), records / f"{start}.parquet")
+
+    class Doomed(ops.Verify):
+        """Logs its rows. The first worker past 650 of them dies before it returns that batch."""
+
+        def __call__(self, batch):
+            result, log = super().__call__(batch), tmp_path / f"{os.getpid()}.log"
+            with log.open("a") as file:
+                print(*batch["id"].to_pylist(), file=file)
+            if len(log.read_text().split()) > 650:
+                with suppress(FileExistsError):
+                    killed.symlink_to(log)
+                    os.kill(os.getpid(), signal.SIGKILL)
+            return result
+
+    operation, verdicts = Doomed(key_path=public_path), tmp_path / "verdicts"
+    with patch.object(ray.data.DataContext.get_current(), "target_max_block_size", 256 << 10):
+        counts = example.verify(records, verdicts, operation, workers=2, batch_size=20)
+
+    expected = [i % 7 != 0 for i in range(count)]
+    written = parquet.read_table(verdicts).sort_by("id")
+    assert written.to_pydict() == {"id": list(range(count)), "message": messages, "valid": expected}
+    assert counts == (sum(expected), count)
+
+    work = {int(log.stem): log.read_text().split() for log in tmp_path.glob("*.log")}
+    victim = int(killed.readlink().stem)
+    with pytest.raises(ProcessLookupError):
+        os.kill(victim, 0)
+    its_rows, other_rows = work.pop(victim), set().union(*work.values())
+    assert its_rows[0] not in other_rows  # what it had finished was kept
+    assert its_rows[-1] in other_rows  # and what died with it was done again
+
+
+def test_workers_never_share_a_random_stream(cluster, key_files, tmp_path):
+    _, secret, public_path, _ = key_files(KEM)
+    signing_path, cipher_path = key_files(DSA)[3], key_files(NTRU)[2]
+
+    class Paired(ops.Encapsulate):
+        """Also signs and encrypts. It waits for a second worker, so that both get rows."""
+
+        def __call__(self, batch):
+            (tmp_path / f"{os.getpid()}.worker").touch()
+            deadline = time.monotonic() + 120
+            while len(list(tmp_path.glob("*.worker"))) < 2 and time.monotonic() < deadline:
+                time.sleep(0.05)
+            batch = ops.Sign(key_path=signing_path)(batch)
+            batch = ops.Encrypt(key_path=cipher_path, ciphertext="sealed")(batch)
+            return super().__call__(batch).append_column("pid", [[os.getpid()] * len(batch)])
+
+    # Every batch is the same, so workers with one stream would repeat each other's rows.
+    dataset = ray.data.from_arrow([pa.table({"message": [b"same"] * 25})] * 16)
+    rows = ops.apply(dataset, Paired(key_path=public_path), batch_size=25).take_all()
+    table = pa.Table.from_pylist(rows)
+    assert len(table["pid"].unique()) == 2
+    for name in "shared", "ciphertext", "signature", "sealed":
+        assert len(table[name].unique()) == 400
+    shareds = KEM.decapsulate_batch(secret, table["ciphertext"])
+    assert shareds.tobytes() == b"".join(table["shared"].to_pylist())
