@@ -31,7 +31,12 @@ def local_cluster(**options: Any) -> Iterator[None]:
         # Even with usage reporting off, Ray asks the clouds' metadata addresses where it is
         # running unless it finds this file.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        with patch.dict(os.environ, LOOPBACK, HOME=home, PYTHONUSERBASE=site.getuserbase()):
+        settings = {
+            "HOME": home,
+            "PYTHONUSERBASE": site.getuserbase(),
+            "RAY_DATA_PARQUET_FOOTER_NUM_ACTORS": "1",  # local files do not need eight processes
+        }
+        with patch.dict(os.environ, LOOPBACK | settings):
             import ray
 
             try:
