@@ -281,13 +281,14 @@ RINGMILL_API ringmill_status ringmill_decrypt_batch(
  * if there is an `ok`, and RINGMILL_BAD_INPUT if not. */
 
 /* Chosen ciphertexts reveal a reused key of a single_use algorithm. So a handle marks each such key
- * as a decapsulation starts, and a call that would use a marked key, or one key for several items,
- * is refused whole. Raw keys cannot be marked. */
+ * as a decapsulation starts, and a call that would use a marked key, or a shared row for several
+ * items, is refused whole. Raw keys cannot be marked. */
 typedef enum ringmill_reuse { RINGMILL_REFUSE_REUSE = 0, RINGMILL_ALLOW_REUSE = 1 } ringmill_reuse;
 
-/* Marks every key of the handles, for a caller that is about to use copies of them. If one is
- * marked already, it fails and marks none. A NULL handle is passed over. */
-RINGMILL_API ringmill_status ringmill_keys_spend(const ringmill_keys* const* keys, size_t count);
+/* Sets or clears those marks, each atomically, for a caller with rules of its own. `before` gets a
+ * byte for each index: 1 if its key was marked. An index past the table gets 0. */
+RINGMILL_API ringmill_status ringmill_keys_mark(uint8_t* before, const ringmill_keys* keys,
+                                                const uint64_t* indices, size_t count, int used);
 
 RINGMILL_API ringmill_status ringmill_encapsulate(const ringmill_scheme* scheme,
                                                   uint8_t* ciphertext, size_t ciphertext_size,

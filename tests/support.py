@@ -4,11 +4,14 @@ import gzip
 import hashlib
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import ringmill
 
@@ -87,3 +90,19 @@ def acvp_groups(folder, name, algorithm):
 
 def hex_field(records, name):
     return [bytes.fromhex(record[name]) for record in records]
+
+
+def peer(name, *probe):
+    """A program from RINGMILL_PEERS or the PATH, if it runs with these arguments; else a skip."""
+    path = shutil.which(name, path=os.environ.get("RINGMILL_PEERS")) or shutil.which(name)
+    if not path or subprocess.run([path, *probe], capture_output=True, check=False).returncode:
+        pytest.skip(f"needs a recent {name}")
+    return path
+
+
+def command(*arguments, **options):
+    return run(sys.executable, "-m", "ringmill", *arguments, **options)
+
+
+def refused(message):
+    return pytest.raises(ringmill.InputError, match=re.escape(message))

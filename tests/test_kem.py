@@ -135,7 +135,7 @@ def test_the_raw_key_of_bcns_hashes_to_its_secret(open_kem):
     assert as_list(kem.decapsulate_batch([secret], [ciphertext], raw=True)) == [raw]
 
 
-def test_a_table_too_large_to_expand_gives_the_same_bytes(open_kem):
+def test_a_table_that_is_not_expanded_gives_the_same_bytes(open_kem):
     kem, index = open_kem("ML-KEM-1024"), [0, 29_999, 5]
     *_, (expected, _) = transcript(kem.name)
     seeds = fixed_rows("many", 30_000, 64)

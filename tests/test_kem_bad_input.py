@@ -1,14 +1,13 @@
 """Errors and masks, and the guard against reusing a single-use key."""
 
 import pickle
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import ringmill
-from support import EMULATED, as_list, fixed_rows
+from support import EMULATED, as_list, fixed_rows, refused
 
 
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
@@ -24,10 +23,6 @@ def kem(device):
 @pytest.fixture
 def once(device):
     return ringmill.Kem("newhope512cpa", device)
-
-
-def refused(message):
-    return pytest.raises(ringmill.InputError, match=re.escape(message))
 
 
 def test_a_wrong_key_or_ciphertext_is_named(kem):
@@ -108,6 +103,15 @@ def test_masked_rows_pickle_and_their_parts_are_plain(kem):
     rows = kem.decapsulate_batch(bytes(64), [b"", bytes(1088)], errors="mask")
     assert pickle.loads(pickle.dumps(rows)).ok.tolist() == [False, True]
     assert type(rows[1]) is type(rows[rows.ok]) is type(rows == 0) is np.ndarray
+    assert rows.copy().ok.tolist() == [False, True]
+    kem.decapsulate_batch(bytes(64), [bytes(1088), b""], errors="mask", out=rows)
+    assert rows.ok.tolist() == [True, False]
+    assert kem.decapsulate_batch(bytes(64), [bytes(1088)] * 2, out=rows).ok.all()
+
+
+def test_an_empty_table_fails_every_item(kem):
+    result = kem.encapsulate_batch(kem.public_keys([]), key_index=[0, 5], errors="mask")
+    assert (result.ok.tolist(), result.ciphertexts.any()) == ([False, False], False)
 
 
 def test_both_forms_of_a_secret_key_are_one_key(kem):
@@ -152,7 +156,9 @@ class TestSingleUse:
     def test_one_key_does_not_serve_a_batch(self, once):
         public, secret = once.keygen()
         shareds, ciphertexts = once.encapsulate_batch(public, count=2)
-        for keys in secret, secret.to_bytes(), [secret, secret]:
+        raw = secret.to_bytes()
+        repeated = np.broadcast_to(np.frombuffer(raw, np.uint8), (2, len(raw)))
+        for keys in secret, raw, [secret, secret], [raw] * 2, repeated:
             with refused(self.again):
                 once.decapsulate_batch(keys, ciphertexts)
         assert np.array_equal(once.decapsulate_batch([secret], ciphertexts[:1]), shareds[:1])
@@ -172,6 +178,39 @@ class TestSingleUse:
         assert np.array_equal(
             once.decapsulate_batch(table, ciphertexts[2:], key_index=[2]), shareds[2:]
         )
+
+    def test_a_table_takes_over_the_use_of_its_key_objects(self, once):
+        public, secret = once.keygen()
+        with refused("secret_keys[1]: this would use"):
+            once.secret_keys([secret, secret])
+        table, (shared, ciphertext) = once.secret_keys([secret]), once.encapsulate(public)
+        with refused(self.again):
+            once.decapsulate(secret, ciphertext)
+        assert once.decapsulate_batch(table, [ciphertext], key_index=[0]).tobytes() == shared
+
+    def test_a_call_that_raises_uses_no_key_and_a_masked_replay_fails_alone(self, once):
+        pairs = [once.keygen() for _ in range(2)]
+        shareds, ciphertexts = once.encapsulate_batch([pairs[i].public for i in (0, 1, 1)])
+        listed = [pairs[i].secret for i in (0, 1, 1)]
+        table = once.secret_keys([key.to_bytes() for key in listed[:2]])
+        for keys, index in (listed, None), (table, [0, 1, 1]):
+            with refused("[1]: got 0 bytes"):
+                once.decapsulate_batch(
+                    keys if index else keys[:2],
+                    [ciphertexts[0], b""],
+                    key_index=index and index[:2],
+                )
+            got = once.decapsulate_batch(keys, ciphertexts, key_index=index, errors="mask")
+            assert got.ok.tolist() == [True, True, False]
+            assert np.array_equal(got, shareds * got.ok[:, None])
+
+    def test_an_allowed_use_still_counts(self, once):
+        public, secret = once.keygen()
+        once.decapsulate(
+            secret, ciphertext := once.encapsulate(public).ciphertext, allow_reuse=True
+        )
+        with refused(self.again):
+            once.decapsulate(secret, ciphertext)
 
     def test_only_one_of_several_threads_gets_the_use(self, once):
         public, secret = once.keygen()

@@ -1,7 +1,6 @@
 """What ML-DSA has beyond the other signers, and its published digests."""
 
 import hashlib
-import re
 import sys
 
 import numpy as np
@@ -10,7 +9,7 @@ import pytest
 import ringmill
 from dsa_model import SETS, model, mu_of
 from ringmill import selftest
-from support import as_list, fixed_bytes, fixed_rows, run_python
+from support import as_list, fixed_bytes, fixed_rows, refused, run_python
 
 # C2SP's accumulated test, after 100 and 10,000 steps.
 ACCUMULATED = {
@@ -33,10 +32,6 @@ SEED = bytes(range(32))
 @pytest.fixture
 def dsa(open_signer):
     return open_signer("ML-DSA-44")
-
-
-def refused(message):
-    return pytest.raises(ringmill.InputError, match=re.escape(message))
 
 
 @pytest.mark.heavy
@@ -168,7 +163,12 @@ def test_a_digest_is_signed_under_its_functions_oid(dsa):
     )
     mu = hashlib.shake_256(tr + b"\1\1c" + oid + digest).digest(64)
     dsa.verify(public, signature, mu, external_mu=True)
-    for prehash, expected in ("SHA2-512", True), ("sha3_512", False), (None, False):
+    for prehash, expected in (
+        ("SHA2-512", True),
+        ("SHA-512", True),
+        ("sha3_512", False),
+        (None, False),
+    ):
         valid = dsa.verify_batch(
             public, [signature] * 2, [digest, digest[1:]], prehash=prehash, context=b"c"
         )

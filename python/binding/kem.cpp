@@ -1,15 +1,12 @@
 // Key encapsulation.
 #include <nanobind/stl/pair.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "calls.hpp"
 
 namespace {
-
-ringmill_reuse reuse_of(bool allowed) {
-  return allowed ? RINGMILL_ALLOW_REUSE : RINGMILL_REFUSE_REUSE;
-}
 
 std::pair<nb::bytes, nb::bytes> encapsulate(const Scheme& scheme, const Keys& key,
                                             size_t shared_size, const MaybeBytes& coins) {
@@ -30,7 +27,8 @@ nb::bytes decapsulate(const Scheme& scheme, const Keys& key, size_t shared_size,
   const auto shared = blank(shared_size);
   check(without_gil([&] {
     return ringmill_decapsulate(scheme.get(), shared.second, shared_size, key.get(),
-                                ciphertext.data(), ciphertext.size(), reuse_of(allow_reuse));
+                                ciphertext.data(), ciphertext.size(),
+                                allow_reuse ? RINGMILL_ALLOW_REUSE : RINGMILL_REFUSE_REUSE);
   }));
   return shared.first;
 }
@@ -50,22 +48,25 @@ void encapsulate_batch(const Scheme& scheme, const Keys* table, uint64_t first,
   }));
 }
 
-void decapsulate_batch(const Scheme& scheme, const Keys* table, bool allow_reuse, uint64_t first,
+// _single_use.py guards the whole batch, of which this is one window.
+void decapsulate_batch(const Scheme& scheme, const Keys* table, uint64_t first,
                        const MaybeBatch& key_rows, const Batch& shareds, const MaybeBatch& ok,
                        const Batch& ciphertexts) {
   const ringmill_batch_keys keys = keys_of(table, key_rows);
   check_masked(interruptibly(first, [&](const ringmill_options* options) {
     return ringmill_decapsulate_batch(scheme.get(), &shareds, pointer_to(ok), &keys, &ciphertexts,
-                                      reuse_of(allow_reuse), options);
+                                      RINGMILL_ALLOW_REUSE, options);
   }));
 }
 
-void spend(const nb::list& keys) {
-  std::vector<const ringmill_keys*> handles;
-  handles.reserve(keys.size());
-  for (const nb::handle key : keys)
-    handles.push_back(key.is_none() ? nullptr : nb::cast<const Keys&>(key).get());
-  check(ringmill_keys_spend(handles.data(), handles.size()));
+// From uint64_t indices, a byte for each.
+nb::bytes mark(const Keys& keys, const nb::bytes& indices, bool used) {
+  std::vector<uint64_t> aligned(indices.size() / sizeof(uint64_t));
+  std::copy_n(data_of(indices), sizeof(uint64_t) * aligned.size(),
+              reinterpret_cast<uint8_t*>(aligned.data()));
+  const auto before = blank(aligned.size());
+  check(ringmill_keys_mark(before.second, keys.get(), aligned.data(), aligned.size(), used));
+  return before.first;
 }
 
 }  // namespace
@@ -73,11 +74,10 @@ void spend(const nb::list& keys) {
 void bind_kem(nb::module_& m, nb::class_<Scheme>& scheme) {
   const auto any = [] { return nb::arg(); };
   const auto maybe = [] { return nb::arg().none(); };
-  m.def("spend", spend);
+  m.def("mark", mark);
   scheme.def("encapsulate", encapsulate, any(), any(), maybe())
       .def("decapsulate", decapsulate)
       .def("encapsulate_batch", encapsulate_batch, maybe(), any(), maybe(), any(), any(), maybe(),
            maybe())
-      .def("decapsulate_batch", decapsulate_batch, maybe(), any(), any(), maybe(), any(), maybe(),
-           any());
+      .def("decapsulate_batch", decapsulate_batch, maybe(), any(), maybe(), any(), maybe(), any());
 }

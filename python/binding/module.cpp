@@ -108,7 +108,7 @@ void bind_keys(nb::module_& m) {
            })
       .def("public", [](const Keys& self) {
         ringmill_keys* made = nullptr;
-        check(ringmill_keys_public(&made, self.get()));
+        check(without_gil([&] { return ringmill_keys_public(&made, self.get()); }));
         return Keys(made);
       });
 }

@@ -69,6 +69,12 @@ class DeviceArray:
     def all(self) -> bool:
         return bool(self.to_numpy().all())
 
+    def __getattr__(self, name: str) -> "DeviceArray":
+        """Verdicts are their own `.ok`, as on the host."""
+        if name == "ok" and self.dtype == np.bool_:
+            return self
+        raise AttributeError(f"a DeviceArray has no attribute {name!r}")
+
     def __len__(self) -> int:
         return self.shape[0]
 

@@ -1,19 +1,19 @@
 """Key encapsulation."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple, NoReturn
 
 import numpy as np
 
-from ringmill import _batches, _native
+from ringmill import _batches
 from ringmill._arguments import BytesLike, flag, output, read_batch, read_buffer, read_bytes
 from ringmill._arrays import Array, whole_number
 from ringmill._batches import BatchLike, Rows
 from ringmill._errors import InputError, wrong_type
-from ringmill._keys import PublicKey, SecretKey
+from ringmill._keys import PublicKey, SecretKey, SecretKeyTable
 from ringmill._masked import masked, refuse_truth
 from ringmill._scheme import KeysLike, Scheme
+from ringmill._single_use import Uses, is_listed
 
 
 class Encapsulation(NamedTuple):
@@ -143,21 +143,37 @@ class Kem(Scheme):
         allow_reuse: bool = False,
         out: Any = None,
     ) -> Any:
-        """A (count, 32) uint8 array."""
-        sizes, masks = self.algorithm, _masks(errors)
-        rows = read_batch("ciphertexts", ciphertexts, sizes.ciphertext_size, verdicts=masks)
-        table, key_rows = self._batch_keys(True, secret_keys, key_index, verdicts=masks)
-        count = rows.count or 0
-        _batches.check_counts(count, "ciphertexts", key_rows)
+        """A (count, 32) uint8 array.
 
-        shape = count, self._shared_size(raw)
-        shareds, shared_rows = output("out", out, shape, np.uint8, _batches.gpu_of(rows, key_rows))
-        ok, ok_rows = _verdicts(masks, count, shared_rows)
-        if not flag("allow_reuse", allow_reuse) and sizes.single_use:
-            self._spend_listed(secret_keys, key_index)
-        call = partial(self._native.decapsulate_batch, table, bool(allow_reuse))
-        _batches.run(call, count, key_rows, shared_rows, ok_rows, rows)
+        Single-use keys are guarded as objects and in tables. An array of raw ones is not.
+        """
+        sizes, masks = self.algorithm, _masks(errors)
+        if isinstance(ciphertexts, Encapsulations):
+            raise InputError(
+                "ciphertexts: got the pair from encapsulate_batch; give its .ciphertexts"
+            )
+        rows = read_batch("ciphertexts", ciphertexts, sizes.ciphertext_size, verdicts=masks)
+        count = rows.count or 0
+        with Uses(self.name, masks=masks, allows=flag("allow_reuse", allow_reuse)) as uses:
+            if sizes.single_use and is_listed(secret_keys):
+                secret_keys = uses.listed(secret_keys)
+            table, key_rows = self._batch_keys(True, secret_keys, key_index, verdicts=masks)
+            _batches.check_counts(count, "ciphertexts", key_rows)
+
+            shape, gpu = (count, self._shared_size(raw)), _batches.gpu_of(rows, key_rows)
+            shareds, shared_rows = output("out", out, shape, np.uint8, gpu)
+            ok, ok_rows = _verdicts(masks, count, shared_rows)
+            if sizes.single_use:
+                key_rows = uses.rows(table, key_rows, count)
+            call = partial(self._native.decapsulate_batch, table)
+            _batches.run(call, count, key_rows, shared_rows, ok_rows, rows)
         return masked(shareds, ok)
+
+    def secret_keys(self, rows: BatchLike) -> SecretKeyTable:
+        """A key table. The one use of a single-use key object passes to it."""
+        with Uses(self.name) as uses:
+            guarded = self.algorithm.single_use and is_listed(rows)
+            return super().secret_keys(uses.listed(rows) if guarded else rows)
 
     def _shared_size(self, raw: bool) -> int:
         if raw is False or not flag("raw", raw):
@@ -165,17 +181,3 @@ class Kem(Scheme):
         if not self.algorithm.raw_secret_size:
             raise InputError(f"raw: {self.name} has no raw key; only bcns has one")
         return self.algorithm.raw_secret_size
-
-    def _spend_listed(self, keys: KeysLike, key_index: Any) -> None:
-        """Key objects in a list reach the library as copies, which it cannot mark."""
-        if isinstance(keys, Sequence) or (isinstance(keys, np.ndarray) and keys.dtype == object):
-            own = [
-                key._keys if isinstance(key, SecretKey) and key.algorithm == self.name else None
-                for key in keys
-            ]
-            if key_index is not None and any(own):
-                raise InputError(
-                    f"key_index: {self.name} keys are for one use; give a key for each item, "
-                    "or a table from secret_keys()"
-                )
-            _native.spend(own)

@@ -28,6 +28,15 @@ class MaskedRows(np.ndarray[Any, np.dtype[np.uint8]]):
     def __array_wrap__(self, array: Any, *context: Any) -> Any:
         return array.view(np.ndarray)[()]
 
+    def copy(self, order: Any = "C") -> Any:
+        return masked(self.view(np.ndarray).copy(order), getattr(self, "ok", None))
+
+    def __copy__(self) -> Any:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.copy()
+
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         plain = self.view(np.ndarray)
         return (masked, (plain, self.ok)) if hasattr(self, "ok") else (np.asarray, (plain,))
@@ -48,6 +57,9 @@ class MaskedDeviceRows(DeviceArray):
 
 def masked(array: Any, ok: Array | None) -> Any:
     """The array with `.ok`, if there is one."""
+    if isinstance(array, MaskedRows | MaskedDeviceRows):  # an earlier result, reused
+        array.ok = np.ones(len(array), np.bool_) if ok is None else ok
+        return array
     if ok is None:
         return array
     view = View.of("out", array)

@@ -52,7 +52,7 @@ class Keys:
     def export(self, index: int, expanded: bool, /) -> bytes: ...
     def public(self) -> Keys: ...
 
-def spend(keys: list[Keys | None], /) -> None: ...
+def mark(keys: Keys, indices: bytes, used: bool, /) -> bytes: ...
 
 class Scheme:
     def __init__(self, name: str, device: str, simd: str, threads: int, chunk: int, /) -> None: ...
@@ -85,7 +85,6 @@ class Scheme:
     def decapsulate_batch(
         self,
         table: Keys | None,
-        allow_reuse: bool,
         first: int,
         key_rows: Batch | None,
         shareds: Batch,

@@ -12,6 +12,12 @@ Name name_of_keys(KeyKind kind) {
   return {name_of(kind), kind == KeyKind::public_key ? "public_keys" : "secret_keys"};
 }
 
+[[noreturn]] void refuse_second_use(const std::string& name, const Description& sizes) {
+  fail(Fault::input, name, ": this would use a ", sizes.name,
+       " key more than once, and chosen ciphertexts reveal a reused one; make a key for each "
+       "exchange, or use ML-KEM (allow_reuse overrides this, for study)");
+}
+
 // Of the algorithms that have the operation; null for all that have keys.
 const char* kind_for(Operation operation) {
   if (operation == Operation::keygen) return nullptr;
@@ -136,12 +142,13 @@ void Call::use_note(Scratch& scratch) {
   batch_.mapped = table_ != nullptr;  // a raw key is read too often for that
 }
 
-void Call::spend_keys() const {
+void Call::mark_keys(bool strictly) const {
   const Job& job = batch_.job;
   if (!job.is_table(kKeys)) {
     const bool is_one = table_ != nullptr || batch_.placements[kKeys].shared;
-    if (is_one && first_index_ + job.count > 1) refuse_second_use("secret_key", sizes());
-    if (table_ != nullptr && !table_->spend(0)) refuse_second_use("secret_key", sizes());
+    if (strictly && is_one && job.count > 1) refuse_second_use("secret_key", sizes());
+    if (table_ != nullptr && table_->mark(0, true) && strictly)
+      refuse_second_use("secret_key", sizes());
     return;
   }
   Rows index = job.columns[kKeyIndex];
@@ -156,8 +163,8 @@ void Call::spend_keys() const {
   }
   const auto number = [&](uint64_t item) { return read_integer(index[item].data, index.width); };
   for (uint64_t item = 0; item < job.count; ++item) {
-    if (table_->spend(number(item))) continue;
-    for (uint64_t earlier = 0; earlier < item; ++earlier) table_->refund(number(earlier));
+    if (!table_->mark(number(item), true) || !strictly) continue;
+    for (uint64_t earlier = 0; earlier < item; ++earlier) table_->mark(number(earlier), false);
     refuse_second_use(concat("key_index", at(item)), sizes());
   }
 }
@@ -168,7 +175,7 @@ void Call::execute(const ringmill_batch* ok) {
   if (job.count == 0) return;
   check_overlaps();
   const int device = place();
-  if (spends_keys_) spend_keys();
+  if (reuse_) mark_keys(*reuse_ == RINGMILL_REFUSE_REUSE);
   std::optional<Scratch> scratch;  // an open one would keep a CPU kernel's from growing
   const uint64_t failed = guarded([&] {
     if (table_ != nullptr) {
@@ -180,13 +187,14 @@ void Call::execute(const ringmill_batch* ok) {
     if (!judges() && operation_ != Operation::decapsulate && !job.columns[kRandomness].present)
       draw_seed(job.seed);
     if (device != kCpu && operation_ == Operation::sign) use_note(scratch.emplace());
-    if (table_ != nullptr && device == kCpu) job.expanded_keys = table_->expanded(scheme_.target);
+    const bool expands = table_ != nullptr && table_->repays_expansion(job.count);
+    if (expands && device == kCpu) job.expanded_keys = table_->expanded(scheme_.target);
     if (table_ != nullptr && device != kCpu) {
       const Rows keys = table_->on_gpu(device);
       job.columns[kKeys].data = keys.data;
       if (job.is_table(kKeys)) job.columns[kKeys] = keys;
       batch_.placements[kKeys].on_device = true;
-      job.expanded_keys = table_->expanded_on_gpu(scheme_.target, device);
+      if (expands) job.expanded_keys = table_->expanded_on_gpu(scheme_.target, device);
     }
     return run_on(device, batch_, SchemeKernel(scheme_, operation_, device));
   });

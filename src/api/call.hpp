@@ -2,6 +2,8 @@
 // the batch, and explains the first item that failed.
 #pragma once
 
+#include <optional>
+
 #include "api/boundary.hpp"
 #include "api/byte_columns.hpp"
 #include "api/keys.hpp"
@@ -17,8 +19,10 @@ class Call final : public ByteColumns {
 
   void keys(KeyKind kind, const ringmill_batch_keys* keys);
 
-  // Makes `execute` refuse a second use of a single-use key.
-  void refuse_reuse() { spends_keys_ = sizes().single_use; }
+  // Makes `execute` mark single-use keys.
+  void spend_keys(ringmill_reuse reuse) {
+    if (sizes().single_use) reuse_ = reuse;
+  }
 
   void use_variant(uint32_t variant) { batch_.job.variant = variant; }
 
@@ -35,7 +39,7 @@ class Call final : public ByteColumns {
     return operation_ == Operation::decrypt || operation_ == Operation::verify;
   }
   int place();
-  void spend_keys() const;
+  void mark_keys(bool strictly) const;
   void use_note(Scratch& scratch);
   void use_table(const ringmill_keys& table, const ringmill_batch* index);
   void use_raw_keys(const ringmill_batch* rows);
@@ -50,7 +54,7 @@ class Call final : public ByteColumns {
   const Operation operation_;
   const ringmill_keys* table_ = nullptr;
   KeyKind key_kind_ = KeyKind::public_key;
-  bool spends_keys_ = false;
+  std::optional<ringmill_reuse> reuse_;
 };
 
 inline ringmill_batch_keys one_key(const ringmill_keys* key, const char* name) {

@@ -5,21 +5,27 @@
 namespace ringmill {
 namespace {
 
-// In the order of their OIDs, from 1. Each has hashlib's name and NIST's.
+// In the order of their OIDs, from 1.
 constexpr struct {
-  const char *name, *alias;
+  const char* name;
   uint32_t size;
-} kHashes[] = {{"sha256", "sha2-256", 32},         {"sha384", "sha2-384", 48},
-               {"sha512", "sha2-512", 64},         {"sha224", "sha2-224", 28},
-               {"sha512-224", "sha2-512/224", 28}, {"sha512-256", "sha2-512/256", 32},
-               {"sha3-224", "sha3-224", 28},       {"sha3-256", "sha3-256", 32},
-               {"sha3-384", "sha3-384", 48},       {"sha3-512", "sha3-512", 64},
-               {"shake128", "shake-128", 32},      {"shake256", "shake-256", 64}};
+} kHashes[] = {{"sha256", 32},     {"sha384", 48},     {"sha512", 64},   {"sha224", 28},
+               {"sha512-224", 28}, {"sha512-256", 32}, {"sha3-224", 28}, {"sha3-256", 32},
+               {"sha3-384", 48},   {"sha3-512", 64},   {"shake128", 32}, {"shake256", 64}};
+
+// "sha256", "SHA-256" and "SHA2-256" all give "sha256".
+std::string spelling(std::string_view name) {
+  const bool is_sha2 = same_name(name.substr(0, 5), "sha2-");
+  std::string letters(is_sha2 ? "sha" : "");
+  for (const char c : name.substr(is_sha2 ? 5 : 0, 32)) {
+    if (c != '-' && c != '_' && c != '/') letters += c;
+  }
+  return letters;
+}
 
 Framing for_digests(std::string_view name) {
   for (uint32_t i = 0; i < std::size(kHashes); ++i) {
-    if (same_name(name, kHashes[i].name) || same_name(name, kHashes[i].alias))
-      return {kHashes[i].size, i + 1};
+    if (same_name(spelling(name), spelling(kHashes[i].name))) return {kHashes[i].size, i + 1};
   }
   std::string known;
   for (const auto& hash : kHashes) known += concat(known.empty() ? "" : ", ", hash.name);

@@ -24,12 +24,16 @@ KeyKind kind_of(ringmill_key_kind kind) {
 
 ringmill_keys* import_keys(const ringmill_scheme& scheme, KeyKind kind, const Rows& rows,
                            uint64_t count, bool single) {
-  auto keys = std::make_unique<ringmill_keys>(scheme.keyed(), kind, count);
+  uint64_t longest = longest_key(scheme.sizes(), kind);
+  const bool may_be_seeds = scheme.sizes().expanded_key_size != 0 && count != 0;
+  if (may_be_seeds) longest = std::min(longest, Survey(rows, count).longest);
+  auto keys = std::make_unique<ringmill_keys>(scheme.keyed(), kind, count, longest);
   for (uint64_t i = 0; i < count; ++i) {
     const Row key = rows[i];
     if (const std::string flaw = flaw_of_key(scheme, kind, key); !flaw.empty()) {
       fail(Fault::input, name_of(kind), single ? "" : concat("s[", i, "]"), ": ", flaw);
     }
+    if (key.size > longest) fail(Fault::input, "rows: their lengths changed during the call");
     std::memcpy(keys->put(i, key.size), key.data, key.size);
   }
   wipe_stack();
@@ -94,26 +98,17 @@ std::string ringmill::flaw_of_key(const ringmill_scheme& scheme, KeyKind kind, R
   return flaw;
 }
 
-void ringmill::refuse_second_use(const std::string& name, const Description& sizes) {
-  fail(Fault::input, name, ": this would use a ", sizes.name,
-       " key more than once, and chosen ciphertexts reveal a reused one; make a key for each "
-       "exchange, or use ML-KEM (allow_reuse overrides this, for study)");
-}
-
-ringmill_keys::ringmill_keys(const KeyedAlgorithm& algorithm, KeyKind kind, uint64_t count)
+ringmill_keys::ringmill_keys(const KeyedAlgorithm& algorithm, KeyKind kind, uint64_t count,
+                             uint64_t longest)
     : algorithm(algorithm),
       kind(kind),
       count(count),
-      stride_(longest_key(algorithm.description, kind)),
+      stride_(longest),
       bytes_(table_size(count, stride_)),
       spent_(algorithm.description.single_use && kind == KeyKind::secret_key ? count : 0) {}
 
-bool ringmill_keys::spend(uint64_t index) const {
-  return index >= spent_.size() || !spent_[index].exchange(true);
-}
-
-void ringmill_keys::refund(uint64_t index) const {
-  if (index < spent_.size()) spent_[index] = false;
+bool ringmill_keys::mark(uint64_t index, bool used) const {
+  return index < spent_.size() && spent_[index].exchange(used);
 }
 
 uint8_t* ringmill_keys::put(uint64_t index, uint64_t size) {
@@ -156,7 +151,7 @@ const uint8_t* ringmill_keys::expanded_on_gpu(Target target, int gpu) const {
 
 const uint8_t* ringmill_keys::expanded(Target target) const {
   const size_t size = algorithm.expanded_size(kind);
-  if (size == 0 || count > algorithm.largest_expanded_table() / size) return nullptr;
+  if (size == 0 || count == 0 || count > algorithm.largest_expanded_table() / size) return nullptr;
   const auto expand = [&] {
     auto form = std::make_unique<SecretBuffer>(count * size);
     for (uint64_t i = 0; i < count; ++i) {
@@ -201,19 +196,12 @@ ringmill_status ringmill_keys_export_expanded(uint8_t* raw, size_t capacity, siz
   return guard([&] { export_key(raw, capacity, raw_size, keys, index, true); });
 }
 
-ringmill_status ringmill_keys_spend(const ringmill_keys* const* keys, size_t count) {
+ringmill_status ringmill_keys_mark(uint8_t* before, const ringmill_keys* keys,
+                                   const uint64_t* indices, size_t count, int used) {
   return guard([&] {
-    if (count != 0) require(keys, "keys");
-    for (size_t i = 0; i < count; ++i) {
-      for (uint64_t k = 0; k < ringmill_keys_count(keys[i]); ++k) {
-        if (keys[i]->spend(k)) continue;
-        for (size_t earlier = 0; earlier <= i; ++earlier) {
-          for (uint64_t e = 0; e < (earlier == i ? k : ringmill_keys_count(keys[earlier])); ++e)
-            keys[earlier]->refund(e);
-        }
-        refuse_second_use(concat("secret_keys[", i, "]"), keys[i]->algorithm.description);
-      }
-    }
+    const ringmill_keys& table = require(keys, "keys");
+    if (count != 0) require(before, "before"), require(indices, "indices");
+    for (size_t i = 0; i < count; ++i) before[i] = table.mark(indices[i], used != 0);
   });
 }
 
@@ -224,7 +212,8 @@ ringmill_status ringmill_keys_public(ringmill_keys** public_keys,
     const ringmill_keys& secrets = require(secret_keys, "secret_keys");
     if (secrets.kind != KeyKind::secret_key) fail(Fault::input, "secret_keys: got public keys");
     const KeyedAlgorithm& algorithm = secrets.algorithm;
-    auto keys = std::make_unique<ringmill_keys>(algorithm, KeyKind::public_key, secrets.count);
+    auto keys = std::make_unique<ringmill_keys>(algorithm, KeyKind::public_key, secrets.count,
+                                                algorithm.description.public_key_size);
     for (uint64_t i = 0; i < secrets.count; ++i) {
       algorithm.public_key_of(keys->put(i, algorithm.description.public_key_size),
                               secrets.on_host()[i]);

@@ -7,8 +7,9 @@
 
 struct ringmill_keys {
  public:
-  // Room for `count` keys, which `put` fills in.
-  ringmill_keys(const ringmill::KeyedAlgorithm& algorithm, ringmill::KeyKind kind, uint64_t count);
+  // Room for `count` keys of up to `longest` bytes, which `put` fills in.
+  ringmill_keys(const ringmill::KeyedAlgorithm& algorithm, ringmill::KeyKind kind, uint64_t count,
+                uint64_t longest);
 
   // Gives the place for key `index`, of `size` bytes.
   uint8_t* put(uint64_t index, uint64_t size);
@@ -16,15 +17,18 @@ struct ringmill_keys {
   ringmill::Rows on_host() const { return rows_at(bytes_.data()); }
   ringmill::Rows on_gpu(int gpu) const;
 
-  // Null if the table is so large that expanding each key as it is used does better.
+  // Null if the table is empty, or so large that expanding each key as it is used does better.
   const uint8_t* expanded(ringmill::Target target) const;
 
   // Null also for an algorithm whose GPU kernels expand keys themselves.
   const uint8_t* expanded_on_gpu(ringmill::Target target, int gpu) const;
 
-  // Marks a single-use key, and says whether it was unmarked. Any other number counts as unmarked.
-  bool spend(uint64_t index) const;
-  void refund(uint64_t index) const;
+  // Sets or clears a single-use key's mark, and gives what it was. Other numbers have none.
+  bool mark(uint64_t index, bool used) const;
+
+  // Counts the items of a call, and says whether there have now been enough to repay expanding
+  // every key.
+  bool repays_expansion(uint64_t items) const { return (items_ += items) >= count; }
 
   const ringmill::KeyedAlgorithm& algorithm;
   const ringmill::KeyKind kind;
@@ -37,6 +41,7 @@ struct ringmill_keys {
   const uint64_t stride_;
   ringmill::SecretBuffer bytes_;  // a uint32_t size for each key, then the keys
   mutable std::vector<std::atomic<bool>> spent_;
+  mutable std::atomic<uint64_t> items_{0};
   ringmill::Once<ringmill::SecretBuffer> expanded_[ringmill::kTargets];
   ringmill::Once<ringmill::gpu::Buffer> copies_[ringmill::gpu::kMaxDevices];
   ringmill::Once<ringmill::gpu::Buffer> expanded_copies_[ringmill::gpu::kMaxDevices];
@@ -50,7 +55,5 @@ uint64_t longest_key(const Description& sizes, KeyKind kind);
 // What is wrong with a key for this scheme, or nothing. It names the set that the key is really
 // for.
 std::string flaw_of_key(const ringmill_scheme& scheme, KeyKind kind, Row key);
-
-[[noreturn]] void refuse_second_use(const std::string& name, const Description& sizes);
 
 }  // namespace ringmill

@@ -29,10 +29,12 @@ ringmill_status ringmill_mu_start(const ringmill_scheme* scheme, ringmill_mu* st
     ringmill_mu& out = require(stream, "stream");
     if (d.max_context_size == 0) fail(Fault::input, "scheme: ", d.name, " has no mu; ML-DSA does");
     const Framing framing = read_framing(d, {0, context, context_size, nullptr, nullptr, 0});
-    if (&require(key, "key").algorithm != &s.algorithm() || key->count != 1) {
-      fail(Fault::input, "key: got ", key->count, " for ", key->algorithm.description.name,
+    if (&require(key, "key").algorithm != &s.algorithm()) {
+      fail(Fault::input, "key: got a key for ", key->algorithm.description.name,
            ", expected one for ", d.name);
     }
+    if (key->count != 1)
+      fail(Fault::input, "key: got a table of ", key->count, ", expected one key");
     std::vector<uint8_t> public_key(d.public_key_size);
     if (key->kind == KeyKind::secret_key)
       key->algorithm.public_key_of(public_key.data(), key->on_host()[0]);

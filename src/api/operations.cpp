@@ -84,14 +84,14 @@ void decapsulate(Call&& call, const ringmill_batch* shareds, const ringmill_batc
   if (reuse != RINGMILL_REFUSE_REUSE && reuse != RINGMILL_ALLOW_REUSE)
     fail(Fault::input, "reuse: expected RINGMILL_REFUSE_REUSE or RINGMILL_ALLOW_REUSE");
   Sizes sizes = Sizes::exactly(d.ciphertext_size);
-  sizes.telling = d.shared_secret_size;
+  sizes.telling = form_of(shareds, d.shared_secret_size, d.raw_secret_size);
   sizes.hint =
       " (that is the size of a shared secret: was the pair from encapsulate unpacked in the wrong "
       "order? In Python it is shared, ciphertext)";
   call.input(kInput, {"ciphertext", "ciphertexts"}, ciphertexts, sizes, Secrecy::open);
   call.keys(KeyKind::secret_key, keys);
   shared_output(call, kOutput, shareds);
-  if (reuse == RINGMILL_REFUSE_REUSE) call.refuse_reuse();
+  call.spend_keys(reuse);
   call.execute(ok);
 }
 
@@ -137,8 +137,10 @@ ringmill_status ringmill_keygen(const ringmill_scheme* scheme, ringmill_keys** p
     ringmill_keys*& secret_out = require(secret_key, "secret_key");
     const KeyedAlgorithm& algorithm = require(scheme, "scheme").keyed();
     const Description& d = algorithm.description;
-    auto open = std::make_unique<ringmill_keys>(algorithm, KeyKind::public_key, 1);
-    auto secret = std::make_unique<ringmill_keys>(algorithm, KeyKind::secret_key, 1);
+    auto open =
+        std::make_unique<ringmill_keys>(algorithm, KeyKind::public_key, 1, d.public_key_size);
+    auto secret =
+        std::make_unique<ringmill_keys>(algorithm, KeyKind::secret_key, 1, d.secret_key_size);
     keygen({scheme, Operation::keygen, Shape::single},
            One(open->put(0, d.public_key_size), d.public_key_size).required(),
            One(secret->put(0, d.secret_key_size), d.secret_key_size).required(), nullptr,

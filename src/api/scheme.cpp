@@ -55,6 +55,7 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     reserve_threads(s.threads);
     const Scratch of_this_thread;
     s.algorithm().prepare(s.target, kCpu);
+    if (keys != nullptr) keys->repays_expansion(keys->count);
     if (keys != nullptr && s.device < 0) keys->expanded(s.target);
 
     // Under "auto", data on the device goes to the GPU however small the batch is.

@@ -29,7 +29,9 @@ class LineAlgorithm final : public KeyedAlgorithm {
     const char* flaw = recipe_.flaws[static_cast<int>(kind)];
     const bool is_seed = kind == KeyKind::secret_key && key.size < description.max_secret_key_size;
     if (flaw == nullptr || is_seed) return "";
-    return run(target, expansion(kind), job_for(key)) == kNoItem ? "" : flaw;
+    const bool passes = run(target, expansion(kind), job_for(key)) == kNoItem;
+    if (kind == KeyKind::secret_key) wipe_stack();
+    return passes ? "" : flaw;
   }
 
   void public_key_of(uint8_t* public_key, Row secret_key) const override {

@@ -13,7 +13,7 @@
 //   admits(message)             whether its arguments are well formed;
 //   may_share(message, other)   whether the two can be in one round.
 //
-// CT: shows which attempts are accepted, and not why the others are not.
+// CT: shows which attempts are accepted. Whether the reasons show is up to `run`.
 #pragma once
 
 #include "schemes/common/crew.hpp"
