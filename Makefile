@@ -14,7 +14,7 @@ SETTINGS = -Cbuild-dir=$(BUILD) -Ccmake.define.RINGMILL_CUDA=$(CUDA) \
 INSTALL = -m pip install --quiet --disable-pip-version-check
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo test lint gpu-check clean
+.PHONY: demo test lint package-check gpu-check clean
 
 .venv/ready:
 	$(PYTHON) -m venv .venv
@@ -38,6 +38,11 @@ lint:
 	mypy
 	clang-format --dry-run --Werror $(NATIVE)
 	.ci/tidy.py $(BUILD)
+
+# The wheel, the sdist, a git URL and the C library, from the last commit. Needs pkg-config.
+package-check: .venv/ready
+	.venv/bin/python $(INSTALL) build
+	PYTHON="$(shell command -v $(PYTHON))" tests/package-check
 
 # Needs no network: it builds with the packages of the Python at hand, into build/gpu-check.
 gpu-check:

@@ -13,13 +13,9 @@ from ringmill import selftest
 from ringmill.bench.libntru import Libntru
 from ringmill.bench.timing import WrongResult
 from ringmill.cli import app
-from support import GPUS, ROOT, run
+from support import GPUS, ROOT, command, run
 
 QUICK = ["bench", "ees401ep1", "--batch", "40", "--seconds", "0"]
-
-
-def command(*arguments, status=0):
-    return run(sys.executable, "-m", "ringmill", *arguments, status=status)
 
 
 def test_list_shows_every_algorithm_and_its_caution():
@@ -127,6 +123,7 @@ def test_the_demo_round_trips_long_empty_and_binary_lines(tmp_path):
     [
         "README.md",
         "docs/python.md",
+        "docs/files.md",
         "docs/kem.md",
         "docs/ml-dsa.md",
         "docs/ring.md",
@@ -179,4 +176,24 @@ def test_bench_times_signers_and_withholds_wrong_ones(monkeypatch):
         (op, n) for op in ("keygen", "sign", "verify") for n in (1, 9)
     }
     monkeypatch.setattr(ringmill.Signer, "sign_batch", lambda *arguments, **options: None)
+    assert isinstance(CliRunner().invoke(app, arguments).exception, WrongResult)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/files.md"])
+def test_the_manuals_commands_run(page, tmp_path):
+    blocks = re.findall(r"```sh\n(ringmill .*?)```", (ROOT / page).read_text(), re.DOTALL)
+    (tmp_path / "notes.txt").write_text("notes")
+    script = f'cd "{tmp_path}"; ringmill() {{ "{sys.executable}" -m ringmill "$@"; }}\n'
+    assert "notes" in run("bash", "-e", "-c", script + "".join(blocks)).stdout
+
+
+def test_bench_times_kems_beside_pyca_and_withholds_wrong_ones(monkeypatch):
+    pytest.importorskip("cryptography")
+    arguments = ["bench", "ML-KEM-768", "bcns", "--batch", "9", "--seconds", "0", "--device", "cpu"]
+    rows = json.loads(CliRunner().invoke(app, [*arguments, "--json"]).stdout)["results"]
+    assert {(r["implementation"], r["keys"]) for r in rows if r["operation"] == "decapsulate"} == {
+        ("cryptography", "one"),
+        *(("ringmill", keys) for keys in ("one", "per item", "seed")),
+    }
+    monkeypatch.setattr(ringmill.Kem, "decapsulate_batch", lambda *arguments, **options: None)
     assert isinstance(CliRunner().invoke(app, arguments).exception, WrongResult)

@@ -1,7 +1,8 @@
 """Lattice cryptography in bulk, on CPU vector units and NVIDIA GPUs."""
 
-from ringmill import _native, textbook
+from ringmill import _native, age, textbook
 from ringmill._arrays import DeviceArray, device_empty, pinned_empty, to_device
+from ringmill._arrow import to_arrow
 from ringmill._cipher import Cipher
 from ringmill._errors import (
     DecryptionError,
@@ -12,6 +13,7 @@ from ringmill._errors import (
     InvalidSignature,
     NotInvertibleError,
     OutOfMemoryError,
+    PasswordError,
 )
 from ringmill._hash import Hash, HashStream
 from ringmill._kem import Encapsulation, Encapsulations, Kem
@@ -22,6 +24,7 @@ from ringmill._registry import Algorithm, Device, algorithms, devices
 from ringmill._ring import Inverses, Ring
 from ringmill._signer import Signer, Verdicts
 from ringmill._swifft import Swifft
+from ringmill.formats.keys import load_key, load_keys
 
 __version__: str = _native.version()
 
@@ -46,6 +49,7 @@ __all__ = [
     "MuHasher",
     "NotInvertibleError",
     "OutOfMemoryError",
+    "PasswordError",
     "Plaintexts",
     "PublicKey",
     "PublicKeyTable",
@@ -55,13 +59,20 @@ __all__ = [
     "Signer",
     "Swifft",
     "Verdicts",
+    "age",
     "algorithms",
     "device_empty",
     "devices",
+    "load_key",
+    "load_keys",
     "pinned_empty",
     "textbook",
+    "to_arrow",
     "to_device",
 ]
 
-for _name in set(__all__) - {"textbook"}:  # so that tracebacks and pickles use the public names
+for _name in set(__all__) - {
+    "age",
+    "textbook",
+}:  # so that tracebacks and pickles use the public names
     globals()[_name].__module__ = __name__

@@ -112,8 +112,26 @@ def _is_arrow(value: object) -> bool:
     return pyarrow is not None and isinstance(value, pyarrow.Array | pyarrow.ChunkedArray)
 
 
+def is_dictionary(value: Any) -> bool:
+    return _is_arrow(value) and sys.modules["pyarrow"].types.is_dictionary(value.type)
+
+
+def read_dictionary(column: Any) -> tuple[Any, NDArray[np.int64]]:
+    """The values that an Arrow dictionary column uses, and each item's place among them or -1."""
+    if hasattr(column, "chunks"):
+        column = column.unify_dictionaries().combine_chunks()
+    index = column.indices.cast("int64").fill_null(-1).to_numpy()
+    known = (index >= 0) & (index < len(column.dictionary))
+    is_used = np.bincount(index[known], minlength=len(column.dictionary) + 1) != 0
+    places = np.cumsum(is_used)[np.where(known, index, -1)] - 1
+    return column.dictionary.take(np.flatnonzero(is_used)), np.where(known, places, -1)
+
+
 def _read_arrow(name: str, array: Any, verdicts: bool) -> Rows:
-    if "binary" not in str(array.type).partition("<")[0]:
+    if (
+        "binary"
+        not in str(array.type.value_type if is_dictionary(array) else array.type).partition("<")[0]
+    ):
         raise InputTypeError(f"{name}: got an Arrow {array.type} array, expected binary")
     if array.null_count and not verdicts:
         raise InputError(

@@ -19,6 +19,7 @@ from ringmill._errors import InputError
 
 ON_DEVICE, SHARED, SIGNED, SCATTERED = 1, 2, 4, 16
 _WINDOW_BYTES = 16 << 20
+_FAILS = np.uint64(2**64 - 1)  # as a length
 
 # A list of bytes, a 2-D uint8 array on the host or a GPU, an Arrow array, or (data, lengths).
 BatchLike: TypeAlias = Any
@@ -204,8 +205,35 @@ class ListRows(Rows):
         return _scattered_window(addresses, lengths, items)
 
 
+def _locate_arrow(array: Any) -> tuple[NDArray[np.uintp], NDArray[np.uint64], object]:
+    """Where the items of one chunk lie, their lengths, and what holds them."""
+    import pyarrow
+
+    if pyarrow.types.is_dictionary(array.type):
+        addresses, lengths, owner = _locate_arrow(array.dictionary)
+        index = array.indices.cast(pyarrow.int64()).fill_null(-1).to_numpy()
+        index = np.where((index < 0) | (index >= len(lengths)), -1, index)
+        return np.append(addresses, np.uintp(0))[index], np.append(lengths, _FAILS)[index], owner
+    if len(array) == 0:
+        return np.empty(0, np.uintp), np.empty(0, np.uint64), None
+    if pyarrow.types.is_fixed_size_binary(array.type):
+        ends = (np.arange(len(array) + 1) + array.offset) * array.type.byte_width
+    else:
+        if array.type not in (pyarrow.binary(), pyarrow.large_binary()):
+            array = array.cast(pyarrow.large_binary())
+        width = 4 if array.type == pyarrow.binary() else 8
+        ends = np.frombuffer(array.buffers()[1], f"i{width}", len(array) + 1, width * array.offset)
+    data = array.buffers()[-1]
+    address, size = (0, 0) if data is None else (data.address, data.size)
+    usable = (ends[:-1] >= 0) & (ends[:-1] <= ends[1:]) & (ends[1:] <= size)
+    if array.null_count:
+        usable &= np.asarray(array.is_valid())
+    lengths = np.where(usable, np.diff(ends).astype(np.uint64), _FAILS)
+    return ends[:-1].astype(np.uintp) + np.uintp(address), lengths, array
+
+
 class ArrowRows(Rows):
-    """An Arrow binary array, chunked or not, read where it lies. A null fails its item."""
+    """An Arrow binary or dictionary array, chunked or not, read where it lies. A null fails."""
 
     def __init__(self, name: str, array: Any) -> None:
         self.name, self.count, self._array = name, len(array), array
@@ -213,35 +241,13 @@ class ArrowRows(Rows):
         self.most = rows_per_window(array.nbytes // max(len(array), 1) if is_copied else 16)
 
     def window(self, start: int, stop: int) -> Window:
-        import pyarrow
-
         part = self._array.slice(start, stop - start)
-        pieces = part.chunks if isinstance(part, pyarrow.ChunkedArray) else [part]
         addresses, lengths = np.empty(len(part), np.uintp), np.empty(len(part), np.uint64)
         done, kept = 0, []
-        for piece in filter(len, pieces):
-            if pyarrow.types.is_fixed_size_binary(piece.type):
-                ends = (np.arange(len(piece) + 1) + piece.offset) * piece.type.byte_width
-            else:
-                if piece.type not in (pyarrow.binary(), pyarrow.large_binary()):
-                    piece = piece.cast(pyarrow.large_binary())
-                width = 4 if piece.type == pyarrow.binary() else 8
-                ends = np.frombuffer(
-                    piece.buffers()[1], f"i{width}", len(piece) + 1, width * piece.offset
-                )
-            data, rows = piece.buffers()[-1], slice(done, done := done + len(piece))
-            addresses[rows] = ends[:-1].astype(np.uintp) + np.uintp(
-                data.address if data is not None else 0
-            )
-            within = (
-                (ends[:-1] >= 0)
-                & (ends[:-1] <= ends[1:])
-                & (ends[1:] <= (data.size if data is not None else 0))
-            )
-            lengths[rows] = np.where(within, np.diff(ends), -1)
-            if piece.null_count:
-                lengths[rows][np.asarray(piece.is_null())] = 2**64 - 1
-            kept.append(piece)
+        for piece in filter(len, getattr(part, "chunks", [part])):
+            rows = slice(done, done := done + len(piece))
+            addresses[rows], lengths[rows], owner = _locate_arrow(piece)
+            kept.append(owner)
         return _scattered_window(View.of(self.name, addresses), View.of(self.name, lengths), kept)
 
 

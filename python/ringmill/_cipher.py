@@ -9,9 +9,11 @@ from ringmill import _batches
 from ringmill._arguments import BytesLike, output, read_batch, read_bytes
 from ringmill._arrays import Array
 from ringmill._batches import BatchLike
+from ringmill._errors import InputError
 from ringmill._keys import PublicKey, SecretKey
 from ringmill._plaintexts import Plaintexts
 from ringmill._scheme import KeysLike, Scheme
+from ringmill.formats import ntru_keys
 
 
 class Cipher(Scheme):
@@ -22,6 +24,23 @@ class Cipher(Scheme):
     """
 
     _kind = "cipher"
+
+    def from_libntru(self, public: BytesLike, private: BytesLike | None = None) -> Any:
+        """The PublicKey, or with both parts the SecretKey, that libntru 0.5 exported for this set.
+
+        libntru's ciphertexts have another format, and do not decrypt here.
+        """
+        halves = (
+            read_bytes("public", public),
+            None if private is None else read_bytes("private", private),
+        )
+        raw = ntru_keys.from_libntru(self.name, *halves)
+        if private is None:
+            return self.public_key(raw)
+        secret = self.secret_key(raw)
+        if not self.decrypt_batch(secret, [self.encrypt(secret.public_key(), b"")]).all():
+            raise InputError("private: it does not belong to this public key")
+        return secret
 
     def encrypt(
         self,

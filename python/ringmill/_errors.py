@@ -17,6 +17,10 @@ class NotInvertibleError(InputError):
     """A polynomial has no inverse in its ring."""
 
 
+class PasswordError(InputError):
+    """A key is encrypted, and its password is missing or wrong."""
+
+
 class DecryptionError(Error):
     """A ciphertext did not decrypt. No reason is given, because a reason would help an attacker."""
 

@@ -38,6 +38,8 @@ class _Key(_Keys):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):
             return NotImplemented
+        if self.algorithm != other.algorithm:
+            return False
         return self is other or hmac.compare_digest(
             self.to_bytes(expanded=True), other.to_bytes(expanded=True)
         )
@@ -71,6 +73,17 @@ class _Secret(_Keys):
 class PublicKey(_Key):
     """A public key. It pickles, and compares by value."""
 
+    def to_pem(self) -> bytes:
+        """For ML-KEM and ML-DSA a SubjectPublicKeyInfo, and otherwise ringmill's own form."""
+        from ringmill.formats import key_der
+
+        return key_der.to_pem(self)
+
+    def to_der(self) -> bytes:
+        from ringmill.formats import key_der
+
+        return key_der.to_der(self)
+
     def __hash__(self) -> int:
         return hash(self.to_bytes())
 
@@ -82,6 +95,17 @@ class SecretKey(_Key, _Secret):
     """A secret key. It hides its value, and refuses to be pickled."""
 
     _public: PublicKey | None = None  # from keygen, since not every secret key determines it
+
+    def to_pem(self, password: str | bytes | None = None) -> bytes:
+        """For ML-KEM and ML-DSA PKCS#8, and otherwise ringmill's own form."""
+        from ringmill.formats import key_der
+
+        return key_der.to_pem(self, password)
+
+    def to_der(self, password: str | bytes | None = None) -> bytes:
+        from ringmill.formats import key_der
+
+        return key_der.to_der(self, password)
 
     def public_key(self) -> PublicKey:
         handle = self._handle

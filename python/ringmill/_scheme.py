@@ -10,10 +10,12 @@ from ringmill._arguments import (
     BytesLike,
     byte_array,
     flag,
+    is_dictionary,
     is_one_row,
     output,
     read_batch,
     read_bytes,
+    read_dictionary,
     read_integers,
 )
 from ringmill._arrays import Array, View, is_array, whole_number
@@ -161,4 +163,19 @@ class Scheme(Named):
             return None, SharedRow(
                 name, byte_array(name, keys if is_array(keys) else memoryview(keys), 1)
             )
-        return None, self._key_rows(secret, keys, verdicts)
+        rows = self._key_rows(secret, keys, verdicts)
+        if is_dictionary(keys) and rows.count and (indexed := self._as_table(secret, keys)):
+            return indexed
+        return None, rows
+
+    def _as_table(self, secret: bool, column: Any) -> tuple[_native.Keys, Rows] | None:
+        """A dictionary column whose keys repeat. With a bad key, each item must check its own."""
+        must = secret and self.algorithm.single_use  # so that a repeat is refused
+        try:
+            keys, index = read_dictionary(column)
+            if must or 4 * len(keys) <= len(index):
+                return self._import_keys(secret, keys), read_integers("key_index", index)
+        except ValueError:  # ours, or Arrow's for a null among a dictionary's values
+            if must:
+                raise
+        return None

@@ -43,7 +43,7 @@ class KemBench(Bench):
             self.empty((batch, sizes.shared_secret_size)),
             self.empty((batch, sizes.ciphertext_size)),
         )
-        results = []
+        results: list[Measurement] = []
         if not sizes.single_use:
             results += self._round_trip("one", *kem.keygen(), sent)
         forms = {"per item": sizes.secret_key_size}

@@ -5,6 +5,7 @@ import ctypes
 import ctypes.util
 import os
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -33,17 +34,35 @@ class Libntru:
         path = ctypes.util.find_library("ntru-0.5") or ctypes.util.find_library("ntru")
         return Libntru(path) if path else None
 
+    @contextmanager
+    def _randomness(self, random: object) -> Iterator[None]:
+        steps = (
+            getattr(self._library, f"ntru_rand_default_{step}")
+            for step in ("init", "generate", "release")
+        )
+        generator = (ctypes.c_void_p * 3)(*(ctypes.cast(step, ctypes.c_void_p) for step in steps))
+        verify(self._library.ntru_rand_init(random, generator) == 0, "libntru has no randomness")
+        try:
+            yield
+        finally:
+            self._library.ntru_rand_release(random)
+
+    def exported_keys(self, name: str) -> tuple[bytes, bytes]:
+        """A new public and private key, in its own formats."""
+        library, params = self._library, getattr(self._library, name.upper())
+        random, pair, public, private = (ctypes.create_string_buffer(_ROOM) for _ in range(4))
+        with self._randomness(random):
+            verify(library.ntru_gen_key_pair(params, pair, random) == 0, "libntru's keygen failed")
+        library.ntru_export_pub(ctypes.byref(pair, self._public_offset), public)
+        sizes = library.ntru_pub_len(params), library.ntru_export_priv(pair, private)
+        return public.raw[: sizes[0] & 0xFFFF], private.raw[: sizes[1] & 0xFFFF]
+
     def measure(self, name: str, seconds: float) -> Iterator[Measurement]:
         """Yields nothing for a set that this build lacks."""
         library = self._library
         if not hasattr(library, name.upper()):
             return
         params = getattr(library, name.upper())
-        steps = (
-            getattr(library, f"ntru_rand_default_{step}")
-            for step in ("init", "generate", "release")
-        )
-        generator = (ctypes.c_void_p * 3)(*(ctypes.cast(step, ctypes.c_void_p) for step in steps))
         random, pair, ciphertext, plaintext = (ctypes.create_string_buffer(_ROOM) for _ in range(4))
         message, length = os.urandom(MESSAGE_SIZE), ctypes.c_uint16()
         public = ctypes.byref(pair, self._public_offset)
@@ -57,16 +76,13 @@ class Libntru:
             ),
         }
 
-        verify(library.ntru_rand_init(random, generator) == 0, "libntru has no randomness")
         results = []
-        try:
+        with self._randomness(random):
             for operation, call in calls.items():
                 verify(call() == 0, f"libntru's {operation} failed")
                 keys = "-" if operation == "keygen" else "one"
                 results.append(
                     time_peer("libntru", self._build, name, operation, keys, call, seconds)
                 )
-        finally:
-            library.ntru_rand_release(random)
         verify(plaintext.raw[: length.value] == message, "libntru's round trip")
         yield from results

@@ -1,5 +1,6 @@
 """The `ringmill` command. Exit status: 0 for success, 1 for a failed check, 2 for bad usage."""
 
+import signal
 import sys
 from typing import Annotated
 
@@ -7,9 +8,20 @@ import typer
 
 import ringmill
 from ringmill.bench.timing import WrongResult
-from ringmill.cli import bench, describe, hash, multiply, selftest
+from ringmill.cli import bench, describe, encrypt, hash, keys, multiply, selftest, sign
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("keygen")(keys.keygen)
+app.command("encrypt")(encrypt.encrypt)
+app.command("decrypt")(encrypt.decrypt)
+app.command("sign")(sign.sign)
+app.command("verify")(sign.verify)
 app.command("list")(describe.list_algorithms)
 app.command("info")(describe.info)
 app.command("selftest")(selftest.selftest)
@@ -34,7 +46,15 @@ def _options(
     """Lattice cryptography in bulk, on CPU vector units and NVIDIA GPUs."""
 
 
+def _end(number: int, frame: object) -> None:
+    """Unwinds, as Ctrl-C does, so that no partial file stays."""
+    raise SystemExit(128 + number)
+
+
 def main() -> None:
+    for number in signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _end)
     try:
         app(prog_name="ringmill")
     except (ringmill.Error, OSError, MemoryError) as error:

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import typer
-from rich.console import Console
 
 import ringmill
-from ringmill.bench import cipher, hash, kem, report, ring, signer
+from ringmill.bench import cipher, hash, kem, pyca, ring, signer
 from ringmill.bench.harness import plans_for
 from ringmill.bench.libntru import Libntru
 from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory
@@ -83,6 +82,10 @@ def bench(
 
     Example: ringmill bench ees743ep1 --device cpu --batch 4096
     """
+    from rich.console import Console  # slow to import
+
+    from ringmill.bench import report
+
     subjects = [each for name in names or ["ees1171ep1"] for each in _subjects(name)]
     if method and not any(isinstance(subject, ring.Case) for subject in subjects):
         raise ringmill.InputError(
@@ -105,6 +108,7 @@ def bench(
                 continue
             if peer and subject.kind == "cipher":
                 results += peer.measure(subject.name, seconds)
+            results += pyca.measure(subject.name, seconds)
             for each in plans:
                 results += _MEASURES[subject.kind](subject.name, each)
 

@@ -2,13 +2,15 @@
 
 import json
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
 
 import ringmill
 from ringmill._named import Named
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 Names = Annotated[
     list[str] | None, typer.Argument(help="Algorithms, as `ringmill list` names them.")
@@ -18,10 +20,13 @@ DeviceName = Annotated[
     str | None,
     typer.Option("--device", help="cpu, cuda, cuda:N, or auto for the best. Default: each."),
 ]
+Force = Annotated[bool, typer.Option("--force", "-f", help="Replace files that exist.")]
 
 
-def console() -> Console:
+def console() -> "Console":
     """Prints text as it is, and wraps no table that goes to a file or a pipe."""
+    from rich.console import Console  # slow to import
+
     return Console(markup=False, highlight=False, width=None if sys.stdout.isatty() else 200)
 
 

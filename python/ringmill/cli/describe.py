@@ -2,9 +2,6 @@
 
 from dataclasses import asdict
 
-from rich import box
-from rich.table import Table
-
 import ringmill
 from ringmill.cli.common import AsJson, Names, chosen_algorithms, console, print_json
 
@@ -36,6 +33,9 @@ def list_algorithms(names: Names = None, as_json: AsJson = False) -> None:
 
     Example: ringmill list ees1171ep1
     """
+    from rich import box  # slow to import
+    from rich.table import Table
+
     algorithms = chosen_algorithms(names)
     if as_json:
         return print_json([asdict(algorithm) for algorithm in algorithms])

@@ -11,10 +11,11 @@ from typing import Annotated, BinaryIO
 import typer
 
 import ringmill
-from ringmill.cli.meter import Meter, printable
+from ringmill.cli.meter import Meter
 from ringmill.formats import checksums
 from ringmill.formats.checksums import Entry
 from ringmill.formats.digests import digest_files, size_of
+from ringmill.formats.files import printable
 
 DEFAULT = "swifftx-256"
 

@@ -4,22 +4,30 @@ import os
 import sys
 import time
 from collections.abc import Iterable
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from rich.console import Console
-from rich.progress import (
-    BarColumn,
-    DownloadColumn,
-    Progress,
-    TimeRemainingColumn,
-    TransferSpeedColumn,
-)
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
-def printable(name: bytes) -> str:
-    """A file's name for a message, with nothing in it that a terminal would obey."""
-    text = name.decode(sys.getfilesystemencoding(), "backslashreplace")
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text) or "''"
+def _make_bar(doing: str, sizes: list[int | None]) -> "Progress":
+    from rich import progress  # slow to import
+    from rich.console import Console
+
+    bar = progress.Progress(
+        doing,
+        progress.BarColumn(),
+        progress.DownloadColumn(),
+        progress.TransferSpeedColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    bar.add_task("", total=None if None in sizes else sum(filter(None, sizes)))
+    return bar
 
 
 class Meter:
@@ -28,20 +36,8 @@ class Meter:
     _PAUSE = 0.2  # seconds before it shows, and between redrawings
 
     def __init__(self, doing: str, sizes: Iterable[int | None]) -> None:
-        columns = doing, BarColumn(), DownloadColumn(), TransferSpeedColumn(), TimeRemainingColumn()
-        self._bar = Progress(
-            *columns,
-            console=Console(stderr=True),
-            auto_refresh=False,
-            transient=True,
-            redirect_stdout=False,
-            redirect_stderr=False,
-        )
-        self._enabled, self._drawn = os.isatty(2), time.monotonic()
-        known = list(sizes) if self._enabled else []
-        self._task = self._bar.add_task(
-            "", total=None if None in known else sum(filter(None, known))
-        )
+        self._bar = _make_bar(doing, list(sizes)) if os.isatty(2) else None
+        self._drawn = time.monotonic()
 
     def __enter__(self) -> Self:
         return self
@@ -51,8 +47,10 @@ class Meter:
         sys.stdout.flush()
 
     def advance(self, size: int) -> None:
-        self._bar.advance(self._task, size)
-        if self._enabled and time.monotonic() - self._drawn > self._PAUSE:
+        if self._bar is None:
+            return
+        self._bar.advance(self._bar.task_ids[0], size)
+        if time.monotonic() - self._drawn > self._PAUSE:
             sys.stdout.flush()
             self._bar.start()
             self._bar.refresh()
@@ -71,5 +69,5 @@ class Meter:
         print(f"ringmill: {message}", file=sys.stderr)
 
     def _hide(self) -> None:
-        if self._bar.live.is_started:
+        if self._bar is not None and self._bar.live.is_started:
             self._bar.stop()

@@ -1,8 +1,6 @@
 """`ringmill multiply`."""
 
-import os
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -13,14 +11,6 @@ from ringmill._ring import MAX_LENGTH, MAX_MODULUS
 from ringmill.formats import files, polynomials
 
 Operand = Annotated[str, typer.Argument(help="A polynomial in each row: text, CSV or .npy.")]
-
-
-def _check_output(output: str, inputs: tuple[str, str]) -> None:
-    if output == "-" or not Path(output).is_file():
-        return
-    for name in inputs:
-        if os.path.samestat(os.fstat(0) if name == "-" else Path(name).stat(), Path(output).stat()):
-            raise InputError(f"-o: {output} is an input, and would be lost; choose another name")
 
 
 def multiply(
@@ -48,7 +38,7 @@ def multiply(
         raise InputError("only one of A and B can be standard input")
     names = files.label(a), files.label(b)
     x, y = (polynomials.read(files.label(path), files.read_whole(path), q) for path in (a, b))
-    _check_output(output, (a, b))
+    files.require_no_input(output, (a, b))
     (rows, n), (other_rows, other_n) = x.shape, y.shape
     if n != other_n:
         raise InputError(f"{names[0]} has {n} coefficients in a row, and {names[1]} has {other_n}")

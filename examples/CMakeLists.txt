@@ -1,0 +1,7 @@
+# A project of its own, against an installed ringmill: cmake -S examples -B out -DCMAKE_PREFIX_PATH=...
+cmake_minimum_required(VERSION 3.24)
+project(ringmill_example LANGUAGES C)
+
+find_package(ringmill 0.1 REQUIRED)
+add_executable(batch batch.c)
+target_link_libraries(batch PRIVATE ringmill::ringmill)

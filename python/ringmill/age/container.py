@@ -1,0 +1,112 @@
+"""Whole age files."""
+
+import io
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, BinaryIO
+
+from ringmill._errors import DecryptionError, InputError, PasswordError
+from ringmill.age import armor, header, payload, stanzas
+from ringmill.age.header import INTRO, Header, Stanza
+from ringmill.age.keys import X25519
+from ringmill.age.payload import Progress, Source
+from ringmill.age.primitives import hkdf
+from ringmill.formats import pem
+from ringmill.formats.passwords import new_password, require_password
+
+_NONCE_SIZE = 16
+
+
+def _checked(keys: Any, secret: bool) -> list[Any]:
+    chosen = (
+        list(keys) if isinstance(keys, Iterable) and not isinstance(keys, bytes | str) else [keys]
+    )
+    if not chosen:
+        raise InputError("keys: got none")
+    for key in chosen:
+        stanzas.check_key(key, secret)
+    return chosen
+
+
+def _write(
+    source: Source, sink: BinaryIO, wrap: Callable[[bytes], list[Stanza]], progress: Progress
+) -> None:
+    file_key, nonce = os.urandom(stanzas.FILE_KEY_SIZE), os.urandom(_NONCE_SIZE)
+    payload.write_fully(sink, memoryview(header.write(wrap(file_key), file_key) + nonce))
+    payload.transform(source, sink, hkdf(file_key, nonce, b"payload"), False, progress)
+
+
+def _past_intro(source: Source) -> Source:
+    line, skipped = b"", 0
+    while not line.strip() and skipped < armor.MOST_SPACE and (line := source.readline(64)):
+        skipped += len(line)
+    if line.strip() == armor.BEGIN:
+        source = io.BufferedReader(armor.Unarmored(source), payload.CHUNK)
+        skipped = len(line := source.readline(64))
+    if line == INTRO and skipped == len(line):
+        return source
+    if line == INTRO[:-1] + b"\r\n":
+        raise header.damaged("its line endings have been converted; copy it as binary")
+    is_age = line.startswith(INTRO[:-3])
+    raise DecryptionError("it is not an age v1 file" if is_age else "it is not an age file")
+
+
+def _read(
+    source: Source, sink: BinaryIO, unwrap: Callable[[list[Stanza]], bytes], progress: Progress
+) -> None:
+    source = _past_intro(source)
+    found = Header(source.readline)
+    if len(found.stanzas) > 1 and any(s.arguments[0] == "scrypt" for s in found.stanzas):
+        raise header.damaged("it has both a password and recipients")
+    found.verify(file_key := unwrap(found.stanzas))
+    nonce = bytearray(_NONCE_SIZE)
+    if payload.read_fully(source, memoryview(nonce)) < _NONCE_SIZE:
+        raise header.damaged("it is cut short")
+    payload.transform(source, sink, hkdf(file_key, bytes(nonce), b"payload"), True, progress)
+
+
+def encrypt(source: Source, sink: BinaryIO, public_keys: Any, *, progress: Progress = None) -> None:
+    """Encrypts a binary stream to one key or several. `progress` gets each count of bytes read."""
+    keys = _checked(public_keys, False)
+    if len({key.algorithm == X25519 for key in keys}) > 1:
+        raise InputError("an X25519 recipient would undo the others' safety from quantum attack")
+    _write(source, sink, lambda file_key: [stanzas.wrap(key, file_key) for key in keys], progress)
+
+
+def decrypt(source: Source, sink: BinaryIO, secret_keys: Any, *, progress: Progress = None) -> None:
+    """Writes only what it has authenticated. If it raises DecryptionError, that is incomplete."""
+    keys = _checked(secret_keys, True)
+
+    def unwrap(found: list[Stanza]) -> bytes:
+        for key in keys:
+            for stanza in found:
+                if file_key := stanzas.unwrap(key, stanza):
+                    return file_key
+        if found[0].arguments[0] == "scrypt":
+            raise DecryptionError("it is encrypted with a password, not to a key; age opens it")
+        raise DecryptionError("it is not encrypted to this key, or its header is damaged")
+
+    _read(source, sink, unwrap, progress)
+
+
+def lock(text: bytes, password: Any) -> bytes:
+    """A key file under a password, as `age --passphrase --armor` writes it."""
+    sink, chosen = io.BytesIO(), new_password(password)
+    _write(io.BytesIO(text), sink, lambda key: [stanzas.wrap_by_password(chosen, key)], None)
+    return pem.encode(armor.LABEL, sink.getvalue())
+
+
+def unlock(data: bytes, password: Any) -> bytes:
+    def unwrap(found: list[Stanza]) -> bytes:
+        if found[0].arguments[0] != "scrypt":
+            raise InputError("it is an encrypted file, not a key")
+        if file_key := stanzas.unwrap_by_password(require_password(password), found[0]):
+            return file_key
+        raise PasswordError("the password is wrong, or the key is damaged")
+
+    sink = io.BytesIO()
+    try:
+        _read(io.BytesIO(data), sink, unwrap, None)
+    except DecryptionError as error:
+        raise InputError(str(error)) from error
+    return sink.getvalue()

@@ -1,0 +1,83 @@
+"""`ringmill encrypt` and `ringmill decrypt`."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from ringmill import DecryptionError, InputError, age
+from ringmill.age.stanzas import check_key
+from ringmill.cli.common import Force
+from ringmill.cli.keys import PassphraseFile, read_keys
+from ringmill.cli.meter import Meter
+from ringmill.formats import files
+from ringmill.formats.digests import size_of
+
+Input = Annotated[str, typer.Argument(metavar="[IN]", help="A file, or - for standard input.")]
+Output = Annotated[
+    str, typer.Option("-o", "--output", metavar="OUT", help="A file, or - for standard output.")
+]
+
+
+def _check_paths(key_paths: list[str], source: str, output: str, force: bool) -> None:
+    if "-" in key_paths and source == "-":
+        raise InputError("standard input cannot give both the key and the data")
+    files.require_no_input(output, key_paths)
+    if not force:
+        files.require_absent(output)
+
+
+def _transform(
+    doing: str, run: Callable[..., None], keys: list[Any], source: str, output: str, force: bool
+) -> None:
+    with (
+        files.reading(source) as reader,
+        Meter(doing, [size_of(os.fsencode(source))]) as meter,
+        files.replacing(output, force=force) as writer,
+    ):
+        run(reader, writer, keys, progress=None if writer.isatty() else meter.advance)
+
+
+def encrypt(
+    key_paths: Annotated[
+        list[str],
+        typer.Option(
+            "-k", "--key", metavar="PATH.pub", help="A recipient's public key. May repeat."
+        ),
+    ],
+    source: Input = "-",
+    output: Output = "-",
+    force: Force = False,
+) -> None:
+    """Encrypt a file of any size, in the age format.
+
+    Example: ringmill encrypt -k alice.pub notes.txt -o notes.age
+    """
+    _check_paths(key_paths, source, output, force)
+    keys = read_keys(key_paths, None, partial(check_key, secret=False))
+    if output == "-" and os.isatty(1):
+        raise InputError("an encrypted file is not for a terminal; use -o OUT or a pipe")
+    _transform("Encrypting", age.encrypt, keys, source, output, force)
+
+
+def decrypt(
+    key_paths: Annotated[
+        list[str], typer.Option("-k", "--key", metavar="PATH", help="A secret key. May repeat.")
+    ],
+    source: Input = "-",
+    output: Output = "-",
+    passphrase_file: PassphraseFile = None,
+    force: Force = False,
+) -> None:
+    """Decrypt an age file. OUT appears only if all of it is authentic.
+
+    Example: ringmill decrypt -k alice notes.age -o notes.txt
+    """
+    _check_paths(key_paths, source, output, force)
+    keys = read_keys(key_paths, passphrase_file, partial(check_key, secret=True))
+    try:
+        _transform("Decrypting", age.decrypt, keys, source, output, force)
+    except DecryptionError as error:
+        raise DecryptionError(f"{files.label(source)}: {error}") from error

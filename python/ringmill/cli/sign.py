@@ -1,0 +1,170 @@
+"""`ringmill sign` and `ringmill verify`."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from ringmill import InputError, PublicKey, SecretKey, Signer
+from ringmill._named import Named
+from ringmill.cli.common import Force
+from ringmill.cli.keys import PassphraseFile, read_keys
+from ringmill.cli.meter import Meter
+from ringmill.formats import files
+from ringmill.formats.digests import size_of
+
+_BATCH, _PIECE = 4096, 1 << 20
+
+Paths = Annotated[
+    list[str], typer.Argument(metavar="FILE...", help="Files, or - for standard input.")
+]
+Context = Annotated[str, typer.Option(help="An ML-DSA context string, which verify needs too.")]
+
+
+def _check_key(key: Any, secret: bool) -> None:
+    if (
+        not isinstance(key, PublicKey | SecretKey)
+        or Named(key.algorithm).algorithm.kind != "signer"
+    ):
+        raise InputError(
+            f"it is an encryption key ({key.algorithm}); make a signing key with keygen --sign"
+        )
+    if secret and isinstance(key, PublicKey):
+        raise InputError("it is a public key; signing needs the secret key")
+    if not secret and isinstance(key, SecretKey):
+        raise InputError("it is a secret key; verifying needs the public key")
+
+
+class _Files:
+    """Reduces each file to what is signed: mu for ML-DSA, and otherwise its SHA-512."""
+
+    def __init__(
+        self, key_path: str, secret: bool, passphrase_file: str | None, context: str
+    ) -> None:
+        self.key, *others = read_keys([key_path], passphrase_file, lambda k: _check_key(k, secret))
+        if others:
+            raise InputError(f"{files.label(key_path)}: it holds several keys, expected one")
+        self.signer, self._piece = Signer(self.key.algorithm), memoryview(bytearray(_PIECE))
+        self.is_mu = self.signer.algorithm.max_context_size != 0
+        if context and not self.is_mu:
+            raise InputError(f"--context: {self.signer.name} has none; ML-DSA does")
+        self._start: Any = hashlib.sha512()
+        if self.is_mu:
+            self._start = self.signer.mu_hasher(self.key, context=os.fsencode(context))
+
+    def digest(self, path: str, meter: Meter) -> bytes:
+        hasher = self._start.copy()
+        with files.reading(path) as file:
+            while size := file.readinto(self._piece):
+                hasher.update(self._piece[:size])
+                meter.advance(size)
+        return bytes(hasher.digest())
+
+
+def _pairs(paths: list[str], key_path: str, option: str, chosen: str | None) -> dict[str, str]:
+    """Each file's signature."""
+    if chosen is not None and len(paths) > 1:
+        raise InputError(f"{option} is for one file; several have FILE.sig beside each")
+    if chosen is None and "-" in paths:
+        raise InputError(f"standard input has no FILE.sig; name its signature with {option}")
+    if [*paths, key_path, *([chosen] if option != "-o" else [])].count("-") > 1:
+        raise InputError("standard input cannot be read twice")
+    return {path: f"{path}.sig" if chosen is None else chosen for path in paths}
+
+
+def _batches(pairs: dict[str, str]) -> Iterator[list[str]]:
+    paths = list(pairs)
+    return (paths[at : at + _BATCH] for at in range(0, len(paths), _BATCH))
+
+
+def sign(
+    paths: Paths,
+    key_path: Annotated[str, typer.Option("-k", "--key", metavar="PATH", help="The secret key.")],
+    output: Annotated[
+        str | None, typer.Option("-o", "--output", help="For one file, in place of FILE.sig.")
+    ] = None,
+    context: Context = "",
+    passphrase_file: PassphraseFile = None,
+    force: Force = False,
+) -> None:
+    """Write each file's signature to FILE.sig.
+
+    Example: ringmill sign -k alice report.pdf data.tar
+    """
+    pairs = _pairs(paths, key_path, "-o", output)
+    for path, target in pairs.items():
+        files.require_no_input(target, [key_path, path])
+        if not force:
+            files.require_absent(target)
+    reader, failed = _Files(key_path, True, passphrase_file, context), False
+    with Meter("Signing", map(size_of, map(os.fsencode, pairs))) as meter:
+        for batch in _batches(pairs):
+            digests = {}
+            for path in batch:
+                try:
+                    digests[path] = reader.digest(path, meter)
+                except InputError as error:
+                    failed = True
+                    meter.complain(str(error))
+            signed = reader.signer.sign_batch(
+                reader.key, list(digests.values()), external_mu=reader.is_mu
+            )
+            for path, signature in zip(digests, np.asarray(signed), strict=True):
+                with files.replacing(pairs[path], force=force) as file:
+                    file.write(signature.tobytes())
+    raise typer.Exit(2 if failed else 0)
+
+
+def verify(
+    paths: Paths,
+    key_path: Annotated[
+        str, typer.Option("-k", "--key", metavar="PATH.pub", help="The public key.")
+    ],
+    signature: Annotated[
+        str | None, typer.Option("-s", "--signature", help="For one file, in place of FILE.sig.")
+    ] = None,
+    context: Context = "",
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Name only the bad files.")] = False,
+) -> None:
+    """Check each file against FILE.sig, and name each bad or missing one.
+
+    Example: ringmill verify -k alice.pub report.pdf data.tar
+    """
+    pairs = _pairs(paths, key_path, "--signature", signature)
+    reader, good = _Files(key_path, False, None, context), 0
+    size = reader.signer.algorithm.signature_size
+    with Meter("Verifying", map(size_of, map(os.fsencode, pairs))) as meter:
+        for batch in _batches(pairs):
+            claims = {}
+            for path in batch:
+                try:
+                    claims[path] = (
+                        reader.digest(path, meter),
+                        files.read_whole(pairs[path], size + 1),
+                    )
+                except InputError as error:
+                    meter.complain(str(error))
+            digests, signatures = ([claim[i] for claim in claims.values()] for i in range(2))
+            verdicts = reader.signer.verify_batch(
+                reader.key, signatures, digests, external_mu=reader.is_mu
+            )
+            for path, claimed, is_valid in zip(
+                claims, signatures, np.asarray(verdicts), strict=True
+            ):
+                good += bool(is_valid)
+                if not is_valid:
+                    fits = len(claimed) == size
+                    why = (
+                        "valid for this file and key"
+                        if fits
+                        else f"the size for {reader.signer.name}"
+                    )
+                    meter.complain(f"{files.label(path)}: FAILED: its signature is not {why}")
+                elif not quiet:
+                    meter.write(os.fsencode(f"{files.label(path)}: OK\n"))
+        if good < len(pairs) and len(pairs) > 1:
+            meter.complain(f"{len(pairs) - good} of {len(pairs)} files did not verify")
+    raise typer.Exit(int(good < len(pairs)))

@@ -1,0 +1,46 @@
+"""Bech32 (BIP 173) with no limit on length, as age has it. It is not constant time."""
+
+from collections.abc import Iterable
+
+from ringmill._errors import InputError
+
+ALPHABET = "qpzry9x8gf2tvdw0s3jn54khce6mua7l"
+_GENERATOR = 0x3B6A57B2, 0x26508E6D, 0x1EA119FA, 0x3D4233DD, 0x2A1462B3
+
+
+def _remainder(prefix: str, digits: Iterable[int]) -> int:
+    codes, check = prefix.encode(), 1
+    for digit in [*(c >> 5 for c in codes), 0, *(c & 31 for c in codes), *digits]:
+        top, check = check >> 25, (check & 0x1FFFFFF) << 5 ^ digit
+        for bit, term in enumerate(_GENERATOR):
+            check ^= term * (top >> bit & 1)
+    return check
+
+
+def _digits(number: int, count: int) -> list[int]:
+    return [number >> 5 * i & 31 for i in reversed(range(count))]
+
+
+def length(size: int) -> int:
+    """Of what follows the separator, for `size` bytes."""
+    return (8 * size + 4) // 5 + 6
+
+
+def encode(prefix: str, data: bytes) -> str:
+    """In the case of the prefix."""
+    digits = _digits(int.from_bytes(data) << -8 * len(data) % 5, length(len(data)) - 6)
+    digits += _digits(_remainder(prefix.lower(), digits + [0] * 6) ^ 1, 6)
+    text = f"{prefix}1" + "".join(ALPHABET[digit] for digit in digits)
+    return text.upper() if prefix.isupper() else text
+
+
+def decode(prefix: str, text: str, size: int) -> bytes:
+    """From what follows the separator."""
+    if len(text) == length(size):
+        number = 0
+        for character in text[:-6].lower():
+            number = number << 5 | ALPHABET.find(character) % 32
+        data = (number >> -8 * size % 5).to_bytes(size)
+        if encode(prefix.lower(), data).endswith(text.lower()):
+            return data
+    raise InputError("the key is damaged: it is cut short, or a character is wrong")

@@ -1,0 +1,75 @@
+"""As much of ASN.1's Distinguished Encoding Rules as keys need."""
+
+from typing import NamedTuple
+
+from ringmill._errors import InputError
+
+INTEGER, BITS, OCTETS, NULL, OID, TEXT, SEQUENCE = 0x02, 0x03, 0x04, 0x05, 0x06, 0x0C, 0x30
+
+
+class Value(NamedTuple):
+    tag: int
+    content: bytes
+
+
+def malformed(what: str) -> InputError:
+    return InputError(f"the key is damaged: {what}")
+
+
+def encode(tag: int, *parts: bytes) -> bytes:
+    size = len(content := b"".join(parts))
+    digits = size.to_bytes((size.bit_length() + 7) // 8)
+    return bytes([tag, size] if size < 128 else [tag, 128 + len(digits), *digits]) + content
+
+
+def integer(value: int) -> bytes:
+    return encode(INTEGER, value.to_bytes(value.bit_length() // 8 + 1))
+
+
+def arcs(dotted: str) -> bytes:
+    """The content of an OID."""
+    first, second, *rest = map(int, dotted.split("."))
+    return bytes(
+        arc >> shift & 127 | 128 * (shift != 0)
+        for arc in (40 * first + second, *rest)
+        for shift in range((max(arc.bit_length(), 1) - 1) // 7 * 7, -1, -7)
+    )
+
+
+def values(data: bytes) -> list[Value]:
+    """Those that lie end to end."""
+    most = 8  # in any structure of a key
+    found: list[Value] = []
+    at = 0
+    while at < len(data) and len(found) < most:
+        tag, size, start = data[at], int.from_bytes(data[at + 1 : at + 2]), at + 2
+        if size >= 128:
+            digits, start = data[start : start + size - 128], start + size - 128
+            if (size := int.from_bytes(digits)) < 128 or digits[0] == 0:
+                raise malformed("a length is not in DER")
+        if (at := start + size) > len(data):
+            raise malformed("it is cut short")
+        found.append(Value(tag, data[start:at]))
+    if at < len(data):
+        raise malformed("it has extra bytes")
+    return found
+
+
+def fields(data: bytes, *tags: int) -> list[bytes]:
+    """The contents of values that must have exactly these tags."""
+    found = values(data)
+    if tuple(value.tag for value in found) != tags:
+        raise malformed("a field is missing, extra or of a wrong type")
+    return [value.content for value in found]
+
+
+def algorithm(identifier: bytes) -> tuple[bytes, bytes]:
+    """From the content of an AlgorithmIdentifier, that of its OID, and its encoded parameters."""
+    found = values(identifier)
+    if not found or found[0].tag != OID:
+        raise malformed("it names no algorithm")
+    return found[0].content, identifier[len(encode(*found[0])) :]
+
+
+def identifier(oid: bytes, *parameters: bytes) -> bytes:
+    return encode(SEQUENCE, encode(OID, oid), *parameters)

@@ -1,0 +1,77 @@
+"""Arrow columns in and out."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+import ringmill
+from ringmill import to_arrow
+from support import as_list, fixed_rows, refused
+
+
+def test_results_become_columns_with_nulls_where_items_failed(small):
+    (public, secret), messages = small.keygen(), [b"", b"one", b"\0\0", b"last"]
+    rows = small.encrypt_batch(public, pa.array(messages))
+    column = to_arrow(rows)
+    assert (column.type, column.buffers()[1].address) == (pa.binary(552), rows.ctypes.data)
+    holed = to_arrow(rows, ok=[True, False, True, True])
+    opened = to_arrow(small.decrypt_batch(secret, pa.chunked_array([holed[:1], holed[1:]])))
+    opened.validate(full=True)
+    assert opened.to_pylist() == [b"", None, b"\0\0", b"last"]
+    assert len(to_arrow(small.decrypt_batch(secret, []))) == len(to_arrow(rows[:0])) == 0
+    assert to_arrow(rows[::2]).to_pylist() == as_list(rows[::2])
+
+
+@pytest.mark.gpu
+def test_results_on_the_device_become_columns_too():
+    kem, keys = ringmill.Kem("ML-KEM-512"), np.zeros((2, 800), np.uint8)
+    keys[1] = 255
+    result = kem.encapsulate_batch(ringmill.to_device(keys), errors="mask")
+    assert to_arrow(result.shareds).is_valid().to_pylist() == [True, False]
+    assert to_arrow(result.ok).to_pylist() == result.ok.ok.to_numpy().tolist()
+
+
+@pytest.mark.parametrize("repeats", [1, 8])
+@pytest.mark.parametrize("kind", [pa.binary(), pa.large_binary()])
+def test_a_dictionary_column_is_a_key_table(small, monkeypatch, repeats, kind):
+    signer = ringmill.Signer("ML-DSA-44", small.device)
+    publics, secrets = (pa.array(as_list(rows), kind) for rows in signer.keygen_batch(3))
+    index = np.tile([2, 0], repeats)
+
+    def column(values, index):
+        """Two chunks whose dictionaries differ, the second a slice."""
+        first = pa.DictionaryArray.from_arrays(pa.array(index[:1], pa.int8()), values)
+        rest = pa.DictionaryArray.from_arrays(pa.array(2 - index, pa.int8()), values[::-1])
+        return pa.chunked_array([first, rest[1:]])
+
+    imported, real = [], signer._import_keys
+    monkeypatch.setattr(signer, "_import_keys", lambda s, k: imported.append(len(k)) or real(s, k))
+    messages = pa.array([b"m"] * len(index)).dictionary_encode()
+    signatures = to_arrow(signer.sign_batch(column(secrets, index), messages))
+    assert imported == ([2] if repeats == 8 else [])
+    assert signer.verify_batch(publics.take(index), signatures, messages).all()
+    assert to_arrow(
+        signer.verify_batch(column(publics, index), signatures, messages)
+    ).true_count == len(index)
+    for bad in b"short", None:
+        spoiled = pa.array([bad, b"unused", publics[2].as_py()], kind)
+        assert (
+            signer.verify_batch(column(spoiled, index), signatures, messages).tolist()
+            == [True, False] * repeats
+        )
+    holed = pa.DictionaryArray.from_arrays(pa.array([2, None] * repeats), publics)
+    assert signer.verify_batch(holed, signatures, messages).tolist() == [True, False] * repeats
+
+
+def test_a_bad_key_in_a_dictionary_is_named_by_its_item():
+    kem = ringmill.Kem("ML-KEM-512", "cpu")
+    keys = pa.array([bytes(800)] * 9 + [b"short"]).dictionary_encode()
+    with refused("public_keys[9]: got 5 bytes"):
+        kem.encapsulate_batch(keys)
+    assert kem.encapsulate_batch(keys[:9]).shareds.shape == (9, 32)
+
+
+def test_a_dictionary_does_not_hide_the_reuse_of_a_key():
+    keys = pa.array([bytes(1024)] * 2).dictionary_encode()
+    with refused("more than once"):
+        ringmill.Kem("bcns", "cpu").decapsulate_batch(keys, fixed_rows("any", 2, 4224))

@@ -1,0 +1,238 @@
+"""keygen, encrypt, decrypt, sign and verify."""
+
+import hashlib
+import os
+import pty
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+import ringmill
+from ringmill.cli import app, main
+from ringmill.formats import passwords
+from support import command, fixed_bytes, peer, run, run_python
+
+RINGMILL = [sys.executable, "-m", "ringmill"]
+DATA = fixed_bytes("data", 3 << 20)
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capfd):
+    """Runs a command in this process, in a folder with `data` and the keys `key` and `signer`."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+
+    def call(line, *more, status=0):
+        monkeypatch.setattr(sys, "argv", ["ringmill", *line.split(), *more])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        said = capfd.readouterr()
+        assert ended.value.code == status, said.err
+        return said
+
+    Path("data").write_bytes(DATA)
+    call("keygen -o key")
+    call("keygen --sign -o signer")
+    return call
+
+
+def listing():
+    return {path.name: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_keygen_has_defaults_and_hides_the_secret(cli):
+    keys = [ringmill.load_key(Path(name).read_bytes()) for name in ("key", "signer")]
+    assert [key.algorithm for key in keys] == ["mlkem768x25519", "ML-DSA-65"]
+    assert keys[0].public_key() == ringmill.load_key(Path("key.pub").read_bytes())
+    Path("key").chmod(0o644)
+    cli("keygen -o key --force")
+    assert {Path(name).stat().st_mode & 0o777 for name in ("key", "signer")} == {0o600}
+
+
+@pytest.mark.parametrize("name", ["", "ml_kem_1024", "ees1171ep1", "newhope512cca"])
+def test_a_file_comes_back_for_each_recipient(cli, name):
+    said = cli(f"keygen {name} -o other").err
+    assert ("legacy scheme" in said) == (name[:1] in ("e", "n"))
+    cli("encrypt -k key.pub -k other.pub data -o sealed")
+    for key in "key", "other":
+        cli(f"decrypt -k {key} sealed -o {key}.out")
+        assert Path(f"{key}.out").read_bytes() == DATA
+
+
+def test_a_failed_decryption_leaves_nothing_and_replaces_nothing(cli):
+    cli("keygen -o other")
+    cli("encrypt -k key.pub data -o sealed")
+    whole = Path("sealed").read_bytes()
+    Path("cut").write_bytes(whole[:-1])
+    Path("changed").write_bytes(whole[:-99] + bytes([whole[-99] ^ 1]) + whole[-98:])
+    before = listing()
+    for key, source, message in [
+        ("other", "sealed", "not encrypted to this key"),
+        ("key", "cut", "cut short or changed"),
+        ("key", "changed", "cut short or changed"),
+        ("key", "data", "not an age file"),
+    ]:
+        for output in "out", "data --force":
+            assert message in cli(f"decrypt -k {key} {source} -o {output}", status=1).err
+    assert listing() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("keygen -o key", "key: it exists; use --force"),
+        ("keygen -o lone", "lone.pub: it exists"),
+        ("keygen swifftx-256 -o new", "is a hash, and has no keys"),
+        ("keygen ML-KEM-768 --sign -o new", "has no signing keys"),
+        ("keygen Kyber768 -o new", "standardised as ML-KEM"),
+        ("keygen -o absent/new", "No such file"),
+        ("keygen -o .", "expected the name of a file"),
+        ("encrypt -k key.pub data -o data.sig", "it exists"),
+        ("encrypt -k key.pub data -o key.pub --force", "is an input, and would be lost"),
+        ("encrypt -k key data -o new", "key: it is a secret key"),
+        ("encrypt -k signer.pub data -o new", "it is a signing key (ML-DSA-65)"),
+        ("encrypt -k data data -o new", "data: it is no key file"),
+        ("encrypt -k absent data -o new", "absent: No such file"),
+        ("encrypt -k key.pub . -o new", "Is a directory"),
+        ("encrypt -k key.pub data -o /dev/full", "No space left"),
+        ("encrypt -k - -o new", "both the key and the data"),
+        ("decrypt -k key.pub data -o new", "key.pub: it is a public key"),
+        ("sign -k signer.pub key", "it is a public key; signing needs"),
+        ("sign -k key key.pub", "it is an encryption key (mlkem768x25519)"),
+        ("sign -k signer key data", "data.sig: it exists"),
+        ("sign -k signer data -o signer --force", "would be lost"),
+        ("sign -k signer key data -o new", "-o is for one file"),
+        ("sign -k signer -", "name its signature with -o"),
+        ("sign -k signer absent", "absent: No such file"),
+        ("verify -k signer data", "it is a secret key; verifying needs"),
+    ],
+)
+def test_a_mistake_is_named_and_changes_nothing(cli, line, message):
+    for name in "lone.pub", "data.sig":
+        Path(name).write_text("precious")
+    before = listing()
+    assert message in cli(line, status=2).err
+    assert listing() == before
+
+
+@pytest.mark.parametrize("name", ["ML-DSA-44", "glp-512-8383489", "mls-2014-401"])
+def test_a_signature_is_bare_and_the_library_verifies_it(cli, name):
+    assert ("research scheme" in cli(f"keygen {name} -o own").err) == (name != "ML-DSA-44")
+    cli("sign -k own data")
+    assert cli("verify -k own.pub data").out == "data: OK\n"
+    signed = DATA if name == "ML-DSA-44" else hashlib.sha512(DATA).digest()
+    public = ringmill.load_key(Path("own.pub").read_bytes())
+    ringmill.Signer(name).verify(public, Path("data.sig").read_bytes(), signed)
+    assert "the size for ML-DSA-65" in cli("verify -k signer.pub data", status=1).err
+
+
+def test_signatures_go_both_ways_with_openssl(cli):
+    tool = peer("openssl", "genpkey", "-algorithm", "ML-DSA-65"), "pkeyutl", "-in", "data"
+    context = "-pkeyopt", "context-string:files"
+    cli("sign -k signer data --context files")
+    run(*tool, *context, "-verify", "-pubin", "-inkey", "signer.pub", "-sigfile", "data.sig")
+    run(*tool, "-sign", "-inkey", "signer", "-out", "theirs")
+    assert cli("verify -k signer.pub data -s theirs").out == "data: OK\n"
+    assert "FAILED" in cli("verify -k signer.pub data", status=1).err
+
+
+def test_verify_names_each_bad_file_among_thousands_as_plain_text(cli):
+    names = [f"{i}" for i in range(4200)] + ["[bold]\x1b[2J\n", os.fsdecode(b"\xff")]
+    for name in names:
+        Path(name).write_bytes(os.fsencode(name))
+    cli("sign -k signer", *names)
+    for name in "7", names[-2]:
+        Path(name).write_text("changed")
+    Path("4100").unlink()
+    Path("9.sig").unlink()
+    said = cli("verify -k signer.pub", *names, status=1)
+    assert (said.out.count(": OK\n"), said.out.endswith("\\xff: OK\n")) == (4198, True)
+    assert [line.split(": ")[1] for line in said.err.splitlines()] == [
+        "9.sig",
+        "7",
+        "4100",
+        "[bold]\\x1b[2J\\n",
+        "4 of 4202 files did not verify",
+    ]
+
+
+@pytest.mark.parametrize("kind", ["", "ML-KEM-768"])
+def test_a_key_may_have_a_passphrase(cli, monkeypatch, kind):
+    monkeypatch.setattr(passwords, "ITERATIONS", 1000)
+    monkeypatch.setattr(ringmill.age.stanzas, "_WORK", 10)
+    Path("words").write_bytes(b"two words\r\n")
+    cli(f"keygen {kind} -o locked --passphrase-file words")
+    cli("encrypt -k locked.pub words -o sealed")
+    assert cli("decrypt -k locked sealed --passphrase-file words").out == "two words\r\n"
+    assert (
+        "password is wrong" in cli("decrypt -k locked sealed --passphrase-file key", status=2).err
+    )
+    assert ringmill.load_key(Path("locked").read_bytes(), "two words").public_key()
+    done = subprocess.run(
+        [*RINGMILL, "decrypt", "-k", "locked", "sealed"],
+        capture_output=True,
+        text=True,
+        start_new_session=True,
+    )
+    assert (done.returncode, "use --passphrase-file" in done.stderr) == (2, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's count of resident memory")
+def test_a_long_pipe_takes_little_memory(cli):
+    program = " ".join(RINGMILL)
+    line = (
+        f"head -c 300M /dev/zero | {program} encrypt -k key.pub | {program} decrypt -k key | "
+        f"{program} sign -k signer - -o zeros.sig && "
+        f"head -c 300M /dev/zero | {program} verify -k signer.pub - -s zeros.sig"
+    )
+    code = f"""
+import resource, subprocess
+subprocess.run(["bash", "-o", "pipefail", "-c", {line!r}], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+    assert (
+        int(run("sh", "-c", '"$@"; exit', "sh", sys.executable, "-c", code).stdout.split()[-1])
+        < 100 << 10
+    )
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_no_partial_file_and_a_terminal_shows_progress(cli, number):
+    before, (terminal, its_end) = listing(), pty.openpty()
+    line = [*RINGMILL, "encrypt", "-k", "key.pub", "-o", "out"]
+    environment = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stderr=its_end, env=environment) as child:
+        for _ in range(2):
+            child.stdin.write(DATA)
+            child.stdin.flush()
+            time.sleep(0.3)
+        assert len(listing()) == len(before) + 1
+        child.send_signal(number)
+        assert child.wait(30) == 128 + number
+    shown = os.read(terminal, 1 << 16)
+    os.close(terminal), os.close(its_end)
+    assert (b"Encrypting" in shown, b"Traceback" in shown) == (True, False)
+    assert listing() == before
+
+
+def test_a_disk_that_fills_leaves_no_partial_file(cli):
+    before, line = (
+        listing(),
+        f"ulimit -f 2500; exec {' '.join(RINGMILL)} encrypt -k key.pub data -o out",
+    )
+    assert run("sh", "-c", line, status=2).stderr == "ringmill: out: File too large\n"
+    assert listing() == before
+
+
+def test_help_has_examples_and_imports_nothing_slow():
+    assert all("Example: ringmill " in each.help for each in get_command(app).commands.values())
+    assert "keygen" in command("--help").stdout
+    code = "import sys, ringmill.cli; print(*{name.partition('.')[0] for name in sys.modules})"
+    assert not {"rich", "cryptography", "pyarrow", "ray", "matplotlib"} & set(
+        run_python(code).split()
+    )
