@@ -13,7 +13,7 @@ from ringmill.age.payload import CHUNK
 from support import fixed_bytes, peer, refused, run
 
 IDENTITY = age.Identity.generate()
-SIZES = [0, 1, CHUNK - 1, CHUNK, CHUNK + 1, 16 * CHUNK, 16 * CHUNK + 1, 48 * CHUNK + 5]
+SIZES = [0, 1, CHUNK - 1, CHUNK, CHUNK + 1, 16 * CHUNK, 16 * CHUNK + 1, 144 * CHUNK + 5]
 
 
 def encrypted(data, keys=None):
@@ -102,6 +102,14 @@ def test_no_changed_missing_or_extra_byte_passes():
     ]:
         with pytest.raises(DecryptionError):
             decrypted(bad)
+
+
+def test_nothing_after_a_changed_chunk_is_written():
+    data = bytearray(encrypted(plain := fixed_bytes("long", 80 * CHUNK)))
+    data[20 * CHUNK] ^= 1
+    with pytest.raises(DecryptionError, match="in chunk 20"):
+        age.decrypt(io.BytesIO(data), sink := io.BytesIO(), IDENTITY)
+    assert sink.getvalue() == plain[: 16 * CHUNK]
 
 
 @pytest.mark.parametrize("stanza", [b"-> a\n\n", b"-> " + b"a" * 100_000 + b"\n\n"])

@@ -10,12 +10,11 @@ import time
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
 import ringmill
-from ringmill.cli import app, main
+from ringmill.cli import COMMANDS, main
 from ringmill.formats import passwords
-from support import command, fixed_bytes, peer, run, run_python
+from support import fixed_bytes, peer, run
 
 RINGMILL = [sys.executable, "-m", "ringmill"]
 DATA = fixed_bytes("data", 3 << 20)
@@ -229,10 +228,12 @@ def test_a_disk_that_fills_leaves_no_partial_file(cli):
     assert listing() == before
 
 
-def test_help_has_examples_and_imports_nothing_slow():
-    assert all("Example: ringmill " in each.help for each in get_command(app).commands.values())
-    assert "keygen" in command("--help").stdout
-    code = "import sys, ringmill.cli; print(*{name.partition('.')[0] for name in sys.modules})"
-    assert not {"rich", "cryptography", "pyarrow", "ray", "matplotlib"} & set(
-        run_python(code).split()
-    )
+def test_each_command_has_an_example(cli):
+    assert all(f"Example: ringmill {name}" in cli(f"{name} --help").out for name in COMMANDS)
+
+
+def test_help_imports_nothing_slow():
+    done = run(sys.executable, "-X", "importtime", "-m", "ringmill", "--help")
+    assert all(name in done.stdout for name in COMMANDS)
+    imported = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert ("typer" in imported, imported & {"numpy", "rich", "cryptography"}) == (True, set())

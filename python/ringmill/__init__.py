@@ -1,78 +1,24 @@
 """Lattice cryptography in bulk, on CPU vector units and NVIDIA GPUs."""
 
-from ringmill import _native, age, textbook
-from ringmill._arrays import DeviceArray, device_empty, pinned_empty, to_device
-from ringmill._arrow import to_arrow
-from ringmill._cipher import Cipher
-from ringmill._errors import (
-    DecryptionError,
-    DeviceError,
-    Error,
-    InputError,
-    InputTypeError,
-    InvalidSignature,
-    NotInvertibleError,
-    OutOfMemoryError,
-    PasswordError,
-)
-from ringmill._hash import Hash, HashStream
-from ringmill._kem import Encapsulation, Encapsulations, Kem
-from ringmill._keys import KeyPair, PublicKey, PublicKeyTable, SecretKey, SecretKeyTable
-from ringmill._mu import MuHasher
-from ringmill._plaintexts import Plaintexts
-from ringmill._registry import Algorithm, Device, algorithms, devices
-from ringmill._ring import Inverses, Ring
-from ringmill._signer import Signer, Verdicts
-from ringmill._swifft import Swifft
-from ringmill.formats.keys import load_key, load_keys
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ringmill import _native
 
 __version__: str = _native.version()
 
-__all__ = [
-    "Algorithm",
-    "Cipher",
-    "DecryptionError",
-    "Device",
-    "DeviceArray",
-    "DeviceError",
-    "Encapsulation",
-    "Encapsulations",
-    "Error",
-    "Hash",
-    "HashStream",
-    "InputError",
-    "InputTypeError",
-    "InvalidSignature",
-    "Inverses",
-    "Kem",
-    "KeyPair",
-    "MuHasher",
-    "NotInvertibleError",
-    "OutOfMemoryError",
-    "PasswordError",
-    "Plaintexts",
-    "PublicKey",
-    "PublicKeyTable",
-    "Ring",
-    "SecretKey",
-    "SecretKeyTable",
-    "Signer",
-    "Swifft",
-    "Verdicts",
-    "age",
-    "algorithms",
-    "device_empty",
-    "devices",
-    "load_key",
-    "load_keys",
-    "pinned_empty",
-    "textbook",
-    "to_arrow",
-    "to_device",
-]
+# The names load on first use, so that `ringmill --help` need not wait for NumPy.
+if TYPE_CHECKING:
+    from ringmill._public import *  # noqa: F403
+else:
 
-for _name in set(__all__) - {
-    "age",
-    "textbook",
-}:  # so that tracebacks and pickles use the public names
-    globals()[_name].__module__ = __name__
+    def __getattr__(name: str) -> object:
+        if not name.startswith("_") or name == "__all__":
+            public = import_module("ringmill._public")
+            globals().update({each: getattr(public, each) for each in ["__all__", *public.__all__]})
+        if name not in globals():
+            raise AttributeError(f"module 'ringmill' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*__getattr__("__all__"), *globals()})

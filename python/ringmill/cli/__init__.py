@@ -2,32 +2,55 @@
 
 import signal
 import sys
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import ringmill
+from ringmill._errors import DecryptionError, Error
 from ringmill.bench.timing import WrongResult
-from ringmill.cli import bench, describe, encrypt, hash, keys, multiply, selftest, sign
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command("keygen")(keys.keygen)
-app.command("encrypt")(encrypt.encrypt)
-app.command("decrypt")(encrypt.decrypt)
-app.command("sign")(sign.sign)
-app.command("verify")(sign.verify)
-app.command("list")(describe.list_algorithms)
-app.command("info")(describe.info)
-app.command("selftest")(selftest.selftest)
-app.command("bench")(bench.bench)
-app.command("hash")(hash.hash_files)
-app.command("multiply")(multiply.multiply)
+# Each one's module and function, which load only when it is called, and its line of the help.
+COMMANDS = {
+    "keygen": ("keys", "keygen", "Make a key pair."),
+    "encrypt": ("encrypt", "encrypt", "Encrypt a file, in the age format."),
+    "decrypt": ("encrypt", "decrypt", "Decrypt an age file."),
+    "sign": ("sign", "sign", "Sign files."),
+    "verify": ("sign", "verify", "Check files against their signatures."),
+    "hash": ("hash", "hash_files", "Print or check digests of files."),
+    "multiply": ("multiply", "multiply", "Multiply the polynomials in two files."),
+    "list": ("describe", "list_algorithms", "List the algorithms and their standing."),
+    "info": ("describe", "info", "Show the version and the devices."),
+    "selftest": ("selftest", "selftest", "Check known answers on every device."),
+    "bench": ("bench", "bench", "Measure throughput and latency."),
+}
+_SETTINGS: dict[str, Any] = {
+    "add_completion": False,
+    "pretty_exceptions_enable": False,
+    "rich_markup_mode": None,
+    "context_settings": {"help_option_names": ["-h", "--help"]},
+}
+
+
+def _load(name: str) -> Any:
+    module, function, _ = COMMANDS[name]
+    alone = typer.Typer(**_SETTINGS)
+    alone.command(name)(getattr(import_module(f"{__name__}.{module}"), function))
+    return typer.main.get_command(alone)
+
+
+class _Commands(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in COMMANDS:
+            return args[0], _load(args[0]), args[1:]
+        return super().resolve_command(ctx, args)
+
+
+app = typer.Typer(cls=_Commands, no_args_is_help=True, **_SETTINGS)
+for _name, (_, _, _summary) in COMMANDS.items():
+    app.command(_name, help=_summary)(lambda: None)
 
 
 def _show_version(wanted: bool) -> None:
@@ -56,7 +79,10 @@ def main() -> None:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _end)
     try:
-        app(prog_name="ringmill")
-    except (ringmill.Error, OSError, MemoryError) as error:
+        if (name := "".join(sys.argv[1:2])) in COMMANDS:  # Typer is slow to parse our own option
+            _load(name)(sys.argv[2:], prog_name=f"ringmill {name}")
+        else:
+            app(prog_name="ringmill")
+    except (Error, OSError, MemoryError) as error:
         print(f"ringmill: {error}", file=sys.stderr)
-        sys.exit(1 if isinstance(error, WrongResult | ringmill.DecryptionError) else 2)
+        sys.exit(1 if isinstance(error, WrongResult | DecryptionError) else 2)

@@ -15,7 +15,7 @@ from ringmill.cli.meter import Meter
 from ringmill.formats import files
 from ringmill.formats.digests import size_of
 
-Input = Annotated[str, typer.Argument(metavar="[IN]", help="A file, or - for standard input.")]
+Input = Annotated[str, typer.Argument(metavar="IN", help="A file, or - for standard input.")]
 Output = Annotated[
     str, typer.Option("-o", "--output", metavar="OUT", help="A file, or - for standard output.")
 ]

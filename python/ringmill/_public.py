@@ -1,0 +1,77 @@
+"""The public names."""
+
+import ringmill.age as age
+import ringmill.textbook as textbook
+from ringmill._arrays import DeviceArray, device_empty, pinned_empty, to_device
+from ringmill._arrow import to_arrow
+from ringmill._cipher import Cipher
+from ringmill._errors import (
+    DecryptionError,
+    DeviceError,
+    Error,
+    InputError,
+    InputTypeError,
+    InvalidSignature,
+    NotInvertibleError,
+    OutOfMemoryError,
+    PasswordError,
+)
+from ringmill._hash import Hash, HashStream
+from ringmill._kem import Encapsulation, Encapsulations, Kem
+from ringmill._keys import KeyPair, PublicKey, PublicKeyTable, SecretKey, SecretKeyTable
+from ringmill._mu import MuHasher
+from ringmill._plaintexts import Plaintexts
+from ringmill._registry import Algorithm, Device, algorithms, devices
+from ringmill._ring import Inverses, Ring
+from ringmill._signer import Signer, Verdicts
+from ringmill._swifft import Swifft
+from ringmill.formats.keys import load_key, load_keys
+
+__all__ = [
+    "Algorithm",
+    "Cipher",
+    "DecryptionError",
+    "Device",
+    "DeviceArray",
+    "DeviceError",
+    "Encapsulation",
+    "Encapsulations",
+    "Error",
+    "Hash",
+    "HashStream",
+    "InputError",
+    "InputTypeError",
+    "InvalidSignature",
+    "Inverses",
+    "Kem",
+    "KeyPair",
+    "MuHasher",
+    "NotInvertibleError",
+    "OutOfMemoryError",
+    "PasswordError",
+    "Plaintexts",
+    "PublicKey",
+    "PublicKeyTable",
+    "Ring",
+    "SecretKey",
+    "SecretKeyTable",
+    "Signer",
+    "Swifft",
+    "Verdicts",
+    "age",
+    "algorithms",
+    "device_empty",
+    "devices",
+    "load_key",
+    "load_keys",
+    "pinned_empty",
+    "textbook",
+    "to_arrow",
+    "to_device",
+]
+
+for _name in set(__all__) - {
+    "age",
+    "textbook",
+}:  # so that tracebacks and pickles use the public names
+    globals()[_name].__module__ = "ringmill"
