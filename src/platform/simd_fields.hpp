@@ -75,6 +75,21 @@ RINGMILL_INLINE void put_fields(uint8_t* bytes, int size, int number, U32 fields
   (std::make_integer_sequence<int, kLanes32 / 4>());
 }
 
+// Whether the first `count` lanes are. Requires them below 2^31. CT: shows that.
+RINGMILL_INLINE bool all_below_vartime(U32 x, int count, uint32_t bound) {
+#if RINGMILL_VECTOR_BYTES == 64
+  return _mm512_mask_cmpge_epu32_mask((1U << count) - 1, __m512i(x), __m512i(splat<U32>(bound))) ==
+         0;
+#else
+  const I32 outside = (I32(x) >= static_cast<int32_t>(bound)) & (iota<I32>() < count);
+#if RINGMILL_VECTOR_BYTES == 32
+  return !ct::declassify(_mm256_movemask_ps(__m256(outside)));
+#else
+  return !ct::declassify(or_lanes(outside));
+#endif
+#endif
+}
+
 // Writes the lanes that are below the bound, but at most `room` of them, and gives their count. It
 // may write anything else within that room. CT: shows which lanes those are.
 template <class T>

@@ -25,6 +25,13 @@ int take(uint8_t* out, int filled, int size, const uint8_t* block, uint32_t boun
   int count = filled / sizeof(Kept);
   for (int i = 0; i * kLanes32 < Sieve::kFields && count < wanted; ++i) {
     U32 fields = get_fields<Sieve::kWidth>(block, i) & Sieve::kMask;
+    if constexpr (sizeof(Kept) == 4) {  // then nearly all are kept
+      const int whole = std::min(kLanes32, Sieve::kFields - i * kLanes32);
+      if (wanted - count >= kLanes32 && all_below_vartime(fields, whole, bound)) {
+        store(out + sizeof(Kept) * count, fields), count += whole;
+        continue;
+      }
+    }
     if constexpr (Sieve::kFields % kLanes32 != 0)
       fields = iota<I32>() < Sieve::kFields - i * kLanes32 ? fields : splat<U32>(bound);
     count +=
@@ -34,24 +41,37 @@ int take(uint8_t* out, int filled, int size, const uint8_t* block, uint32_t boun
 }
 
 #if RINGMILL_VECTOR_BYTES == 64
-// The same in 16-bit lanes, which is three times as fast, on processors from Ice Lake and Zen 4 on.
+// The same in lanes as narrow as what is kept, which is three times as fast, on processors from Ice
+// Lake and Zen 4 on. A field must lie within a lane's worth of bytes.
 template <class Sieve>
-[[gnu::target("avx512vbmi,avx512vbmi2")]] int take_shorts(uint8_t* out, int filled, int size,
+[[gnu::target("avx512vbmi,avx512vbmi2")]] int take_narrow(uint8_t* out, int filled, int size,
                                                           const uint8_t* block, uint32_t bound) {
-  const U16 bits = iota<U16>() * Sieve::kWidth, places = bits / 8 * 0x0101 + 0x0100;
+  constexpr bool kBytes = sizeof(typename Sieve::Kept) == 1;
+  constexpr int kAbreast = kBytes ? kVectorBytes : kLanes16;
+  const U16 places = iota<U16>() * (kBytes ? 8 : Sieve::kWidth) / 8 * 0x0101 + 0x0100;
+  static_assert(!kBytes || Sieve::kWidth == 4);
   RINGMILL_UNROLL
-  for (int i = 0; i < Sieve::kFields; i += kLanes16) {
+  for (int i = 0; i < Sieve::kFields; i += kAbreast) {
     const auto bytes = load<__m512i>(block + i * Sieve::kWidth / 8);
     const U16 pairs = U16(_mm512_maskz_permutexvar_epi8(~0ULL, __m512i(places), bytes));
-    const auto fields = __m512i(pairs >> (bits % 8) & static_cast<uint16_t>(Sieve::kMask));
-    const __mmask32 chosen = _mm512_mask_cmplt_epu16_mask(_bzhi_u32(~0U, Sieve::kFields - i),
-                                                          fields, __m512i(splat<U16>(bound)));
-    const __m512i kept = _mm512_mask_compress_epi16(fields, chosen, fields);
+    const uint64_t present = _bzhi_u64(~0ULL, std::min(Sieve::kFields - i, kAbreast));
+    uint64_t chosen;
+    __m512i kept;
+    if constexpr (kBytes) {
+      const auto fields = __m512i((pairs & 0x000f) | (pairs << 4 & 0x0f00));
+      chosen = _mm512_mask_cmplt_epu8_mask(present, fields, __m512i(splat<U8>(bound)));
+      kept = _mm512_mask_compress_epi8(fields, chosen, fields);
+    } else {
+      const U16 shifted = pairs >> (iota<U16>() * Sieve::kWidth % 8);
+      const auto fields = __m512i(shifted & static_cast<uint16_t>(Sieve::kMask));
+      chosen = _mm512_mask_cmplt_epu16_mask(present, fields, __m512i(splat<U16>(bound)));
+      kept = _mm512_mask_compress_epi16(fields, chosen, fields);
+    }
     if (size - filled >= kVectorBytes)
       store(out + filled, kept);
     else
-      _mm512_mask_storeu_epi16(out + filled, _bzhi_u32(~0U, (size - filled) / 2), kept);
-    filled = std::min<int>(filled + 2 * popcount(chosen), size);
+      _mm512_mask_storeu_epi8(out + filled, _bzhi_u64(~0ULL, size - filled), kept);
+    filled = std::min<int>(filled + sizeof(typename Sieve::Kept) * popcount(chosen), size);
   }
   return filled;
 }
@@ -60,9 +80,9 @@ template <class Sieve>
 template <class Sieve>
 void sift(const Hash& hash, uint32_t items, Sieve sieve) {
 #if RINGMILL_VECTOR_BYTES == 64
-  if constexpr (sizeof(typename Sieve::Kept) == 2) {
+  if constexpr (sizeof(typename Sieve::Kept) <= 2) {
     if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2"))
-      return pick(hash, items, take_shorts<Sieve>, sieve.bound);
+      return pick(hash, items, take_narrow<Sieve>, sieve.bound);
   }
 #endif
   pick(hash, items, take<Sieve>, sieve.bound);

@@ -36,41 +36,58 @@ class Sum {
 
   RINGMILL_INLINE void add(const Poly<F>& a, const Slot<F>* slot) {
     RINGMILL_UNROLL_FEW
-    for (int i = 0; i < kWords<F>; ++i) {
-      const W x = a.words[i], y = slot->forms[0].words[i];
-      if constexpr (!kShort<F>) {
-        even_[i] += mul_even(x, y), odd_[i] += mul_even(odd_lanes(x), odd_lanes(y));
-      } else if constexpr (F::leaf_log == 0) {
-        even_[i] += dot_pairs(x, W(U32(y) & 0xffff));
-        odd_[i] += dot_pairs(x, W(U32(y) & 0xffff0000));
-      } else {
-        even_[i] += dot_pairs(x, slot->forms[1].words[i]);
-        odd_[i] += dot_pairs(x, W(rotate_left(U32(y), 16)));
-      }
-    }
+    for (int i = 0; i < kWords<F>; ++i) add(even_[i], odd_[i], a.words[i], slot, i);
   }
 
   // The sum over kRadix, within kBound.
   RINGMILL_INLINE Poly<F> scaled() const {
     Poly<F> x;
-    const W q = all<F>(F::q), q_inverse = all<F>(F::kQInverse);
+    RINGMILL_UNROLL_FEW
+    for (int i = 0; i < kWords<F>; ++i) x.words[i] = scaled(even_[i], odd_[i]);
+    return x;
+  }
+
+  // The same of one product, in one pass.
+  RINGMILL_INLINE static Poly<F> scaled(const Poly<F>& a, const Slot<F>* slot) {
+    Poly<F> x;
     RINGMILL_UNROLL_FEW
     for (int i = 0; i < kWords<F>; ++i) {
-      if constexpr (kShort<F>) {
-        W low = W(even_[i]), high = W(odd_[i]);
-        weave<2>(low, high);
-        x.words[i] = high - mul_high(mul_low(low, q_inverse), q);
-      } else {
-        const auto cleared = [=](I64 s) { return s - mul_even(W(mul_even(W(s), q_inverse)), q); };
-        x.words[i] = upper_halves(cleared(even_[i]), cleared(odd_[i]));
-      }
-      if constexpr (kBound != kLoose) x.words[i] = A::reduce(x.words[i]);
+      Wide even = {}, odd = {};
+      add(even, odd, a.words[i], slot, i);
+      x.words[i] = scaled(even, odd);
     }
     return x;
   }
 
  private:
   using Wide = std::conditional_t<kShort<F>, I32, I64>;
+
+  RINGMILL_INLINE static void add(Wide& even, Wide& odd, W x, const Slot<F>* slot, int i) {
+    const W y = slot->forms[0].words[i];
+    if constexpr (!kShort<F>) {
+      even += mul_even(x, y), odd += mul_even(odd_lanes(x), odd_lanes(y));
+    } else if constexpr (F::leaf_log == 0) {
+      even += dot_pairs(x, W(U32(y) & 0xffff)), odd += dot_pairs(x, W(U32(y) & 0xffff0000));
+    } else {
+      even += dot_pairs(x, slot->forms[1].words[i]),
+          odd += dot_pairs(x, W(rotate_left(U32(y), 16)));
+    }
+  }
+
+  RINGMILL_INLINE static W scaled(Wide even, Wide odd) {
+    const W q = all<F>(F::q), q_inverse = all<F>(F::kQInverse);
+    W x;
+    if constexpr (kShort<F>) {
+      W low = W(even), high = W(odd);
+      weave<2>(low, high);
+      x = high - mul_high(mul_low(low, q_inverse), q);
+    } else {
+      const auto cleared = [=](I64 s) { return s - mul_even(W(mul_even(W(s), q_inverse)), q); };
+      x = upper_halves(cleared(even), cleared(odd));
+    }
+    return kBound != kLoose ? A::reduce(x) : x;
+  }
+
   Wide even_[kWords<F>], odd_[kWords<F>];
 };
 
@@ -97,14 +114,16 @@ class Desk {
 
   RINGMILL_INLINE const Poly<F>& spectrum(int slot) const { return (*this)[slot]->forms[0]; }
 
-  RINGMILL_INLINE Poly<F> forward(Poly<F> x) const {
-    Transform<F, Ahead<F>>::run(x.words, x.words);
-    return x;
+  RINGMILL_INLINE Poly<F> forward(const Poly<F>& x) const {
+    Poly<F> spectrum;
+    Transform<F, Ahead<F>>::run(spectrum.words, x.words);
+    return spectrum;
   }
 
-  RINGMILL_INLINE Poly<F> inverse(Poly<F> scaled) const {
-    Transform<F, typename Sum<F>::Back>::run(scaled.words, scaled.words);
-    return scaled;
+  RINGMILL_INLINE Poly<F> inverse(const Poly<F>& scaled) const {
+    Poly<F> x;
+    Transform<F, typename Sum<F>::Back>::run(x.words, scaled.words);
+    return x;
   }
 
   RINGMILL_INLINE Poly<F> reversed(Poly<F> x) const {

@@ -50,6 +50,12 @@ class Sum {
     return x;
   }
 
+  RINGMILL_DEVICE static Poly<F> scaled(const Poly<F>& a, Tile<F> slot) {
+    Sum sum;
+    sum.add(a, slot);
+    return sum.scaled();
+  }
+
  private:
   using Wide = std::conditional_t<kWide, int64_t, int32_t>;
   Wide sums_[kWords<F>] = {};

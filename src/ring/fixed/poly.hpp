@@ -71,18 +71,16 @@ RINGMILL_TEAM Poly<F> canonical(const Poly<F>& a) {
   return map<F>([](Word<F> x) { return x + (sign(x) & F::q); }, reduced(a));
 }
 
-// The sum as a spectrum, within 5q / 4.
+// A scaled sum as a spectrum, within 5q / 4.
 template <class F>
-RINGMILL_TEAM Poly<F> spectrum_of(const Sum<F>& sum) {
-  return map<F>([](Word<F> x) { return Arithmetic<F>::template times<Sum<F>::kRadix>(x); },
-                sum.scaled());
+RINGMILL_TEAM Poly<F> spectrum_of(const Poly<F>& scaled) {
+  return map<F>([](Word<F> x) { return Arithmetic<F>::template times<Sum<F>::kRadix>(x); }, scaled);
 }
 
+// As a scaled sum.
 template <class F>
-RINGMILL_TEAM Sum<F> product(const Poly<F>& spectrum, Desk<F> desk, int slot) {
-  Sum<F> sum;
-  sum.add(spectrum, desk[slot]);
-  return sum;
+RINGMILL_TEAM Poly<F> product(const Poly<F>& spectrum, Desk<F> desk, int slot) {
+  return Sum<F>::scaled(spectrum, desk[slot]);
 }
 
 // The sum over the first `count` slots of each one's product with a spectrum in memory. Those lie

@@ -61,7 +61,7 @@ class Multiplier {
       return word - mul_low(word >> 25, all<P>(P::q)) - sign(word);
     };
     const Poly<P> x = map<P>(shortened, read<P>(bytes));
-    return desk.inverse(product(desk.forward(x), desk, slot).scaled());
+    return desk.inverse(product(desk.forward(x), desk, slot));
   }
 
   Desk<F> desk_;

@@ -38,7 +38,7 @@ struct Attempt {
   RINGMILL_TEAM bool respond(Desk<F> desk, const uint8_t* spectra, const uint8_t* challenge) const {
     const int gamma2 = rounding.gamma2;
     const auto times_c = [&](int i) {
-      return reduced(desk.inverse(product(read<F>(spectra + i * F::size), desk, 0).scaled()));
+      return reduced(desk.inverse(product(read<F>(spectra + i * F::size), desk, 0)));
     };
     desk.transform(0, unpack_signed_bytes<F>(challenge));
     bool alive = true;

@@ -32,7 +32,8 @@ struct Generate {
       const Poly<F> e = desk.forward(noise(bytes, sizes.k + i, sizes.eta));
       const Sum<F> sum = dot(a + i * sizes.k * F::size, sizes.k, desk);
       if (wanted)
-        pack<12>(key.own[item] + sizes.vector() + i * kPacked, canonical(spectrum_of(sum) + e));
+        pack<12>(key.own[item] + sizes.vector() + i * kPacked,
+                 canonical(spectrum_of(sum.scaled()) + e));
     }
   }
 

@@ -46,7 +46,7 @@ RINGMILL_TEAM void pack_sample(uint8_t* out, Desk<F> desk, const uint8_t* a,
 // The inverse transform of a packed spectrum times the one in slot 0.
 template <class F>
 RINGMILL_TEAM Poly<F> masks(Desk<F> desk, const uint8_t* packed) {
-  return desk.inverse(desk.reversed(product(unpack<F, 14>(packed), desk, 0).scaled()));
+  return desk.inverse(desk.reversed(product(unpack<F, 14>(packed), desk, 0)));
 }
 
 template <class F>
