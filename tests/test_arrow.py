@@ -6,7 +6,7 @@ import pytest
 
 import ringmill
 from ringmill import to_arrow
-from support import as_list, fixed_rows, refused
+from support import as_list, refused
 
 
 def test_results_become_columns_with_nulls_where_items_failed(small):
@@ -32,7 +32,7 @@ def test_results_on_the_device_become_columns_too():
 
 
 @pytest.mark.parametrize("repeats", [1, 8])
-@pytest.mark.parametrize("kind", [pa.binary(), pa.large_binary()])
+@pytest.mark.parametrize("kind", [pa.binary(), pa.large_binary(), pa.binary_view()])
 def test_a_dictionary_column_is_a_key_table(small, monkeypatch, repeats, kind):
     signer = ringmill.Signer("ML-DSA-44", small.device)
     publics, secrets = (pa.array(as_list(rows), kind) for rows in signer.keygen_batch(3))
@@ -41,7 +41,9 @@ def test_a_dictionary_column_is_a_key_table(small, monkeypatch, repeats, kind):
     def column(values, index):
         """Two chunks whose dictionaries differ, the second a slice."""
         first = pa.DictionaryArray.from_arrays(pa.array(index[:1], pa.int8()), values)
-        rest = pa.DictionaryArray.from_arrays(pa.array(2 - index, pa.int8()), values[::-1])
+        rest = pa.DictionaryArray.from_arrays(
+            pa.array(2 - index, pa.int8()), pa.array(values.to_pylist()[::-1], kind)
+        )
         return pa.chunked_array([first, rest[1:]])
 
     imported, real = [], signer._import_keys
@@ -49,7 +51,7 @@ def test_a_dictionary_column_is_a_key_table(small, monkeypatch, repeats, kind):
     messages = pa.array([b"m"] * len(index)).dictionary_encode()
     signatures = to_arrow(signer.sign_batch(column(secrets, index), messages))
     assert imported == ([2] if repeats == 8 else [])
-    assert signer.verify_batch(publics.take(index), signatures, messages).all()
+    assert signer.verify_batch([publics[i].as_py() for i in index], signatures, messages).all()
     assert to_arrow(
         signer.verify_batch(column(publics, index), signatures, messages)
     ).true_count == len(index)
@@ -71,7 +73,9 @@ def test_a_bad_key_in_a_dictionary_is_named_by_its_item():
     assert kem.encapsulate_batch(keys[:9]).shareds.shape == (9, 32)
 
 
-def test_a_dictionary_does_not_hide_the_reuse_of_a_key():
-    keys = pa.array([bytes(1024)] * 2).dictionary_encode()
-    with refused("more than once"):
-        ringmill.Kem("bcns", "cpu").decapsulate_batch(keys, fixed_rows("any", 2, 4224))
+def test_both_halves_of_a_masked_encapsulation_have_nulls():
+    result = ringmill.Kem("ML-KEM-512").encapsulate_batch(
+        pa.array([bytes(800), None]), errors="mask"
+    )
+    assert [to_arrow(half).null_count for half in result] == [1, 1]
+    assert to_arrow(result.ok, ok=pa.array([False, True])).to_pylist() == [None, False]

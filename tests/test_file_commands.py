@@ -93,6 +93,10 @@ def test_a_failed_decryption_leaves_nothing_and_replaces_nothing(cli):
         ("keygen -o .", "expected the name of a file"),
         ("encrypt -k key.pub data -o data.sig", "it exists"),
         ("encrypt -k key.pub data -o key.pub --force", "is an input, and would be lost"),
+        ("encrypt -k key.pub data -o absent/../key --force", "would be lost"),
+        ("keygen -o lone.pub --passphrase-file lone.pub --force", "would be lost"),
+        ("decrypt -k key --passphrase-file - -o new", "both the key and the data"),
+        ("decrypt -k #AGE-SECRET-KEY-PQ-1QQQ data", "got a secret key itself"),
         ("encrypt -k key data -o new", "key: it is a secret key"),
         ("encrypt -k signer.pub data -o new", "it is a signing key (ML-DSA-65)"),
         ("encrypt -k data data -o new", "data: it is no key file"),
@@ -217,6 +221,26 @@ def test_a_signal_leaves_no_partial_file_and_a_terminal_shows_progress(cli, numb
     os.close(terminal), os.close(its_end)
     assert (b"Encrypting" in shown, b"Traceback" in shown) == (True, False)
     assert listing() == before
+
+
+def test_closed_streams_and_pipes_spoil_nothing(cli):
+    cli("keygen ees401ep1 -o legacy")
+    program = " ".join(RINGMILL)
+    run("sh", "-c", f"{program} encrypt -k legacy.pub data -o sealed >&-")
+    run("sh", "-c", f"{program} decrypt -k legacy sealed 2>&- | cmp - data")
+    assert (
+        "is closed" in run("sh", "-c", f"{program} decrypt -k legacy sealed >&-", status=2).stderr
+    )
+    run(
+        "bash", "-o", "pipefail", "-c", f"{program} decrypt -k legacy sealed | head -c0", status=141
+    )
+
+
+def test_signatures_that_a_wildcard_lists_are_passed_over(cli):
+    cli("sign -k signer data")
+    assert cli("verify -k signer.pub data data.sig").out == "data: OK\n"
+    os.mkfifo("key.sig")
+    assert "key.sig: it is not a regular file" in cli("verify -k signer.pub key data", status=1).err
 
 
 def test_a_disk_that_fills_leaves_no_partial_file(cli):

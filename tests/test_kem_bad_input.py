@@ -158,7 +158,7 @@ class TestSingleUse:
         shareds, ciphertexts = once.encapsulate_batch(public, count=2)
         raw = secret.to_bytes()
         repeated = np.broadcast_to(np.frombuffer(raw, np.uint8), (2, len(raw)))
-        for keys in secret, raw, [secret, secret], [raw] * 2, repeated:
+        for keys in secret, raw, [secret, secret], repeated:
             with refused(self.again):
                 once.decapsulate_batch(keys, ciphertexts)
         assert np.array_equal(once.decapsulate_batch([secret], ciphertexts[:1]), shareds[:1])

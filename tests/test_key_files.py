@@ -52,6 +52,12 @@ MANGLES = {
     "quoted": lambda text: textwrap.indent(text, "> ").encode(),
     "one line": lambda text: text.replace("\n", " ").encode(),
     "wrapped": lambda text: re.sub("([A-Za-z0-9+/]{37})", "\\1\n", text).encode(),
+    "folded": lambda text: "\n".join(textwrap.wrap(text, 24, break_on_hyphens=False)).encode(),
+    "signed mail": lambda text: (
+        f"0\u20ac -----BEGIN PUBLIC KEY----- or age1pq starts it\n"
+        f"-----BEGIN PGP SIGNED MESSAGE-----\n{text}"
+        "-----BEGIN PGP SIGNATURE-----\nVersion: 1\n\n=abc\n-----END PGP SIGNATURE-----\n"
+    ).encode(),
     "in a letter": lambda text: f"0 Gr\u00fc\u00dfe, my key:\n\n{text}\nBye ----- A".encode(
         "latin-1"
     ),
@@ -73,6 +79,23 @@ def test_a_file_may_hold_several_keys():
     assert ringmill.load_keys(other.to_pem() + secret.to_pem()) == [other, secret]
     with refused("it holds 2 keys"):
         load_key(other.to_pem() + secret.to_pem())
+
+
+def test_no_recipient_is_dropped_and_none_in_a_comment_is_taken():
+    identity, own = Identity.generate(), pair("ML-KEM-512").public
+    a, b = identity.public_key(), Identity("X25519", bytes(32)).public_key()
+    assert ringmill.load_keys(own.to_pem().decode() + f"{a}  # not {b}\n> # nor {a}\n") == [own, a]
+    for text in identity.to_text(), identity.to_text().replace("\n", " "):
+        for form in text, textwrap.fill(text, 76, break_on_hyphens=False):
+            assert load_key(form).public_key() == a
+    for line, message in [
+        (str(a)[1:], "its start is missing"),
+        (str(b)[1:], "its start is missing"),
+        ("ssh-ed25519 AAAAC3", "an SSH key"),
+        (own.to_pem().decode()[:-30], "END line is missing"),
+    ]:
+        with refused(message):
+            ringmill.load_keys(f"{own.to_pem().decode()}{a}\n{line}\n")
 
 
 def test_a_password_that_is_missing_wrong_or_costly_is_named(cheap, monkeypatch):

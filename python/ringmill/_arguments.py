@@ -118,9 +118,10 @@ def is_dictionary(value: Any) -> bool:
 
 def read_dictionary(column: Any) -> tuple[Any, NDArray[np.int64]]:
     """The values that an Arrow dictionary column uses, and each item's place among them or -1."""
+    column = column.cast(sys.modules["pyarrow"].dictionary("int64", "large_binary"))
     if hasattr(column, "chunks"):
         column = column.unify_dictionaries().combine_chunks()
-    index = column.indices.cast("int64").fill_null(-1).to_numpy()
+    index = column.indices.fill_null(-1).to_numpy()
     known = (index >= 0) & (index < len(column.dictionary))
     is_used = np.bincount(index[known], minlength=len(column.dictionary) + 1) != 0
     places = np.cumsum(is_used)[np.where(known, index, -1)] - 1

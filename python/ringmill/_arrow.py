@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ringmill._arrays import View, is_array
+from ringmill._arrays import DeviceArray, View, is_array
 from ringmill._errors import InputError, wrong_type
 from ringmill._plaintexts import Plaintexts
 
@@ -27,18 +27,16 @@ def to_arrow(result: Any, ok: Any = None) -> Any:
     if not isinstance(result, Plaintexts) and not is_array(result):
         raise wrong_type("result", result, "one array, or Plaintexts")
     rows = _host(result.data if isinstance(result, Plaintexts) else result)
-    if rows.ndim == 1 and rows.dtype == np.bool_:
-        return pyarrow.array(rows)
-    if rows.ndim != 2 or rows.dtype != np.uint8:
+    is_verdicts = rows.ndim == 1 and rows.dtype == np.bool_
+    if not is_verdicts and (rows.ndim != 2 or rows.dtype != np.uint8):
         raise InputError(f"result: got {rows.dtype} of shape {rows.shape}, expected rows of uint8")
-    ok = getattr(result, "ok", None) if ok is None else ok
-    valid = (
-        np.ones(len(rows), np.bool_)
-        if ok is None
-        else np.asarray(_host(ok) if is_array(ok) else ok, np.bool_)
-    )
+    if ok is None:
+        ok = np.ones(len(rows), np.bool_) if is_verdicts or not hasattr(result, "ok") else result.ok
+    valid = np.asarray(ok.to_numpy() if isinstance(ok, DeviceArray) else ok, np.bool_)
     if valid.shape != (len(rows),):
         raise InputError(f"ok: got shape {valid.shape}, expected {(len(rows),)}")
+    if is_verdicts:
+        return pyarrow.array(rows, mask=~valid)
     buffers = [np.packbits(valid, bitorder="little")]
     if isinstance(result, Plaintexts):
         kind, lengths = pyarrow.large_binary(), _host(result.lengths)

@@ -130,7 +130,7 @@ class Kem(Scheme):
         ok, ok_rows = _verdicts(masks, count, shared_rows)
         call = partial(self._native.encapsulate_batch, table)
         _batches.run(call, count, key_rows, shared_rows, rows, ok_rows, coin_rows)
-        return Encapsulations(masked(shareds, ok), ciphertexts)
+        return Encapsulations(masked(shareds, ok), masked(ciphertexts, ok))
 
     def decapsulate_batch(
         self,
@@ -145,7 +145,7 @@ class Kem(Scheme):
     ) -> Any:
         """A (count, 32) uint8 array.
 
-        Single-use keys are guarded as objects and in tables. An array of raw ones is not.
+        Single-use keys are guarded as objects and in tables. Raw ones for each item are not.
         """
         sizes, masks = self.algorithm, _masks(errors)
         if isinstance(ciphertexts, Encapsulations):

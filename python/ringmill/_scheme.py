@@ -1,5 +1,6 @@
 """What every scheme with keys has: a device, key generation, and the forms of a key argument."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -164,18 +165,16 @@ class Scheme(Named):
                 name, byte_array(name, keys if is_array(keys) else memoryview(keys), 1)
             )
         rows = self._key_rows(secret, keys, verdicts)
-        if is_dictionary(keys) and rows.count and (indexed := self._as_table(secret, keys)):
+        is_guarded = secret and self.algorithm.single_use  # a table would be, and raw keys are not
+        if is_dictionary(keys) and not is_guarded and (indexed := self._as_table(secret, keys)):
+            indexed[1].name = rows.name
             return indexed
         return None, rows
 
     def _as_table(self, secret: bool, column: Any) -> tuple[_native.Keys, Rows] | None:
         """A dictionary column whose keys repeat. With a bad key, each item must check its own."""
-        must = secret and self.algorithm.single_use  # so that a repeat is refused
-        try:
+        with suppress(ValueError):  # ours, or Arrow's for a null among a dictionary's values
             keys, index = read_dictionary(column)
-            if must or 4 * len(keys) <= len(index):
+            if 0 < 4 * len(keys) <= len(index):
                 return self._import_keys(secret, keys), read_integers("key_index", index)
-        except ValueError:  # ours, or Arrow's for a null among a dictionary's values
-            if must:
-                raise
         return None

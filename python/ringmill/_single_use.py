@@ -37,15 +37,11 @@ class Uses:
             _native.mark(keys, indices, False)
 
     def listed(self, keys: Sequence[Any]) -> list[Any]:
-        """The list, with None for each masked key. Raw bytes count as used if they repeat."""
-        kept, seen = list(keys), set()
+        """The list, with None for each masked key. Raw bytes cannot be marked."""
+        kept = list(keys)
         for i, key in enumerate(kept[:]):
-            if isinstance(key, SecretKey) and key.algorithm == self._algorithm and key._keys:
-                is_used = bool(self._take(key._keys, [0])[0])
-            else:
-                is_used = isinstance(key, bytes | bytearray | np.ndarray) and id(key) in seen
-                seen.add(id(key))
-            if is_used and not self._allows:
+            is_ours = isinstance(key, SecretKey) and key.algorithm == self._algorithm
+            if is_ours and key._keys and self._take(key._keys, [0])[0] and not self._allows:
                 kept[i] = None if self._masks else self._refuse(f"secret_keys[{i}]")
         return kept
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any, BinaryIO
 
-from ringmill._errors import DecryptionError, InputError, PasswordError
+from ringmill._errors import DecryptionError, InputError, PasswordError, wrong_type
 from ringmill.age import armor, header, payload, stanzas
 from ringmill.age.header import INTRO, Header, Stanza
 from ringmill.age.keys import X25519
@@ -26,6 +26,12 @@ def _checked(keys: Any, secret: bool) -> list[Any]:
     for key in chosen:
         stanzas.check_key(key, secret)
     return chosen
+
+
+def _check_streams(source: Any, sink: Any) -> None:
+    for name, stream, method in ("source", source, "readinto"), ("sink", sink, "write"):
+        if not hasattr(stream, method) or isinstance(stream, io.TextIOBase):
+            raise wrong_type(name, stream, "a file opened in binary mode, or io.BytesIO")
 
 
 def _write(
@@ -67,6 +73,7 @@ def _read(
 
 def encrypt(source: Source, sink: BinaryIO, public_keys: Any, *, progress: Progress = None) -> None:
     """Encrypts a binary stream to one key or several. `progress` gets each count of bytes read."""
+    _check_streams(source, sink)
     keys = _checked(public_keys, False)
     if len({key.algorithm == X25519 for key in keys}) > 1:
         raise InputError("an X25519 recipient would undo the others' safety from quantum attack")
@@ -75,6 +82,7 @@ def encrypt(source: Source, sink: BinaryIO, public_keys: Any, *, progress: Progr
 
 def decrypt(source: Source, sink: BinaryIO, secret_keys: Any, *, progress: Progress = None) -> None:
     """Writes only what it has authenticated. If it raises DecryptionError, that is incomplete."""
+    _check_streams(source, sink)
     keys = _checked(secret_keys, True)
 
     def unwrap(found: list[Stanza]) -> bytes:

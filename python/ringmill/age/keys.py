@@ -106,17 +106,42 @@ class Identity:
 
 
 def find(text: str) -> Iterator[Recipient | Identity]:
-    """The keys outside `#` comments, even if their lines have been wrapped."""
-    text = re.sub(r"(?m)^[^\S\n]*#.*", "", text.replace("\r", "\n"))
+    """The keys in a text, even if their lines have been wrapped.
+
+    A recipient in a `#` comment has been taken off its list, so it is skipped. Whatever else looks
+    like a part of a key is an error, since its owner would be left out.
+    """
+    text, at = text.replace("\r", "\n"), 0
     kinds = {prefix.lower(): (name, size, False) for name, (prefix, size) in _PUBLIC.items()}
     kinds |= {prefix.lower(): (name, SEED_SIZE, True) for name, prefix in _SECRET.items()}
-    for start in re.finditer(f"(?ai)(?<![a-z0-9])({'|'.join(kinds)})1", text):
-        name, size, is_secret = kinds[prefix := start[1].lower()]
-        count = bech32.length(size)
-        digits = re.sub(f"[{pem.SPACE}]", "", text[start.end() : start.end() + 8 * count])[:count]
-        if name == X25519 and not is_secret and re.match("[a-z0-9]{0,12}1", digits):
-            raise InputError("it is the recipient of an age plugin, which ringmill does not use")
-        raw = bech32.decode(prefix, digits, size)
-        if name == HYBRID and not is_secret:
+    publics = [f"{prefix}1(?=[a-z0-9]{{8}})" for prefix, _ in _PUBLIC.values()]
+    secrets = [f"[{pem.SPACE}]*".join(f"{prefix}1") for prefix in _SECRET.values()]
+    headless = f"[{bech32.ALPHABET}1]{{50}}|ge1[a-z0-9]{{50}}"
+    signs = re.compile(f"(?ai)(?<![a-z0-9])(?:({'|'.join(publics + secrets)})|{headless})")
+    while sign := signs.search(text, at):
+        before, at = text[text.rfind("\n", 0, sign.start()) + 1 : sign.start()], sign.end()
+        if sign[1] is None:
+            if "#" in before or re.fullmatch("[0-9a-fA-F]+", sign[0]):
+                continue
+            raise InputError("a key in it is damaged: its start is missing")
+        name, size, is_secret = kinds[prefix := pem.squeezed(sign[1])[:-1].lower()]
+        if name == X25519 and not is_secret and re.match("[a-z0-9]{0,12}1", text[at : at + 13]):
+            if "#" in before:
+                continue
+            raise InputError("it holds the recipient of an age plugin, which ringmill does not use")
+        digits = re.compile(f"(?:[{pem.SPACE}]*+[a-zA-Z0-9]){{1,{bech32.length(size)}}}").match(
+            text, at
+        )
+        # A secret key after a comment's text has been joined to its line by wrapping.
+        is_comment = "#" in before and not (is_secret and "age1" in before)
+        try:
+            raw = bech32.decode(prefix, pem.squeezed(digits[0] if digits else ""), size)
+        except InputError:
+            if is_comment:
+                continue
+            raise
+        at = digits.end() if digits else at
+        if not is_comment and name == HYBRID and not is_secret:
             _kem().public_key(raw[:-POINT_SIZE])
-        yield Identity(name, raw) if is_secret else Recipient(name, raw)
+        if not is_comment:
+            yield Identity(name, raw) if is_secret else Recipient(name, raw)

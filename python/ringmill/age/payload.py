@@ -28,7 +28,8 @@ def read_fully(source: Source, view: memoryview) -> int:
 
 def write_fully(sink: BinaryIO, view: memoryview) -> None:
     while view:
-        view = view[sink.write(view) :]
+        taken: int | None = sink.write(view)
+        view = view[len(view) if taken is None else taken :]  # a plain object may give no count
 
 
 def _blocks(source: Source, size: int) -> Iterator[tuple[memoryview, bool]]:

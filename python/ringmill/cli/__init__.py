@@ -1,8 +1,10 @@
 """The `ringmill` command. Exit status: 0 for success, 1 for a failed check, 2 for bad usage."""
 
+import os
 import signal
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -75,6 +77,9 @@ def _end(number: int, frame: object) -> None:
 
 
 def main() -> None:
+    for stream in "stdout", "stderr":  # if it is closed, print would fail or take the other one
+        if getattr(sys, stream) is None:
+            setattr(sys, stream, Path(os.devnull).open("w"))  # noqa: SIM115
     for number in signal.SIGTERM, signal.SIGHUP:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _end)

@@ -10,7 +10,7 @@ import typer
 from ringmill import DecryptionError, InputError, age
 from ringmill.age.stanzas import check_key
 from ringmill.cli.common import Force
-from ringmill.cli.keys import PassphraseFile, read_keys
+from ringmill.cli.keys import PassphraseFile, key_files, read_keys
 from ringmill.cli.meter import Meter
 from ringmill.formats import files
 from ringmill.formats.digests import size_of
@@ -21,10 +21,10 @@ Output = Annotated[
 ]
 
 
-def _check_paths(key_paths: list[str], source: str, output: str, force: bool) -> None:
-    if "-" in key_paths and source == "-":
+def _check_paths(keys: list[str | None], source: str, output: str, force: bool) -> None:
+    if "-" in keys and source == "-":
         raise InputError("standard input cannot give both the key and the data")
-    files.require_no_input(output, key_paths)
+    files.require_no_input(output, keys)
     if not force:
         files.require_absent(output)
 
@@ -55,7 +55,7 @@ def encrypt(
 
     Example: ringmill encrypt -k alice.pub notes.txt -o notes.age
     """
-    _check_paths(key_paths, source, output, force)
+    _check_paths(key_files(key_paths, None), source, output, force)
     keys = read_keys(key_paths, None, partial(check_key, secret=False))
     if output == "-" and os.isatty(1):
         raise InputError("an encrypted file is not for a terminal; use -o OUT or a pipe")
@@ -75,7 +75,7 @@ def decrypt(
 
     Example: ringmill decrypt -k alice notes.age -o notes.txt
     """
-    _check_paths(key_paths, source, output, force)
+    _check_paths(key_files(key_paths, passphrase_file), source, output, force)
     keys = read_keys(key_paths, passphrase_file, partial(check_key, secret=True))
     try:
         _transform("Decrypting", age.decrypt, keys, source, output, force)

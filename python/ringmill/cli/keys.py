@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
@@ -60,10 +61,7 @@ def read_keys(
     paths: list[str], passphrase_file: str | None, check: Callable[[Any], None]
 ) -> list[Any]:
     """The keys that pass `check`, of which each file must have one."""
-    if any(
-        path.upper().startswith("AGE-SECRET-KEY-") and "1" in path and len(path) > 70
-        for path in paths
-    ):
+    if any(re.search("(?i)AGE-SECRET-KEY-(PQ-)?1|PRIVATE KEY-----", path) for path in paths):
         raise InputError("-k: got a secret key itself, which others could see; give its file")
     passphrase = None if passphrase_file is None else files.read_passphrase(passphrase_file)
     found = []
@@ -82,6 +80,12 @@ def read_keys(
         found += usable
     warn_of(key.algorithm for key in found if not isinstance(key, Recipient | Identity))
     return found
+
+
+def key_files(key_paths: list[str], passphrase_file: str | None) -> list[str | None]:
+    """What an output must not replace: those, and the other half of each key beside it."""
+    halves = [path.removesuffix(".pub") + ending for path in key_paths for ending in ("", ".pub")]
+    return [*key_paths, *halves, passphrase_file]
 
 
 def _new_passphrase(path: str | None) -> bytes | str:
@@ -127,10 +131,13 @@ def keygen(
         name, kind = algorithm.name, algorithm.kind
     if kind == "hash" or (sign and kind != "signer"):
         raise InputError(f"{name} is a {kind}, and has no {'signing ' * sign}keys")
-    if output == "-" or os.path.isdir(output) or not os.path.basename(output):  # noqa: PTH112, PTH119
+    paths = output, f"{output}.pub"
+    if not output or any(map(files.is_stream, paths)) or len(set(map(os.path.realpath, paths))) < 2:
         raise InputError(f"-o: got {files.printable(output)}, expected the name of a file")
-    for path in () if force else (output, f"{output}.pub"):
-        files.require_absent(path)
+    for path in paths:
+        files.require_no_input(path, [passphrase_file])
+        if not force:
+            files.require_absent(path)
     warn_of([name] if name != HYBRID else [])
 
     protected = passphrase or passphrase_file is not None

@@ -11,7 +11,7 @@ import typer
 from ringmill import InputError, PublicKey, SecretKey, Signer
 from ringmill._named import Named
 from ringmill.cli.common import Force
-from ringmill.cli.keys import PassphraseFile, read_keys
+from ringmill.cli.keys import PassphraseFile, key_files, read_keys
 from ringmill.cli.meter import Meter
 from ringmill.formats import files
 from ringmill.formats.digests import size_of
@@ -64,15 +64,24 @@ class _Files:
         return bytes(hasher.digest())
 
 
-def _pairs(paths: list[str], key_path: str, option: str, chosen: str | None) -> dict[str, str]:
-    """Each file's signature."""
+def _pairs(
+    paths: list[str], others: list[str | None], option: str, chosen: str | None
+) -> dict[str, str]:
+    """Each file's signature. One that a wildcard has put among the files is passed over."""
     if chosen is not None and len(paths) > 1:
         raise InputError(f"{option} is for one file; several have FILE.sig beside each")
     if chosen is None and "-" in paths:
         raise InputError(f"standard input has no FILE.sig; name its signature with {option}")
-    if [*paths, key_path, *([chosen] if option != "-o" else [])].count("-") > 1:
+    if [*paths, *others].count("-") > 1:
         raise InputError("standard input cannot be read twice")
-    return {path: f"{path}.sig" if chosen is None else chosen for path in paths}
+    signatures = {f"{path}.sig" for path in paths}
+    return {path: chosen or f"{path}.sig" for path in paths if path not in signatures}
+
+
+def _require_plain(signature: str, chosen: str | None) -> None:
+    """A FIFO there would hold up the other files."""
+    if chosen is None and files.is_stream(signature):
+        raise InputError(f"{files.label(signature)}: it is not a regular file")
 
 
 def _batches(pairs: dict[str, str]) -> Iterator[list[str]]:
@@ -94,9 +103,10 @@ def sign(
 
     Example: ringmill sign -k alice report.pdf data.tar
     """
-    pairs = _pairs(paths, key_path, "-o", output)
+    pairs = _pairs(paths, [key_path, passphrase_file], "-o", output)
     for path, target in pairs.items():
-        files.require_no_input(target, [key_path, path])
+        _require_plain(target, output)
+        files.require_no_input(target, [*key_files([key_path], passphrase_file), path])
         if not force:
             files.require_absent(target)
     reader, failed = _Files(key_path, True, passphrase_file, context), False
@@ -133,7 +143,7 @@ def verify(
 
     Example: ringmill verify -k alice.pub report.pdf data.tar
     """
-    pairs = _pairs(paths, key_path, "--signature", signature)
+    pairs = _pairs(paths, [key_path, signature], "--signature", signature)
     reader, good = _Files(key_path, False, None, context), 0
     size = reader.signer.algorithm.signature_size
     with Meter("Verifying", map(size_of, map(os.fsencode, pairs))) as meter:
@@ -141,6 +151,7 @@ def verify(
             claims = {}
             for path in batch:
                 try:
+                    _require_plain(pairs[path], signature)
                     claims[path] = (
                         reader.digest(path, meter),
                         files.read_whole(pairs[path], size + 1),

@@ -56,7 +56,7 @@ def read_passphrase(path: str) -> bytes:
     return b"".join(read_whole(path, 1 << 16).removeprefix(codecs.BOM_UTF8).splitlines()[:1])
 
 
-def _is_stream(path: str) -> bool:
+def is_stream(path: str) -> bool:
     """Then there is nothing to replace."""
     is_special = path == "-" or path.startswith(("/dev/std", "/dev/fd/")) or path.endswith("/")
     return is_special or (Path(path).exists() and not Path(path).is_file())
@@ -67,17 +67,17 @@ def _exists(path: str) -> InputError:
 
 
 def require_absent(path: str) -> None:
-    if not _is_stream(path) and os.path.lexists(path):
+    if not is_stream(path) and any(map(os.path.lexists, (path, os.path.realpath(path)))):
         raise _exists(path)
 
 
-def require_no_input(output: str, inputs: Iterable[str]) -> None:
-    if output == "-" or not Path(output).is_file():
+def require_no_input(output: str, inputs: Iterable[str | None]) -> None:
+    if output == "-" or not (target := Path(os.path.realpath(output))).is_file():
         return
-    for name in inputs:
+    for name in filter(None, inputs):
         if name != "-" and not os.path.lexists(name):
             continue
-        if os.path.samestat(os.fstat(0) if name == "-" else Path(name).stat(), Path(output).stat()):
+        if os.path.samestat(os.fstat(0) if name == "-" else Path(name).stat(), target.stat()):
             raise InputError(
                 f"-o: {printable(output)} is an input, and would be lost; choose another name"
             )
@@ -100,11 +100,17 @@ def replacing(path: str, *, force: bool = True, secret: bool = False) -> Iterato
     A `secret` one is its owner's alone from the start, and reaches the disk before it appears.
     """
     if path == "-":
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        if sys.__stdout__ is None:
+            raise InputError("standard output is closed")
+        try:
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:  # end as SIGPIPE would, since status 1 means a failed check
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            raise SystemExit(141) from None
         return
     try:
-        if _is_stream(path):
+        if is_stream(path):
             with open(path, "ab") as stream:  # noqa: PTH123
                 yield stream
             return

@@ -107,8 +107,10 @@ def _public(identifier: bytes, key: bytes) -> PublicKey:
 
 def _secret(scheme: Scheme, private: bytes, extras: list[der.Value]) -> SecretKey:
     sizes, tag = scheme.algorithm, private[0] if private else 0
+    if len(private) in (sizes.secret_key_size, sizes.expanded_key_size):  # bare, as in the drafts
+        return scheme.secret_key(private)
     if tag not in (_SEED, OCTETS, SEQUENCE):
-        raise der.malformed("it holds neither a seed nor an expanded key")
+        raise InputError("the key holds neither a seed nor an expanded key, in a standard form")
     forms = der.fields(private, tag)
     expected = [sizes.secret_key_size] * (tag != OCTETS) + [sizes.expanded_key_size] * (
         tag != _SEED

@@ -1,6 +1,7 @@
 """Key files of every form."""
 
 import codecs
+import re
 from typing import Any, TypeAlias
 
 from ringmill._arguments import BytesLike, read_bytes
@@ -13,6 +14,7 @@ from ringmill.formats import der, key_der, ntru_keys, pem
 
 Key: TypeAlias = PublicKey | SecretKey | Recipient | Identity
 LARGEST_FILE = 1 << 20
+_ARMOR = pem.squeezed(armor.LABEL)
 
 
 def _text(data: bytes) -> str:
@@ -21,35 +23,29 @@ def _text(data: bytes) -> str:
 
 
 def _is_der(data: bytes) -> bool:
-    """A text may start with "0" too, but not with a long length after it."""
-    return (
-        data[:1] == bytes([der.SEQUENCE])
-        and data[1:2] != b""
-        and (data[1] > 127 or b"\x06" in data[:8])
-    )
+    """A text may start with "0" too, but then no field's tag follows a length."""
+    if len(data) < 8 or data[0] != der.SEQUENCE or data[1] > 0x83:
+        return False
+    field = data[2 + max(data[1] - 128, 0) :]
+    return field[0] == der.INTEGER or (field[0] == der.SEQUENCE and der.OID in field[2:4])
 
 
 def _from_text(text: str, password: Any) -> list[Key]:
     found: list[Key] = []
-    others = []
-    for label, content in pem.blocks(text):
-        if label == armor.LABEL:
+    blocks, rest = pem.split(text, f"(RINGMILL.*|ENCRYPTED)?(PUBLIC|PRIVATE)KEY|{_ARMOR}")
+    for label, content in blocks:
+        if label == _ARMOR:
             found += _from_text(_text(container.unlock(content, password)), None)
-        elif (
-            label.removeprefix("ENCRYPTED ") in ("PUBLIC KEY", "PRIVATE KEY") or "RINGMILL" in label
-        ):
-            found.append(key_der.from_der(content, password))
         else:
-            others.append(label)
-    found = found or list(keys.find(text))
-    if found:
+            found.append(key_der.from_der(content, password))
+    if re.search(r"(?m)^\s*(ssh|ecdsa)-\S+ AAAA", rest):
+        raise InputError("it holds an SSH key, which ringmill does not use")
+    if found := [*found, *keys.find(rest)]:
         return found
-    if others:
-        raise InputError(f"it holds a PEM block of {others[0]!a}, which ringmill does not use")
-    if text.lstrip().startswith(("ssh-", "ecdsa-")):
-        raise InputError("it is an SSH key, which ringmill does not use")
+    for label in pem.labels(text):
+        raise InputError(f"it holds a PEM block of {label!a}, which ringmill does not use")
     raise InputError(
-        "it is empty" if not text.strip() else "it holds no key: no PEM block, DER or age key"
+        "it holds no key: no PEM block, DER or age key" if text.strip() else "it is empty"
     )
 
 

@@ -15,7 +15,9 @@ _PBES2, _PBKDF2 = der.arcs("1.2.840.113549.1.5.13"), der.arcs("1.2.840.113549.1.
 _SCRYPT = der.arcs("1.3.6.1.4.1.11591.4.11")
 _HMACS = {
     der.arcs(f"1.2.840.113549.2.{arc}"): name
-    for arc, name in enumerate(["sha1", "sha224", "sha256", "sha384", "sha512"], 7)
+    for arc, name in enumerate(
+        ["sha1", "sha224", "sha256", "sha384", "sha512", "sha512_224", "sha512_256"], 7
+    )
 }
 _AES_CBC = {
     der.arcs(f"2.16.840.1.101.3.4.1.{arc}"): size for arc, size in [(2, 16), (22, 24), (42, 32)]
