@@ -207,7 +207,9 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_leaves_no_partial_file_and_a_terminal_shows_progress(cli, number):
     before, (terminal, its_end) = listing(), pty.openpty()
-    line = [*RINGMILL, "encrypt", "-k", "key.pub", "-o", "out"]
+    # A shell's background job inherits an ignored SIGINT.
+    code = "import signal as s; s.signal(s.SIGINT, s.default_int_handler); import ringmill.__main__"
+    line = [sys.executable, "-c", code, "encrypt", "-k", "key.pub", "-o", "out"]
     environment = {**os.environ, "TERM": "xterm"}
     with subprocess.Popen(line, stdin=subprocess.PIPE, stderr=its_end, env=environment) as child:
         for _ in range(2):
