@@ -22,7 +22,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 	touch $@
 
 demo: .venv/ready
-	@echo "Building ringmill, which takes a minute or two the first time"
+	@echo "Building ringmill, which takes a few minutes the first time"
 	.venv/bin/python $(INSTALL) --no-build-isolation $(SETTINGS) -Ccmake.define.RINGMILL_TESTS=OFF .
 	.venv/bin/python examples/encrypt_lines.py "$(FILE)"
 
