@@ -5,6 +5,7 @@ import re
 import sys
 from importlib.metadata import version
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -179,10 +180,12 @@ def test_bench_times_signers_and_withholds_wrong_ones(monkeypatch):
     assert isinstance(CliRunner().invoke(app, arguments).exception, WrongResult)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/files.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/files.md", "docs/cli.md"])
 def test_the_manuals_commands_run(page, tmp_path):
     blocks = re.findall(r"```sh\n(ringmill .*?)```", (ROOT / page).read_text(), re.DOTALL)
-    (tmp_path / "notes.txt").write_text("notes")
+    for name, text in {"notes.txt": "notes", "notes.tar": "", "a.csv": "1,2,3,4\n"}.items():
+        (tmp_path / name).write_text(text)
+    np.save(tmp_path / "b.npy", [[0, 1, 0, 0]])
     script = f'cd "{tmp_path}"; ringmill() {{ "{sys.executable}" -m ringmill "$@"; }}\n'
     assert "notes" in run("bash", "-e", "-c", script + "".join(blocks)).stdout
 

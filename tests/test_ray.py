@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import runpy
 import signal
 import time
@@ -277,3 +278,20 @@ def test_workers_never_share_a_random_stream(cluster, key_files, tmp_path):
         assert len(table[name].unique()) == 400
     shareds = KEM.decapsulate_batch(secret, table["ciphertext"])
     assert shareds.tobytes() == b"".join(table["shared"].to_pylist())
+
+
+def test_the_manuals_examples_run(cluster, key_files, tmp_path):
+    public, _, _, secret_path = key_files(DSA)
+    rows = [b"one", b"", b"three"]
+    parquet.write_to_dataset(pa.table({"body": rows, "message": rows}), tmp_path / "records")
+    page = (ROOT / "docs/ray.md").read_text()
+    page = page.replace("/data/", f"{tmp_path}/").replace("/keys/signer", str(secret_path))
+    names = {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    results = {
+        b"ledger": parquet.read_table(tmp_path / "signed"),
+        b"": pa.Table.from_pylist(names["signed"].take_all()),
+    }
+    for context, table in results.items():
+        verdicts = DSA.verify_batch(public, table["signature"], table["body"], context=context)
+        assert verdicts.tolist() == [True] * len(rows)
