@@ -1,25 +1,87 @@
-"""Files that earlier versions wrote, a folder for each format version. They are never rewritten."""
+"""Files that earlier versions wrote, a folder for each format version. They are never rewritten.
 
+NAME.key and NAME.key.pub go with a signature of `message`, a ciphertext and its shared secret, or
+`message` encrypted: in NAME.age, or else in message.age. The largest keys are in DER.
+"""
+
+import hashlib
 import io
 
 import pytest
+from typer.testing import CliRunner
 
 import ringmill
-from support import ROOT, command
+from ringmill.age import container
+from ringmill.age.keys import HYBRID, X25519
+from ringmill.cli import app
+from ringmill.formats.files import read_passphrase
+from support import ROOT, fixed_bytes
 
-FOLDERS = sorted((ROOT / "tests/released").iterdir())
-SECRETS = [path for folder in FOLDERS for path in sorted(folder.glob("*.key"))]
+RELEASED = ROOT / "tests/released"
+SECRETS = sorted(RELEASED.glob("*/*.key"))
+V1 = RELEASED / "v1"
+# New files go into a new folder, with a new entry here.
+DIGESTS = {"v1": "2f1c77f506b46c152856c57f4d6fdeb5f56cbb1080364a380db2d5513c516b2f"}
+
+
+def output(*arguments):
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def decrypted(path, secret):
+    ringmill.age.decrypt(io.BytesIO(path.read_bytes()), sink := io.BytesIO(), secret)
+    return sink.getvalue()
 
 
 @pytest.mark.parametrize("path", SECRETS, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_a_released_key_opens_or_verifies_its_file(path):
     """Those named "locked" have the password "released"."""
     secret, message = ringmill.load_key(path.read_bytes(), "released"), path.with_name("message")
-    public, signature = path.with_suffix(".key.pub"), path.with_suffix(".sig")
+    public, signature, ciphertext, own = map(
+        path.with_suffix, (".key.pub", ".sig", ".ciphertext", ".age")
+    )
+    assert secret.algorithm == path.stem.removeprefix("locked-").removeprefix("expanded-")
+    if ciphertext.exists():  # such a secret key need not determine its public key
+        kem = ringmill.Kem(secret.algorithm, "cpu")
+        shared = kem.decapsulate(secret, ciphertext.read_bytes())
+        assert shared == path.with_suffix(".shared").read_bytes()
+        shared, sent = kem.encapsulate(ringmill.load_key(public.read_bytes()))
+        assert kem.decapsulate(secret, sent, allow_reuse=True) == shared
+        return
     assert ringmill.load_key(public.read_bytes()) == secret.public_key()
     if signature.exists():
-        command("verify", "-k", public, message, "-s", signature)
-        return
-    with path.with_name("message.age").open("rb") as source:
-        ringmill.age.decrypt(source, sink := io.BytesIO(), secret)
-    assert sink.getvalue() == message.read_bytes()
+        assert output("verify", "-k", public, message, "-s", signature).endswith(": OK\n")
+    else:
+        sealed = own if own.exists() else path.with_name("message.age")
+        assert decrypted(sealed, secret) == message.read_bytes()
+
+
+def test_released_files_in_armour_in_chunks_and_under_a_passphrase_open():
+    secret, message = ringmill.load_key((V1 / "X25519.key").read_bytes()), V1 / "message"
+    assert decrypted(V1 / "armoured.age", secret) == message.read_bytes()
+    assert decrypted(V1 / "two-chunks.age", secret) == fixed_bytes("two chunks", 65537)
+    locked, passphrase = V1 / "passphrase.age", read_passphrase(str(V1 / "passphrase"))
+    assert container.unlock(locked.read_bytes(), passphrase) == message.read_bytes()
+
+
+def test_a_released_checksum_list_checks(monkeypatch):
+    monkeypatch.chdir(V1)
+    assert output("hash", "--check", "sums") == "message: OK\n" * 8
+
+
+def test_every_algorithm_has_a_released_file():
+    every = ringmill.algorithms()
+    keyed = {HYBRID, X25519, *(a.name for a in every if a.kind != "hash")}
+    assert keyed - {path.stem for path in SECRETS} == set()
+    sums = "".join(path.read_text() for path in RELEASED.glob("*/sums"))
+    assert [a.name for a in every if a.state_size and f"{a.name.upper()} (" not in sums] == []
+
+
+def test_no_released_file_has_changed():
+    def digest(folder):
+        files = [(path.name, path.read_bytes().hex()) for path in sorted(folder.iterdir())]
+        return hashlib.sha256("\n".join(map(" ".join, files)).encode()).hexdigest()
+
+    assert {folder.name: digest(folder) for folder in RELEASED.iterdir()} == DIGESTS
