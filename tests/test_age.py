@@ -8,8 +8,9 @@ import pytest
 import ringmill
 from ringmill import DecryptionError, age, load_key
 from ringmill._scheme import Scheme
-from ringmill.age import container, stanzas
+from ringmill.age import armor, container, stanzas
 from ringmill.age.payload import CHUNK
+from ringmill.formats import pem
 from support import fixed_bytes, peer, refused, run
 
 IDENTITY = age.Identity.generate()
@@ -118,6 +119,18 @@ def test_a_header_without_end_is_refused(stanza):
         decrypted(b"age-encryption.org/v1\n" + stanza * (1025 if len(stanza) < 9 else 50))
 
 
+def test_armour_that_an_editor_has_changed_is_named():
+    text = pem.encode(armor.LABEL, encrypted(b"")).decode()
+    for data, message in [
+        (text.replace("\n", " \n").encode(), "ends with white space"),
+        (text.replace("\n", "\r").encode(), "end in LF or CRLF"),
+        (text.encode("utf-8-sig"), "not plain ASCII"),
+        (text.encode("utf-16"), "not plain ASCII"),
+    ]:
+        with pytest.raises(DecryptionError, match=message):
+            decrypted(data)
+
+
 def test_an_age_key_under_a_password(monkeypatch):
     monkeypatch.setattr(stanzas, "_WORK", 10)
     locked = container.lock(IDENTITY.to_text().encode(), "right")
@@ -143,10 +156,8 @@ def test_keys_and_files_go_both_ways_with_age(real_age, tmp_path, kind):
     for size in SIZES:
         data = fixed_bytes(size, size)
         assert pipe(encrypted(data, load_key(recipient)), real_age, "-d", "-i", path) == data
-        for armor in [], ["-a"]:
-            assert (
-                decrypted(pipe(data, real_age, *armor, "-r", recipient.strip()), identity) == data
-            )
+        for form in [], ["-a"]:
+            assert decrypted(pipe(data, real_age, *form, "-r", recipient.strip()), identity) == data
 
 
 def test_age_takes_our_key_and_passes_over_our_stanza(real_age, tmp_path):

@@ -111,6 +111,11 @@ def test_what_cannot_be_read_is_named_by_its_place(content, message):
         read(content)
 
 
+def test_any_byte_but_zero_in_an_array_of_bools_is_one():
+    rows = polynomials.read("f", npy(np.array([0, 1, 7], np.uint8).view(bool)), 97)
+    assert ringmill.Ring(3, 97, "cyclic", "cpu").multiply(rows, [1, 0, 0]).tolist() == [[0, 1, 1]]
+
+
 @pytest.fixture
 def multiply(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -37,13 +37,15 @@ class Unarmored(io.RawIOBase):
         if line == _END:
             self._has_ended, rest = True, self._source.read(MOST_SPACE + 1)
             if rest.strip() or len(rest) > MOST_SPACE:
-                raise damaged("there is more after its armour")
+                raise damaged(f"there is text, or over {MOST_SPACE} spaces, after its armour")
             return
+        if line != line.strip():
+            raise damaged("a line of its armour starts or ends with white space")
         try:
             data = base64.b64decode(line, validate=True)
         except binascii.Error:
             data = b""
         if not (self._is_full and 0 < len(data) <= _LINE and base64.b64encode(data) == line):
-            raise damaged("its armour is cut short or has a bad line")
+            raise damaged("its armour is cut short, or has a line that is not 64 columns of base64")
         self._ready += data
         self._is_full = len(data) == _LINE

@@ -44,8 +44,12 @@ def _write(
 
 def _past_intro(source: Source) -> Source:
     line, skipped = b"", 0
-    while not line.strip() and skipped < armor.MOST_SPACE and (line := source.readline(64)):
+    while not line.strip() and skipped <= armor.MOST_SPACE and (line := source.readline(64)):
         skipped += len(line)
+    if line.isspace():
+        raise DecryptionError(
+            f"it is not an age file: it starts with over {armor.MOST_SPACE} spaces"
+        )
     if line.strip() == armor.BEGIN:
         source = io.BufferedReader(armor.Unarmored(source), payload.CHUNK)
         skipped = len(line := source.readline(64))
@@ -53,6 +57,8 @@ def _past_intro(source: Source) -> Source:
         return source
     if line == INTRO[:-1] + b"\r\n":
         raise header.damaged("its line endings have been converted; copy it as binary")
+    if b"-BEGIN AGE ENCRYPTED" in line.replace(b"\0", b""):
+        raise header.damaged("its armour is not plain ASCII lines that end in LF or CRLF")
     is_age = line.startswith(INTRO[:-3])
     raise DecryptionError("it is not an age v1 file" if is_age else "it is not an age file")
 

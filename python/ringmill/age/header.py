@@ -60,7 +60,7 @@ class Header:
         while (line := self._line()).startswith("-> "):
             if len(self.stanzas) == MOST_STANZAS:
                 raise DecryptionError(f"the file has more than {MOST_STANZAS} recipients")
-            if not re.fullmatch("->( [!-~]+)+", line):
+            if "  " in line or not re.fullmatch("[ -~]*[!-~]", line):
                 raise damaged("its header has a bad stanza")
             body = [self._line()]
             while len(body[-1]) == _COLUMNS:

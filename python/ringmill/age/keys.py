@@ -118,8 +118,13 @@ def find(text: str) -> Iterator[Recipient | Identity]:
     secrets = [f"[{pem.SPACE}]*".join(f"{prefix}1") for prefix in _SECRET.values()]
     headless = f"[{bech32.ALPHABET}1]{{50}}|ge1[a-z0-9]{{50}}"
     signs = re.compile(f"(?ai)(?<![a-z0-9])(?:({'|'.join(publics + secrets)})|{headless})")
+    digit = f"[{pem.SPACE}]*+[{bech32.ALPHABET}{bech32.ALPHABET.upper()}]"
+    before: set[str] = set()  # what the line holds so far; a line is searched only once
+    searched = 0
     while sign := signs.search(text, at):
-        before, at = text[text.rfind("\n", 0, sign.start()) + 1 : sign.start()], sign.end()
+        _, newline, passed = text[searched : sign.start()].rpartition("\n")
+        before = {m for m in ("#", "age1") if m in passed or (m in before and not newline)}
+        searched, at = sign.span()
         if sign[1] is None:
             if "#" in before or re.fullmatch("[0-9a-fA-F]+", sign[0]):
                 continue
@@ -129,9 +134,7 @@ def find(text: str) -> Iterator[Recipient | Identity]:
             if "#" in before:
                 continue
             raise InputError("it holds the recipient of an age plugin, which ringmill does not use")
-        digits = re.compile(f"(?:[{pem.SPACE}]*+[a-zA-Z0-9]){{1,{bech32.length(size)}}}").match(
-            text, at
-        )
+        digits = re.compile(f"(?:{digit}){{1,{bech32.length(size)}}}").match(text, at)
         # A secret key after a comment's text has been joined to its line by wrapping.
         is_comment = "#" in before and not (is_secret and "age1" in before)
         try:

@@ -104,10 +104,11 @@ class Checker:
         if self.algorithm is not None:
             sizes = {self.algorithm: sizes[self.algorithm]}
         for number, entry in checksums.entries(file):
-            why = "expected a digest in hexadecimal, two spaces and a name"
-            if entry is not None and from_stdin and entry.name == b"-":
+            if isinstance(entry, str):
+                why = entry
+            elif from_stdin and entry.name == b"-":
                 why = "standard input holds the list itself"
-            elif entry is not None:
+            else:
                 tag = entry.tag and entry.tag.lower().replace("_", "-")
                 fits = [
                     n for n, size in sizes.items() if size == len(entry.digest) and tag in (None, n)

@@ -7,7 +7,7 @@ import numpy as np
 import typer
 
 from ringmill import InputError, Ring
-from ringmill._ring import MAX_LENGTH, MAX_MODULUS
+from ringmill._ring import MAX_MODULUS
 from ringmill.formats import files, polynomials
 
 Operand = Annotated[str, typer.Argument(help="A polynomial in each row: text, CSV or .npy.")]
@@ -37,13 +37,11 @@ def multiply(
     if a == b == "-":
         raise InputError("only one of A and B can be standard input")
     names = files.label(a), files.label(b)
-    x, y = (polynomials.read(files.label(path), files.read_whole(path), q) for path in (a, b))
+    x, y = (polynomials.load(path, q) for path in (a, b))
     files.require_no_input(output, (a, b))
     (rows, n), (other_rows, other_n) = x.shape, y.shape
     if n != other_n:
         raise InputError(f"{names[0]} has {n} coefficients in a row, and {names[1]} has {other_n}")
-    if n > MAX_LENGTH:
-        raise InputError(f"{names[0]} has {n} coefficients in a row; the limit is {MAX_LENGTH}")
     if rows != other_rows and 1 not in (rows, other_rows):
         raise InputError(
             f"{names[0]} has {rows} rows, and {names[1]} has {other_rows}; expected as many, or one"

@@ -171,7 +171,7 @@ def verify(
                     why = (
                         "valid for this file and key"
                         if fits
-                        else f"the size for {reader.signer.name}"
+                        else f"the size for {reader.signer.name}, {size} bytes"
                     )
                     meter.complain(f"{files.label(path)}: FAILED: its signature is not {why}")
                 elif not quiet:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from ringmill._errors import InputError
 
 LONGEST_LINE = 1 << 16
+_MOST_SKIPPED = 256  # times that, before a line is taken to have no end
 _ESCAPES = {b"\\": b"\\\\", b"\n": b"\\n", b"\r": b"\\r"}
 _MEANINGS = {escape: byte for byte, escape in _ESCAPES.items()}
 _PLAIN = re.compile(rb"(?P<digest>[0-9a-fA-F]+)[ \t](?:[ *](?=.))?(?P<name>.+)", re.DOTALL)
@@ -58,18 +59,20 @@ def parse(line: bytes) -> Entry | None:
     return Entry(name, bytes.fromhex(match["digest"].decode()), tag.decode() if tag else None)
 
 
-def entries(file: BinaryIO) -> Iterator[tuple[int, Entry | None]]:
-    """Each line's number and meaning. Blank lines and comments are passed over."""
+def entries(file: BinaryIO) -> Iterator[tuple[int, Entry | str]]:
+    """Each line's number, and its meaning or its flaw. Blank lines and comments are passed over."""
     for number in count(1):
         if not (line := file.readline(LONGEST_LINE)):
             return
         if number == 1 and line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise InputError("it is in UTF-16; save it as UTF-8")
         if len(line) == LONGEST_LINE and not line.endswith(b"\n"):
-            while line and not line.endswith(b"\n"):
-                line = file.readline(LONGEST_LINE)
-            yield number, None
+            flaw = f"it is longer than {LONGEST_LINE} bytes"
+            rest = (file.readline(LONGEST_LINE) for _ in range(_MOST_SKIPPED))
+            if all(part and not part.endswith(b"\n") for part in rest):
+                raise InputError(f"line {number}: {flaw}")
+            yield number, flaw
             continue
         line = line.removeprefix(codecs.BOM_UTF8).removesuffix(b"\n").removesuffix(b"\r")
         if line.strip() and not line.startswith(b"#"):
-            yield number, parse(line)
+            yield number, parse(line) or "expected a digest in hexadecimal, two spaces and a name"

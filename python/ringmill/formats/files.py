@@ -43,7 +43,7 @@ def reading(path: str) -> io.BufferedReader:
     return io.BufferedReader(raw)
 
 
-def read_whole(path: str, most: int = -1) -> bytes:
+def read_whole(path: str, most: int) -> bytes:
     try:
         with reading(path) as file:
             return file.read(most)

@@ -65,10 +65,18 @@ def to_pem(key: PublicKey | SecretKey, password: Any = None) -> bytes:
     return pem.encode(label, to_der(key, password))
 
 
+def _members(data: bytes) -> list[der.Value]:
+    return der.values(der.fields(data, SEQUENCE)[0])
+
+
+def is_locked(data: bytes) -> bool:
+    return [value.tag for value in _members(data)] == [SEQUENCE, OCTETS]
+
+
 def from_der(data: bytes, password: Any = None) -> PublicKey | SecretKey:
-    found = der.values(der.fields(data, SEQUENCE)[0])
+    found = _members(data)
     tags, contents = [value.tag for value in found], [value.content for value in found]
-    if tags == [SEQUENCE, OCTETS]:
+    if is_locked(data):
         return from_der(passwords.decrypt(contents[0], contents[1], password))
     if tags == [SEQUENCE, BITS]:
         return _public(contents[0], _whole_bytes(contents[1]))

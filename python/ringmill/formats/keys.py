@@ -14,7 +14,9 @@ from ringmill.formats import der, key_der, ntru_keys, pem
 
 Key: TypeAlias = PublicKey | SecretKey | Recipient | Identity
 LARGEST_FILE = 1 << 20
+MOST_LOCKED = 64  # keys in a file, each of which costs a derivation
 _ARMOR = pem.squeezed(armor.LABEL)
+_SSH = r"(?<![^\r\n])[ \t\xa0>\ufeff]*(ssh|ecdsa)-\S+ AAAA"
 
 
 def _text(data: bytes) -> str:
@@ -33,12 +35,15 @@ def _is_der(data: bytes) -> bool:
 def _from_text(text: str, password: Any) -> list[Key]:
     found: list[Key] = []
     blocks, rest = pem.split(text, f"(RINGMILL.*|ENCRYPTED)?(PUBLIC|PRIVATE)KEY|{_ARMOR}")
+    locked = sum(label == _ARMOR or key_der.is_locked(content) for label, content in blocks)
+    if locked > MOST_LOCKED:
+        raise InputError(f"it holds {locked} keys under a password; the limit is {MOST_LOCKED}")
     for label, content in blocks:
         if label == _ARMOR:
             found += _from_text(_text(container.unlock(content, password)), None)
         else:
             found.append(key_der.from_der(content, password))
-    if re.search(r"(?m)^\s*(ssh|ecdsa)-\S+ AAAA", rest):
+    if re.search(_SSH, rest):
         raise InputError("it holds an SSH key, which ringmill does not use")
     if found := [*found, *keys.find(rest)]:
         return found

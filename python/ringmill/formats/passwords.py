@@ -10,6 +10,7 @@ from ringmill.formats.der import INTEGER, OCTETS, SEQUENCE
 
 ITERATIONS, MOST_ITERATIONS = 600_000, 10_000_000
 MOST_SCRYPT_COST = 8 << 20  # N r p, in blocks of 128 bytes
+MOST_SCRYPT_WIDTH, LONGEST_SCRYPT_SALT = 4096, 1024  # the salt is hashed 4 r p times
 
 _PBES2, _PBKDF2 = der.arcs("1.2.840.113549.1.5.13"), der.arcs("1.2.840.113549.1.5.12")
 _SCRYPT = der.arcs("1.3.6.1.4.1.11591.4.11")
@@ -47,6 +48,10 @@ def new_password(password: Any) -> bytes:
 def scrypt(password: bytes, salt: bytes, n: int, r: int, p: int, size: int) -> bytes:
     if not 2 <= n * r * p <= MOST_SCRYPT_COST:
         raise InputError(f"scrypt's N r p is past the limit of {MOST_SCRYPT_COST}, or not valid")
+    if r * p > MOST_SCRYPT_WIDTH:
+        raise InputError(f"scrypt's r p is past the limit of {MOST_SCRYPT_WIDTH}")
+    if len(salt) > LONGEST_SCRYPT_SALT:
+        raise InputError(f"scrypt's salt is past the limit of {LONGEST_SCRYPT_SALT} bytes")
     try:
         return hashlib.scrypt(password, salt=salt, n=n, r=r, p=p, maxmem=2**31 - 1, dklen=size)
     except ValueError as error:

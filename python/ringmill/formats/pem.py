@@ -10,7 +10,9 @@ from ringmill._errors import InputError
 SPACE = r"\s>\ufeff"  # what may lie between a key's characters; ">" quotes mail
 
 # Wrapping may have broken a label anywhere, so labels are compared without their spaces.
-_MARK = re.compile(rf"-----[{SPACE}]*(BEGIN|END)\s([^\0]{{1,80}}?)(?:[{SPACE}]*-){{5}}")
+_MARK = re.compile(
+    rf"-----[{SPACE}]*+(BEGIN|END)\s([^\0]{{1,80}}?)(?<![{SPACE}])(?:[{SPACE}]*+-){{5}}"
+)
 
 
 def encode(label: str, data: bytes) -> bytes:

@@ -2,18 +2,31 @@
 
 import codecs
 import io
+import math
+import os
 import re
+import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ringmill._errors import InputError
+from ringmill._ring import MAX_LENGTH
+from ringmill.formats import files
 
+LARGEST_TEXT, LARGEST_ARRAY = 1 << 30, 1 << 34
+_NPY, _PIECE = b"\x93NUMPY", 1 << 20
+_TOO_LARGE = f"it is past the limit of {LARGEST_TEXT} bytes for text; save it as .npy"
+_TOO_LONG = f"a row is past the limit of {MAX_LENGTH} coefficients"
+_EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX)
+
+# A pattern that could scan a run of spaces or digits from each of its places takes quadratic time.
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF16_LE: "utf-16",
@@ -23,9 +36,10 @@ _OPENERS, _CLOSERS = "[({", "])}"
 _BRACKET = re.compile(r"([][(){}])")
 # What code puts round a list: `a = np.array(` before it, and `, dtype=int64)` after it.
 _CODE = re.compile(
-    r"^\s*[A-Za-z_]\w*\s*=\s*(?=[\w.]*[\[({])|\b(?:np\.|numpy\.)?array(?=\()|,?\s*dtype=[\w.]+"
+    r"^\s*[A-Za-z_]\w*\s*=\s*(?=[\w.]*[\[({])|\b(?:np\.|numpy\.)?array(?=\()"
+    r"|,?(?<!\s)\s*dtype=[\w.]+"
 )
-_DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?")
+_DECIMAL = re.compile(r"[+-]?(?:\d++\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?")
 _SHEET_ERROR = r"#(?:N/A|[A-Z/0]+[!?]|#+)(?=[,;\t]|$)"
 _COMMENT = re.compile(rf"(?:^ *(?!{_SHEET_ERROR})#(?![,;\t])|\s#(?= |$)).*")
 _LIKE_A_NUMBER = re.compile(
@@ -46,7 +60,7 @@ class _Row:
     lines: list[int] = field(default_factory=list)  # of each cell
 
 
-def _decode(data: bytes) -> str:
+def _decode(data: bytes | bytearray) -> str:
     encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), "utf-8-sig")
     # Only a title can hold other than ASCII, so its encoding does not matter.
     return (
@@ -61,7 +75,7 @@ def _cells(text: str) -> list[str]:
     """Splits at spaces, tabs, commas and semicolons. Where a line mixes them, one that could be a
     decimal comma or a gap between thousands stays in its cell, which is then refused."""
     has_gap = re.search(r"\d +[\d+-]", text)
-    has_other = has_gap or re.search(r"\d\s*[;\t]\s*[\d+-]", text)
+    has_other = has_gap or re.search(r"\d(?:\s*;|[^\S\t]*\t)\s*[\d+-]", text)
     commas_are_inner = (has_other and re.search(r"\d,\d", text)) or (
         re.search(_THOUSANDS, text)
         and ", " in text
@@ -71,11 +85,13 @@ def _cells(text: str) -> list[str]:
     if has_gap and re.search(r"\d\s*[;,]\s*[\d+-]|\d\t[\d+-]", text):
         inner += r"|(?<=\d) (?=\d{3}\b)"
     cells, position = [], 0
-    for found in re.finditer(rf'"[^"]*"|(?:[^ \t,;]{inner})+', text):
+    for found in re.finditer(rf'"[^"]*"|(?:[^ \t,;]+{inner})+', text):
         gap = text[position : found.start()]
         cells += [""] * (gap.count(",") + gap.count(";") - bool(position))
         cells.append(found[0].strip("\"'").strip())
         position = found.end()
+        if len(cells) > MAX_LENGTH + 1:  # too many for a row, even with an index
+            return cells
     while cells and not cells[-1]:
         cells.pop()
     return cells
@@ -137,12 +153,12 @@ def _is_tabular(cells: list[str]) -> bool:
     return all(len(cell) < 3 or re.search(r"\d", cell) for cell in cells)
 
 
-def _rows(lines: list[tuple[int, str]]) -> Iterator[_Row]:
+def _rows(lines: list[tuple[int, str]], most: int) -> Iterator[_Row]:
     """A row is a line, or the contents of innermost brackets, which may run over several lines."""
     row, opened = _Row(), []
     for number, line in lines:
-        for part in _BRACKET.split(line):
-            if part and part in _OPENERS + _CLOSERS:
+        for part in filter(None, _BRACKET.split(line)):
+            if part in _OPENERS + _CLOSERS:
                 if part in _OPENERS:
                     opened.append(number)
                 elif not opened:
@@ -160,6 +176,8 @@ def _rows(lines: list[tuple[int, str]]) -> Iterator[_Row]:
             cells = _cells(part)
             row.cells += cells
             row.lines += [number] * len(cells)
+            if len(row.cells) > most:
+                raise _Flaw(row.lines[most], most + 1, _TOO_LONG)
         if row.cells and not opened:
             yield row
             row = _Row()
@@ -167,31 +185,33 @@ def _rows(lines: list[tuple[int, str]]) -> Iterator[_Row]:
         raise _Flaw(opened[-1], 1, "this bracket is never closed")
 
 
-def _integer(row: _Row, k: int) -> int:
+def _residue(row: _Row, k: int, q: int) -> int:
     cell = row.cells[k]
     try:
-        return int(cell)
+        return int(cell) % q
     except ValueError:
         why = f"got {cell[:40]!r}, expected an integer" if cell else "it is empty"
     if _DECIMAL.fullmatch(cell) and (value := Decimal(cell)) == value.to_integral_value():
         if "." in cell and int(value.as_tuple().exponent) > 0:
-            why = f"got {cell}, which has lost digits; save the column as whole numbers"
+            why = f"got {cell[:40]}, which has lost digits; save the column as whole numbers"
         elif re.fullmatch(r"[+-]?[1-9]\d{0,2}\.000", cell) and not all("." in c for c in row.cells):
             why = f"got {cell}, where the point could mark thousands; leave it out"
         else:
-            return int(value)
+            return int(_EXACT.remainder(value, q)) % q  # int(value) takes quadratic time
     raise _Flaw(row.lines[k], k + 1, why)
 
 
-def _read_text(data: bytes, q: int) -> NDArray[Any]:
+def _read_text(data: bytes | bytearray, q: int) -> NDArray[Any]:
+    if len(data) > LARGEST_TEXT:
+        raise InputError(_TOO_LARGE)
     if b"\0" in data and not data.startswith(tuple(_MARKS)):
         raise InputError("it is neither text nor .npy; save a spreadsheet as CSV")
     lines = list(_lines(_decode(data)))
     start = _count_headings(lines)
     has_index = 0 < start < len(lines) and _has_index(lines[start - 1][1], lines[start])
     polynomials: list[NDArray[np.uint32]] = []
-    for row in _rows(lines[start:]):
-        values = [_integer(row, k) % q for k in range(has_index, len(row.cells))]
+    for row in _rows(lines[start:], MAX_LENGTH + has_index):
+        values = [_residue(row, k, q) for k in range(has_index, len(row.cells))]
         if polynomials and len(values) != (n := len(polynomials[0])):
             k = min(len(values), n) + has_index
             why = f"this row has {len(values)} coefficients, and the first has {n}"
@@ -200,17 +220,53 @@ def _read_text(data: bytes, q: int) -> NDArray[Any]:
     return np.array(polynomials)
 
 
-def _read_npy(data: bytes) -> NDArray[Any]:
+class _Layout(NamedTuple):
+    shape: tuple[int, ...]
+    is_fortran: bool
+    dtype: np.dtype[Any]
+    start: int
+    end: int
+
+
+def _unreadable(why: str) -> InputError:
+    return InputError(f"it is not a readable .npy file: {why[:200]}")
+
+
+def _npy_layout(data: bytes | bytearray) -> _Layout:
+    """What the header claims, if that is within the limits."""
+    head, npy = io.BytesIO(data[:_PIECE]), np.lib.format
+    readers = {(1, 0): npy.read_array_header_1_0}
+    readers |= dict.fromkeys([(2, 0), (3, 0)], npy.read_array_header_2_0)
     try:
-        array = np.atleast_2d(np.load(io.BytesIO(data), allow_pickle=False))
+        with warnings.catch_warnings(action="ignore"):
+            shape, is_fortran, dtype = readers[npy.read_magic(head)](head)
     except Exception as error:  # NumPy lets its parser's errors through, of many kinds
-        raise InputError(f"it is not a readable .npy file: {error}") from error
-    if array.ndim != 2 or array.dtype.kind not in "biuf":
-        raise InputError(f"got {array.dtype} of shape {array.shape}, expected rows of integers")
+        raise _unreadable(str(error)) from error
+    if dtype.hasobject or not all(type(size) is int and 0 <= size < 2**63 for size in shape):
+        raise _unreadable("it holds objects, or its shape is not valid")
+    if len(shape) > 2 or dtype.kind not in "biuf":
+        raise InputError(f"got {dtype} of shape {shape}, expected rows of integers")
+    if shape and shape[-1] > MAX_LENGTH:
+        raise InputError(_TOO_LONG)
+    if (size := math.prod(shape) * dtype.itemsize) > LARGEST_ARRAY:
+        raise InputError(f"its shape {shape} is past the limit of {LARGEST_ARRAY} bytes")
+    return _Layout(shape if size else (0,), is_fortran, dtype, head.tell(), head.tell() + size)
+
+
+def _read_npy(data: bytes | bytearray) -> NDArray[Any]:
+    shape, is_fortran, dtype, start, end = _npy_layout(data)
+    if len(data) < end:
+        raise _unreadable("it is cut short")
+    flat = np.frombuffer(memoryview(data)[start:end], dtype)
+    array = np.atleast_2d(flat.reshape(shape, order="F" if is_fortran else "C"))
+    if array.dtype.kind == "b":  # NumPy takes any byte but 0 for True
+        return array.view(np.uint8).clip(max=1)
     if array.dtype.kind != "f":
         return array
     exact = 2.0 ** min(np.finfo(array.dtype).nmant + 1, 62)
-    for row, column in np.argwhere(~((array == np.rint(array)) & (abs(array) <= exact)))[:1]:
+    with np.errstate(invalid="ignore"):
+        is_exact = (array == np.rint(array)) & (abs(array) <= exact)
+    for row, column in np.argwhere(~is_exact)[:1]:
         got = array[row, column]
         raise InputError(
             f"row {row + 1}, column {column + 1}: got {got}, expected an exact integer"
@@ -218,15 +274,31 @@ def _read_npy(data: bytes) -> NDArray[Any]:
     return array.astype(np.int64)
 
 
-def read(name: str, data: bytes, q: int) -> NDArray[Any]:
+def read(name: str, data: bytes | bytearray, q: int) -> NDArray[Any]:
     """A (rows, n) array of integers that are right modulo q."""
     try:
-        array = _read_npy(data) if data.startswith(b"\x93NUMPY") else _read_text(data, q)
+        array = _read_npy(data) if data.startswith(_NPY) else _read_text(data, q)
     except (_Flaw, InputError) as error:
         raise InputError(f"{name}: {error}") from error
     if array.size == 0:
         raise InputError(f"{name}: it holds no polynomial")
     return array
+
+
+def load(path: str, q: int) -> NDArray[Any]:
+    """As `read`, from a file or a stream, of which it takes no more than the limits allow."""
+    with files.reading(path) as file:
+        data, wanted = bytearray(file.read(_PIECE)), 0
+        if data.startswith(_NPY):
+            with suppress(InputError):  # `read` reports it
+                wanted = _npy_layout(data).end
+        elif os.fstat(file.fileno()).st_size > LARGEST_TEXT:
+            raise InputError(f"{files.label(path)}: {_TOO_LARGE}")
+        else:
+            wanted = LARGEST_TEXT + 1
+        while len(data) < wanted and (more := file.read(_PIECE)):
+            data += more
+    return read(files.label(path), data, q)
 
 
 def write(file: BinaryIO, name: str, polynomials: NDArray[Any]) -> None:
