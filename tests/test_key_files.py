@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ringmill
-from ntru_model import unpack
+from fuzz.targets import product_form_keys
 from ringmill import load_key
 from ringmill._scheme import Scheme
 from ringmill.age import Identity
 from ringmill.bench.libntru import Libntru
 from ringmill.formats import der, passwords, pem
-from support import VECTORS, of_kind, pack_fields, peer, refused, run
+from support import VECTORS, of_kind, peer, refused, run
 
 KEYED = [a.name for a in ringmill.algorithms() if a.kind != "hash"]
 STANDARD = [a.name for a in ringmill.algorithms() if a.status == "standard"]
@@ -92,6 +92,8 @@ def test_no_recipient_is_dropped_and_none_in_a_comment_is_taken():
         (str(a)[1:], "its start is missing"),
         (str(b)[1:], "its start is missing"),
         ("ssh-ed25519 AAAAC3", "an SSH key"),
+        ("> ssh-ed25519 AAAAC3", "an SSH key"),
+        ("Bob's\rssh-ed25519 AAAAC3", "an SSH key"),
         (own.to_pem().decode()[:-30], "END line is missing"),
     ]:
         with refused(message):
@@ -235,7 +237,7 @@ def test_the_ntru_references_blobs_and_der(name):
 def test_libntrus_keys_convert(name):
     """Debian's build has no product form, so those keys are written here from our own."""
     cipher = ringmill.Cipher(name, "cpu")
-    public, private = product_form_keys(cipher) if name == "ees401ep2" else libntru_keys(name)
+    public, private = product_form_keys() if name == "ees401ep2" else libntru_keys(name)
     secret = cipher.from_libntru(public, private)
     assert cipher.decrypt(secret, cipher.encrypt(cipher.from_libntru(public), b"hi")) == b"hi"
     with refused("does not belong to this public key"):
@@ -244,14 +246,6 @@ def test_libntrus_keys_convert(name):
         cipher.from_libntru(public, private[:-1])
     with refused("not a libntru key with N = 743"):
         ringmill.Cipher("ees743ep1", "cpu").from_libntru(public)
-
-
-def product_form_keys(cipher):
-    raw, head = cipher.keygen().secret.to_bytes(), bytes.fromhex("01910800")
-    indices, private = unpack(raw[557:], 44, 9), head + b"\7"
-    for start, d in (0, 8), (16, 8), (32, 6):
-        private += bytes([0, d, 0, d]) + pack_fields(indices[start : start + 2 * d], 9)
-    return head + pack_fields(unpack(raw[5:557], 401, 11), 11), private
 
 
 def libntru_keys(name):
