@@ -5,6 +5,7 @@ corpus, and a file is an input to run again.
 """
 
 import os
+import random
 import sys
 import tempfile
 from contextlib import suppress
@@ -15,6 +16,25 @@ import atheris
 sys.path.insert(0, str(Path(__file__).parents[1]))
 with atheris.instrument_imports(include=["ringmill"], exclude=["ringmill.textbook"]):
     from fuzz import targets
+    from ringmill import InputError
+    from ringmill.formats import der
+
+
+def within_der(data, chance):
+    """Changes or drops one value at any depth, and mends the lengths round it."""
+    with suppress(InputError):
+        if (values := der.values(data)) and chance.random() < 0.8:
+            tag, content = values.pop(at := chance.randrange(len(values)))
+            if chance.random() < 0.9:
+                values.insert(at, (tag, within_der(content, chance)))
+            return b"".join(der.encode(*value) for value in values)
+    return atheris.Mutate(data, len(data) + 16)
+
+
+def mutate(data, most, seed):
+    if data.startswith(bytes([der.SEQUENCE])):
+        return within_der(data, random.Random(seed))[:most]
+    return atheris.Mutate(data, most)
 
 
 def fuzz(name, flags, folder):
@@ -31,7 +51,8 @@ def fuzz(name, flags, folder):
             check(data)
 
     paths = [] if any(Path(flag).is_file() for flag in flags) else [str(corpus)]
-    atheris.Setup([name, "-timeout=10", "-rss_limit_mb=1024", "-reload=0", *flags, *paths], run)
+    defaults = "-timeout=10", "-rss_limit_mb=1024", "-reload=0"
+    atheris.Setup([name, *defaults, *flags, *paths], run, custom_mutator=mutate)
     atheris.Fuzz()
 
 

@@ -218,14 +218,16 @@ def own_key(data):
     comes_back(key_der.from_der(sequence(der.integer(1), *texts, octets(raw), checksum)))
 
 
-@target(lambda: [bytes([i]) + key.to_bytes() for i, key in enumerate(keys(X25519, HYBRID))])
+@target(lambda: [pair(X25519)[0].raw, bytes(32), pair(HYBRID)[0].raw, b"+" + PLAIN[:32]])
 def age_key(data):
-    """Any bytes get a prefix and their checksum."""
-    prefix = ["age", "AGE-SECRET-KEY-", "age1pq", "AGE-SECRET-KEY-PQ-"][sum(data[:1]) % 4]
-    key = ringmill.load_key(bech32.encode(prefix, data[1:]))
-    assert key.to_bytes() == data[1:]
-    comes_back(key)
-    stanzas.wrap(key.public_key() if isinstance(key, age.Identity) else key, FILE_KEY)
+    """Any bytes get each prefix and their checksum. A hybrid identity is slow, so it needs a +."""
+    forms = [(prefix, data) for prefix in ("age", "age1pq", "AGE-SECRET-KEY-")]
+    for prefix, raw in [("AGE-SECRET-KEY-PQ-", data[1:])] if data[:1] == b"+" else forms:
+        with suppress(*REFUSALS):  # the zeros, for one, are a point of low order
+            key = ringmill.load_key(bech32.encode(prefix, raw))
+            assert key.to_bytes() == raw
+            comes_back(key)
+            stanzas.wrap(key.public_key() if isinstance(key, age.Identity) else key, FILE_KEY)
 
 
 @target(locked_keys)
@@ -323,18 +325,23 @@ def signature_by(name):
     return ringmill.Signer(name, "cpu").sign(pair(name).secret, signed, deterministic=True)
 
 
-@target(lambda: [bytes([i]) + signature_by(name) for i, name in enumerate(SIGNERS)])
+@target(lambda: [bytes([i, 0, 0, 0]) for i in range(len(SIGNERS))])
 def signature_file(data):
-    """`verify` takes only the signature that was made. GLP's are malleable."""
-    name = SIGNERS[sum(data[:1]) % len(SIGNERS)]
-    is_sound = data[1:] == signature_by(name)
-    (FOLDER / "message.sig").write_bytes(data[1:])
+    """A signer, a distance from its signature's end, a count to remove there, and what to insert.
+
+    `verify` takes only the signature that was made, but GLP's are malleable.
+    """
+    made = signature_by(name := SIGNERS[sum(data[:1]) % len(SIGNERS)])
+    at = len(made) - int.from_bytes(data[1:3]) % (len(made) + 1)
+    (FOLDER / "message.sig").write_bytes(
+        edited := made[:at] + data[4:] + made[at + sum(data[3:4]) :]
+    )
     try:
         with redirect_stderr(io.StringIO()):
             sign.verify([str(FOLDER / "message")], str(FOLDER / name), quiet=True)
     except typer.Exit as ended:
         status = ended.exit_code
-    assert status == (not is_sound) or (name.startswith("glp") and status == 0)
+    assert status == (edited != made) or (name.startswith("glp") and status == 0)
 
 
 @target(

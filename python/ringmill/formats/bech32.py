@@ -1,19 +1,23 @@
 """Bech32 (BIP 173) with no limit on length, as age has it. It is not constant time."""
 
 from collections.abc import Iterable
+from functools import reduce
+from operator import xor
 
 from ringmill._errors import InputError
 
 ALPHABET = "qpzry9x8gf2tvdw0s3jn54khce6mua7l"
 _GENERATOR = 0x3B6A57B2, 0x26508E6D, 0x1EA119FA, 0x3D4233DD, 0x2A1462B3
+_MULTIPLES = [
+    reduce(xor, (term * (top >> bit & 1) for bit, term in enumerate(_GENERATOR)))
+    for top in range(32)
+]
 
 
 def _remainder(prefix: str, digits: Iterable[int]) -> int:
     codes, check = prefix.encode(), 1
     for digit in [*(c >> 5 for c in codes), 0, *(c & 31 for c in codes), *digits]:
-        top, check = check >> 25, (check & 0x1FFFFFF) << 5 ^ digit
-        for bit, term in enumerate(_GENERATOR):
-            check ^= term * (top >> bit & 1)
+        check = (check & 0x1FFFFFF) << 5 ^ digit ^ _MULTIPLES[check >> 25]
     return check
 
 
