@@ -5,6 +5,7 @@ project(ringmill VERSION ${version} LANGUAGES C CXX)
 
 set(RINGMILL_CUDA AUTO CACHE STRING "ON, OFF, or AUTO to build CUDA kernels if nvcc is found")
 option(RINGMILL_WERROR "Treat warnings as errors" OFF)
+option(RINGMILL_PORTABLE "Leave out the AVX2 and AVX-512 kernels" OFF)
 option(RINGMILL_TESTS "Build the programs and libraries that the tests run" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -51,7 +52,8 @@ set(common_objects $<TARGET_OBJECTS:ringmill_frame>)
 # Vector code is compiled once for each target. The portable one is linked first, so that it supplies
 # any inline function that the targets share. src/platform/target.cpp tests for the same features.
 set(vector_targets portable)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT RINGMILL_PORTABLE)
+  target_compile_definitions(ringmill_options INTERFACE RINGMILL_WIDE_TARGETS)
   list(APPEND vector_targets avx2 avx512)
   set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt -mpclmul -mtune=skylake)
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
@@ -64,26 +66,39 @@ foreach(target IN LISTS vector_targets)
   list(APPEND common_objects $<TARGET_OBJECTS:ringmill_${target}>)
 endforeach()
 
-# The shared library, over the given GPU runtime and kernels.
+# The rest comes in two kinds: for a build with no GPU, and over CUDA or the tests' emulator of it.
+add_library(ringmill_no_gpu OBJECT EXCLUDE_FROM_ALL ${dispatch_sources} src/platform/gpu_none.cpp)
+target_link_libraries(ringmill_no_gpu PRIVATE ringmill_options)
+add_library(ringmill_dispatch OBJECT EXCLUDE_FROM_ALL ${dispatch_sources})
+target_link_libraries(ringmill_dispatch PRIVATE ringmill_options)
+target_compile_definitions(ringmill_dispatch PRIVATE RINGMILL_GPU_KERNELS)
+
+# The shared library, over the given object libraries.
 function(add_ringmill_library name)
-  add_library(${name} SHARED ${common_objects} ${dispatch_sources} ${ARGN})
-  target_link_libraries(${name} PRIVATE ringmill_options Threads::Threads)
+  add_library(${name} SHARED ${common_objects})
+  target_link_libraries(${name} PRIVATE ${ARGN} Threads::Threads)
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   set_target_properties(${name} PROPERTIES OUTPUT_NAME ringmill LINKER_LANGUAGE CXX)
   if(NOT APPLE)
-    target_link_options(${name} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
+    # Binding a symbol on its first call would save the registers, and their secrets, on the stack.
+    target_link_options(${name} PRIVATE LINKER:-z,now
+      LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
   endif()
 endfunction()
 
 if(CMAKE_CUDA_COMPILER_LOADED)
-  add_ringmill_library(ringmill src/platform/gpu_cuda.cu src/platform/gpu_fft.cu ${cuda_sources})
   find_package(CUDAToolkit REQUIRED)
-  target_link_libraries(ringmill PRIVATE ${CMAKE_DL_LIBS})
-  target_compile_definitions(ringmill PRIVATE RINGMILL_GPU_KERNELS
-    RINGMILL_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
-  target_compile_options(ringmill PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra>")
+  add_library(ringmill_cuda_runtime OBJECT src/platform/gpu_cuda.cu)
+  add_library(ringmill_cuda OBJECT src/platform/gpu_fft.cu ${cuda_sources})
+  foreach(part ringmill_cuda_runtime ringmill_cuda)
+    target_link_libraries(${part} PRIVATE ringmill_options CUDA::cudart_static)
+    target_compile_options(${part} PRIVATE --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra)
+  endforeach()
+  target_compile_definitions(ringmill_cuda PRIVATE RINGMILL_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+  set(over_cuda ringmill_dispatch ringmill_cuda_runtime ringmill_cuda)
+  add_ringmill_library(ringmill ${over_cuda})
 else()
-  add_ringmill_library(ringmill src/platform/gpu_none.cpp)
+  add_ringmill_library(ringmill ringmill_no_gpu)
 endif()
 
 if(SKBUILD)

@@ -14,7 +14,7 @@ SETTINGS = -Cbuild-dir=$(BUILD) -Ccmake.define.RINGMILL_CUDA=$(CUDA) \
 INSTALL = -m pip install --quiet --disable-pip-version-check
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo test lint package-check gpu-check clean
+.PHONY: demo test check-deep lint package-check gpu-check clean
 
 .venv/ready:
 	$(PYTHON) -m venv .venv
@@ -29,6 +29,11 @@ demo: .venv/ready
 test: .venv/ready
 	.venv/bin/python $(INSTALL) --no-build-isolation $(SETTINGS) -Ccmake.define.RINGMILL_TESTS=ON ".[test]"
 	RINGMILL_BUILD=$(BUILD) .venv/bin/python -m pytest -n 2
+
+# After `make test`: the long forms of the checks in docs/security.md. They take hours on two cores.
+check-deep:
+	RINGMILL_DEEP=1 RINGMILL_BUILD=$(BUILD) .venv/bin/python -m pytest -v --durations=20 \
+	  tests/trust tests/test_differential.py tests/test_fuzz_parsers.py tests/test_sizes.py
 
 # After `make test`, whose build clang-tidy reads. Needs clang-format and clang-tidy.
 NATIVE = $(shell git ls-files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh')

@@ -120,6 +120,8 @@ enum {
   RINGMILL_SCATTERED = 16 /* data is an array of pointers */
 };
 
+#define RINGMILL_MAX_COUNT ((UINT64_C(1) << 48) - 1)
+
 /* `count` rows of bytes, in one of four layouts. Outputs and key indices take only the first.
  *   fixed      row i is the row_size bytes at data + i * stride;
  *   padded     row i is the first lengths[i] of those bytes;
@@ -150,7 +152,8 @@ typedef struct ringmill_options {
   size_t struct_size;
   /* A cudaStream_t whose work comes first. NULL is the legacy default stream. */
   void* stream;
-  /* Polled with `context` by the calling thread between chunks. Nonzero stops the call. */
+  /* Polled with `context` by the calling thread, between chunks and within a long product on the
+   * CPU. Nonzero stops the call. */
   int (*interrupted)(void*);
   void* context;
   /* Added to the indices in messages, for a batch that is part of a larger one. */
@@ -197,6 +200,12 @@ RINGMILL_API ringmill_status ringmill_keys_import(ringmill_keys** keys,
                                                   const ringmill_scheme* scheme,
                                                   ringmill_key_kind kind,
                                                   const ringmill_batch* rows);
+/* The same, with a way to interrupt it. */
+RINGMILL_API ringmill_status ringmill_keys_import_batch(ringmill_keys** keys,
+                                                        const ringmill_scheme* scheme,
+                                                        ringmill_key_kind kind,
+                                                        const ringmill_batch* rows,
+                                                        const ringmill_options* options);
 RINGMILL_API uint64_t ringmill_keys_count(const ringmill_keys* keys);
 
 /* Gives a key's bytes as they were imported. With a NULL `raw`, gives only their size. */
@@ -212,6 +221,9 @@ RINGMILL_API ringmill_status ringmill_keys_export_expanded(uint8_t* raw, size_t 
 /* An error for the single-use algorithms, whose secret keys do not determine the public ones. */
 RINGMILL_API ringmill_status ringmill_keys_public(ringmill_keys** public_keys,
                                                   const ringmill_keys* secret_keys);
+RINGMILL_API ringmill_status ringmill_keys_public_batch(ringmill_keys** public_keys,
+                                                        const ringmill_keys* secret_keys,
+                                                        const ringmill_options* options);
 
 /* Wipes every copy. No call may be using the keys. */
 RINGMILL_API void ringmill_keys_free(ringmill_keys* keys);
@@ -282,7 +294,8 @@ RINGMILL_API ringmill_status ringmill_decrypt_batch(
 
 /* Chosen ciphertexts reveal a reused key of a single_use algorithm. So a handle marks each such key
  * as a decapsulation starts, and a call that would use a marked key, or a shared row for several
- * items, is refused whole. Raw keys cannot be marked. */
+ * items, is refused whole. Under RINGMILL_REFUSE_REUSE, a fault or an interruption clears the marks
+ * that the call set. Raw keys cannot be marked. */
 typedef enum ringmill_reuse { RINGMILL_REFUSE_REUSE = 0, RINGMILL_ALLOW_REUSE = 1 } ringmill_reuse;
 
 /* Sets or clears those marks, each atomically, for a caller with rules of its own. `before` gets a

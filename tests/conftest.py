@@ -12,14 +12,14 @@ from hypothesis import HealthCheck, settings
 
 import ringmill
 from ringmill.selftest import Backend, backends
-from support import EMULATED, GPUS, of_kind
+from support import DEEP, EMULATED, GPUS, of_kind
 
 settings.register_profile(
     "seeded",
     derandomize=True,
     deadline=None,
     database=None,
-    max_examples=4 if EMULATED else 25,
+    max_examples=4 if EMULATED else 500 if DEEP else 25,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
@@ -28,6 +28,7 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     config.addinivalue_line("markers", "gpu: needs a GPU, real or emulated")
     config.addinivalue_line("markers", "heavy: too much work for the emulator or a sanitizer")
+    config.addinivalue_line("markers", "deep: runs only under `make check-deep`")
 
 
 def pytest_generate_tests(metafunc):
@@ -45,6 +46,8 @@ def pytest_generate_tests(metafunc):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not GPUS:
         pytest.skip("no GPU")
+    if item.get_closest_marker("deep") and not DEEP:
+        pytest.skip("a long check, for `make check-deep`")
 
 
 @pytest.fixture

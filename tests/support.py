@@ -17,6 +17,7 @@ import ringmill
 
 ROOT = Path(__file__).parents[1]
 VECTORS = Path(os.environ.get("RINGMILL_VECTORS", ROOT.parent / "shared" / "vectors"))
+DEEP = bool(os.environ.get("RINGMILL_DEEP"))
 GPUS = ringmill.devices()[1:]
 EMULATED = any(gpu.description == "Emulator" for gpu in GPUS)
 
@@ -52,7 +53,7 @@ def run(*command, env=None, status=0):
         text=True,
         env={**os.environ, **(env or {})},
         check=False,
-        timeout=1200,
+        timeout=3600 if DEEP else 1200,
     )
     assert done.returncode == status, done.stdout + done.stderr
     return done

@@ -8,9 +8,8 @@ from importlib.util import find_spec
 import pytest
 
 from fuzz.targets import TARGETS
-from support import ROOT, run
+from support import DEEP, ROOT, run
 
-DEEP = os.environ.get("RINGMILL_DEEP")
 FOLDER = ROOT / "tests/fuzz"
 FIXED = {"PYTHONHASHSEED": "0"}
 

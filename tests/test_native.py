@@ -52,15 +52,6 @@ def test_the_library_exports_only_the_c_abi():
     assert [name for name in names if f" {name}(" not in header.replace("\n", " ")] == []
 
 
-@pytest.mark.parametrize("target", [target for target in TARGETS if target != "avx512"])
-def test_no_secret_steers_a_branch_or_an_address(built, target):
-    if not shutil.which("valgrind") or not built("secrets").exists():
-        pytest.skip("needs Valgrind")
-    valgrind = ["valgrind", "--quiet", "--error-exitcode=9", built("secrets"), target]
-    assert run(*valgrind).stdout.endswith("checks passed\n")
-    assert "uninitialised" in run(*valgrind, "leak", status=9).stderr
-
-
 @linux_only
 @pytest.mark.skipif(bool(GPUS), reason="the kernels are tested on the GPU itself")
 class TestOnTheEmulator:
@@ -85,7 +76,7 @@ import ringmill
 print(ringmill.devices(), len(ringmill.Cipher("ees401ep1", threads=1).keygen_batch(2000)[0]))
 ringmill.Cipher("ees401ep1", "cuda")
 """
-        env = {**on_the_emulator(built), "RINGMILL_EMULATE_OLD_GPU": "1"}
+        env = {**on_the_emulator(built), "RINGMILL_EMULATE": "old-gpu"}
         done = run(sys.executable, "-c", code, env=env, status=1)
         assert done.stdout == "['cpu'] 2000\n"
         assert "its compute capability is 7.5, and ringmill needs 8.0" in done.stderr

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import run_python
+from support import run, run_python
 
 SETUP = """
 import os, sys, numpy as np, ringmill
@@ -35,21 +35,76 @@ def test_eight_threads_share_one_scheme_and_one_key(small):
         assert all(pool.map(work, range(8)))
 
 
-def test_a_forked_child_works_and_draws_its_own_randomness():
-    body = """
-round_trip(ntru)
-child = os.fork()
-os.write(1, round_trip(ntru).encode() + b"\\n")
-sys.exit(child and os.waitstatus_to_exitcode(os.wait()[1]))
+# draw(device) uses every family, and gives what each made of fresh randomness.
+EVERY_FAMILY = """
+import os, signal, sys, threading, numpy as np, ringmill
+def draw(device, names={names!r}):
+    drawn = []
+    for name in names:
+        kind = next(a.kind for a in ringmill.algorithms() if a.name == name)
+        scheme = getattr(ringmill, kind.capitalize())(name, device, threads=2, chunk=1)
+        public, secret = scheme.keygen(seed=bytes(scheme.algorithm.seed_size))
+        if kind == "cipher":
+            texts = scheme.encrypt_batch(public, [b"x"] * 3)
+            assert scheme.decrypt_batch(secret, texts).all()
+        elif kind == "kem":
+            shareds, texts = scheme.encapsulate_batch(public, count=3)
+            assert (scheme.decapsulate_batch(secret, texts, allow_reuse=True) == shareds).all()
+        else:
+            texts = scheme.sign_batch(secret, [b"x"] * 3, deterministic=False)
+            assert scheme.verify_batch(public, texts, [b"x"] * 3).all()
+        drawn += [hash(row.tobytes()) for row in (*texts, *scheme.keygen_batch(2)[0])]
+    ringmill.Hash("swifftx-512", device).digest_batch([bytes(1000)] * 40)
+    ringmill.Ring(1024, 12289, "negacyclic", device).multiply(*np.ones((2, 40, 1024), int))
+    return drawn
 """
-    assert len(set(run_python(script(body)).split())) == 2
+CHEAP = ["ees401ep1", "ML-KEM-512", "newhope512cca", "bcns", "ML-DSA-44", "mls-2014-401"]
+CHEAP += ["glp-512-8383489"]
+
+
+def forked(before, device="cpu"):
+    """What a parent and its three children draw."""
+    body = f"""
+{before}
+for _ in range(3):
+    if os.fork() == 0:
+        signal.alarm(100)
+        os.write(1, " ".join(map(str, draw({device!r}))).encode() + b"\\n")
+        os._exit(0)
+assert [os.wait()[1] for _ in range(3)] == [0] * 3
+print(*draw({device!r}))
+"""
+    return run_python(EVERY_FAMILY.format(names=CHEAP) + body).split()
+
+
+BUSY = """
+def work():
+    while True: draw("cpu")
+threading.Thread(target=work, daemon=True).start()
+draw("cpu")
+"""
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("before", "device"),
+    [
+        ("", "cpu"),
+        ('draw("cpu")', "cpu"),
+        (BUSY, "cpu"),
+        pytest.param('draw("cpu")', "cuda", marks=pytest.mark.gpu),
+    ],
+    ids=["before use", "after use", "during use", "before CUDA"],
+)
+def test_forked_children_work_and_draw_their_own_randomness(before, device):
+    drawn = forked(before, device)
+    assert len(set(drawn)) == len(drawn) == 4 * 5 * len(CHEAP)
 
 
 @pytest.mark.gpu
-@pytest.mark.heavy
 def test_a_child_of_a_cuda_process_is_told_so_and_still_has_the_cpu():
     body = """
-round_trip(ntru)
+round_trip(ntru, 2)
 if os.fork():
     sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
 round_trip(ringmill.Cipher(ntru.name), 5000)
@@ -85,6 +140,39 @@ round_trip(ntru)
     assert run_python(script(body, small.device, "ees1499ep1")).split() == ["unfinished", "False"]
 
 
+# Each item of the first three takes seconds. bench/interrupt.py times the stop.
+LONG = {
+    "inverse": "ring.inverse(np.tile(a, (2, 1)))",
+    "schoolbook": "ring.multiply(np.tile(a, (2, 1)), a, 'schoolbook')",
+    "montgomery": "ring.multiply(a, a, 'montgomery')",
+    "public keys": "dsa.secret_keys(np.zeros((100_000, 32), np.uint8)).public_keys()",
+    "key table": "dsa.secret_keys([dsa.keygen().secret.to_bytes(expanded=True)] * 50_000)",
+}
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("work", LONG)
+def test_a_signal_is_handled_within_one_long_product_or_table(work):
+    """The handler may use the library. Were it put off to the call's end, it would run once."""
+    body = f"""
+import signal
+ring, a = ringmill.Ring(1 << 17, 2**32 - 5, "cyclic", "cpu", threads=2), np.arange(1 << 17)
+dsa, handled = ringmill.Signer("ML-DSA-87", "cpu", simd="portable", threads=2), []
+def handle(_, frame):
+    handled.append((frame.f_code, frame.f_lasti, round_trip(ntru, 1))[:2])
+    if handled.count(handled[-1]) == 4:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        raise KeyboardInterrupt
+signal.signal(signal.SIGALRM, handle)
+signal.setitimer(signal.ITIMER_REAL, 0.03, 0.03)
+try:
+    {LONG[work]}
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    assert run_python(script(body)) == "stopped\n"
+
+
 @pytest.mark.heavy
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's count of resident memory")
 @pytest.mark.parametrize("form", ["messages", "np.asfortranarray(messages)", "[bytes(32)] * count"])
@@ -115,13 +203,21 @@ print("done")
     assert run_python(script(body)) == "done\n"
 
 
-def test_the_largest_set_runs_on_a_small_stack():
-    body = """
-import threading
+@pytest.mark.heavy
+def test_the_largest_sets_run_on_a_small_stack(backend):
+    names = ["ees1499ep1", "ML-KEM-1024", "newhope1024cca", "bcns", "ML-DSA-87", "mls-2015-907"]
+    body = f"""
+def work():
+    print(len(draw({backend.device!r})))
+    ring, a = ringmill.Ring(1 << 17, 2**32, "cyclic", {backend.device!r}), np.ones(1 << 17, int)
+    print({{int(ring.multiply(a, a, method)[5]) for method in ("ntt", "fft", "karatsuba")}})
 threading.stack_size(128 << 10)
-threading.Thread(target=lambda: print(len(round_trip(ntru)), len(ntru.keygen()))).start()
+(thread := threading.Thread(target=work)).start()
+thread.join()
 """
-    assert run_python(script(body, name="ees1499ep1")).split() == ["4124", "2"]
+    code = EVERY_FAMILY.format(names=[*names, "glp-8192-49201153"]) + body
+    done = run(sys.executable, "-c", code, env={"RINGMILL_SIMD": backend.simd or ""})
+    assert done.stdout.split() == ["35", "{131072}"], done.stderr
 
 
 @pytest.mark.skipif(

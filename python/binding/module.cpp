@@ -108,7 +108,9 @@ void bind_keys(nb::module_& m) {
            })
       .def("public", [](const Keys& self) {
         ringmill_keys* made = nullptr;
-        check(without_gil([&] { return ringmill_keys_public(&made, self.get()); }));
+        check(interruptibly(0, [&](const ringmill_options* options) {
+          return ringmill_keys_public_batch(&made, self.get(), options);
+        }));
         return Keys(made);
       });
 }
@@ -121,8 +123,9 @@ Keys import_key(const Scheme& scheme, bool secret, const nb::bytes& raw) {
 
 Keys import_keys(const Scheme& scheme, bool secret, const Batch& rows) {
   ringmill_keys* made = nullptr;
-  check(without_gil(
-      [&] { return ringmill_keys_import(&made, scheme.get(), kind_of(secret), &rows); }));
+  check(interruptibly(0, [&](const ringmill_options* options) {
+    return ringmill_keys_import_batch(&made, scheme.get(), kind_of(secret), &rows, options);
+  }));
   return Keys(made);
 }
 

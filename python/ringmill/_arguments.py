@@ -14,6 +14,7 @@ from ringmill._batches import (
     BatchLike,
     IntegerRows,
     ListRows,
+    OutputRows,
     PackedRows,
     Rows,
 )
@@ -230,4 +231,4 @@ def output(
         raise InputError(
             f"{name}: got strides {view.strides}, expected contiguous rows in rising order"
         )
-    return out, ArrayRows(name, view)
+    return out, OutputRows(name, view)

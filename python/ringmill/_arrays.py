@@ -186,12 +186,29 @@ class View:
             layout = {"shape": self.shape, "strides": self.strides, "typestr": self.dtype.str}
             interface = {**layout, "data": (self.address, True), "version": 3}
             source = SimpleNamespace(__array_interface__=interface)
-            return View.of("copy", np.array(source, self.dtype.newbyteorder("="), order="C"))
+            dense = host_empty(self.shape, self.dtype.newbyteorder("="))
+            dense[...] = np.asarray(source)
+            return View.of("copy", dense)
         copy = View.of("copy", DeviceArray(self.shape, self.dtype, self.gpu))
         (rows, columns), (down, across) = (*self.shape, 1)[:2], (*self.strides, 0)[:2]
         size = self.dtype.itemsize
         _native.gather(copy.address, self.address, rows, columns, size, down, across, self.gpu)
         return copy
+
+    def zero(self) -> None:
+        """Requires each row to be contiguous."""
+        if self.gpu is None:
+            np.asarray(self.owner)[...] = 0
+            return
+        size = math.prod(self.shape) * self.dtype.itemsize
+        if len(self.shape) > 1 and self.strides[0] * self.shape[0] != size:
+            for row in range(self.shape[0]):
+                address = self.address + row * self.strides[0]
+                replace(self, address=address, shape=self.shape[1:], strides=self.strides[1:]).zero()
+            return
+        zeros = np.zeros(min(size, 1 << 20) or 1, np.uint8)
+        for at in range(0, size, zeros.size):
+            _native.copy(self.address + at, zeros.ctypes.data, min(zeros.size, size - at), self.gpu)
 
     def to_numpy(self) -> NDArray[Any]:
         if self.gpu is None:
@@ -206,7 +223,7 @@ class View:
 def host_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     try:
         return np.empty(shape, dtype)
-    except MemoryError as error:
+    except (MemoryError, ValueError) as error:  # the second is for sizes past the address space
         raise OutOfMemoryError(str(error)) from error
 
 

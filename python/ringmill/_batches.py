@@ -6,7 +6,8 @@ memory it needs does not grow with the batch.
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 
 from ringmill import _native
 from ringmill._arrays import View, to_device
-from ringmill._errors import InputError
+from ringmill._errors import DeviceError, InputError, RandomnessError
 
 ON_DEVICE, SHARED, SIGNED, SCATTERED = 1, 2, 4, 16
 _WINDOW_BYTES = 16 << 20
@@ -132,6 +133,10 @@ class ArrayRows(Rows):
         part = self.part(start, stop)
         lengths = _beside(part, self._lengths.part(start, stop)) if self._lengths else None
         return _window(part, stop - start, part.row_size, part.strides[0], lengths=lengths)
+
+
+class OutputRows(ArrayRows):
+    """Rows that the call writes."""
 
 
 class IntegerRows(ArrayRows):
@@ -264,16 +269,34 @@ def gpu_of(*arguments: Rows | None) -> int | None:
     return next((rows.gpu for rows in arguments if rows is not None and rows.gpu is not None), None)
 
 
+@contextmanager
+def zeroed_on_fault(outputs: Sequence[View]) -> Iterator[None]:
+    """The C ABI zeroes only what one call was given, and a batch may take several."""
+    try:
+        yield
+    except (DeviceError, MemoryError, RandomnessError):
+        for view in outputs:
+            with suppress(DeviceError, MemoryError):
+                view.zero()
+        raise
+
+
 def run(call: Callable[..., None], count: int, *arguments: Rows | None) -> None:
     """Calls call(first, *batches) for each window. An empty batch still gets its checks."""
     most = min(rows.most for rows in arguments if rows is not None)
-    for start in range(0, max(count, 1), most):
-        stop = min(start + most, count)
-        windows: list[Window | None] = []
-        try:
-            for rows in arguments:
-                windows.append(None if rows is None else rows.window(start, stop))
-            call(start, *(None if window is None else window.batch for window in windows))
-        finally:
-            for window in filter(None, windows):
-                window.close()
+    with zeroed_on_fault([rows.data for rows in arguments if isinstance(rows, OutputRows)]):
+        for start in range(0, max(count, 1), most):
+            _run_window(call, start, min(start + most, count), arguments)
+
+
+def _run_window(
+    call: Callable[..., None], start: int, stop: int, arguments: Sequence[Rows | None]
+) -> None:
+    windows: list[Window | None] = []
+    try:
+        for rows in arguments:
+            windows.append(None if rows is None else rows.window(start, stop))
+        call(start, *(None if window is None else window.batch for window in windows))
+    finally:
+        for window in filter(None, windows):
+            window.close()

@@ -37,12 +37,17 @@ class OutOfMemoryError(DeviceError, MemoryError):
     """The host or a GPU has run out of memory."""
 
 
+class RandomnessError(Error):
+    """The operating system gave no randomness."""
+
+
 def from_status(status: int, message: bytes, rejection: str) -> Error:
     kinds: dict[int, type[Error]] = {
         1: InputError,
         2: globals()[rejection],
         3: DeviceError,
         4: OutOfMemoryError,
+        5: RandomnessError,
     }
     return kinds.get(status, Error)(message.decode(errors="replace"))
 

@@ -15,6 +15,7 @@ from ringmill._errors import (
     NotInvertibleError,
     OutOfMemoryError,
     PasswordError,
+    RandomnessError,
 )
 from ringmill._hash import Hash, HashStream
 from ringmill._kem import Encapsulation, Encapsulations, Kem
@@ -52,6 +53,7 @@ __all__ = [
     "Plaintexts",
     "PublicKey",
     "PublicKeyTable",
+    "RandomnessError",
     "Ring",
     "SecretKey",
     "SecretKeyTable",

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from ringmill import _native
 from ringmill._arguments import output_array
 from ringmill._arrays import Array, View, is_array, whole_number
+from ringmill._batches import zeroed_on_fault
 from ringmill._errors import InputError, InputTypeError, wrong_type
 from ringmill._polynomials import (
     PolynomialsLike,
@@ -197,7 +198,8 @@ class Ring(Configured):
             "a": view,
             "ok": replace(flags, shape=(*flags.shape, 1), strides=(*flags.strides, 1)),
         }
-        run_broadcast(self._native.inverse, view.shape[:-1], views, may_share=False)
+        with zeroed_on_fault([values_view]):
+            run_broadcast(self._native.inverse, view.shape[:-1], views, may_share=False)
         return Inverses(values, ok)
 
     def _transform(self, root: int | None, order: str) -> tuple[int, bool]:
@@ -242,5 +244,6 @@ class Ring(Configured):
         batch = batch_shape(views)
         gpu = next((view.gpu for view in views.values() if view.gpu is not None), None)
         result, view = self._output(batch, dtype, out, gpu)
-        run_broadcast(call, batch, {"out": view, **views}, may_share=len(views) > 1)
+        with zeroed_on_fault([view]):
+            run_broadcast(call, batch, {"out": view, **views}, may_share=len(views) > 1)
         return result

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ringmill import _batches, _native
 from ringmill._arguments import BytesLike, output, output_array, read_batch, read_bytes
 from ringmill._arrays import Array, View, is_array, whole_number
-from ringmill._batches import ArrayRows, BatchLike, Rows, SharedRow
+from ringmill._batches import ArrayRows, BatchLike, OutputRows, Rows, SharedRow
 from ringmill._errors import InputError, InputTypeError, wrong_type
 from ringmill._settings import Configured
 
@@ -182,5 +182,5 @@ class Swifft(Configured):
             view = replace(view, shape=(1, width), strides=(0, *view.strides), owner=[view.owner])
         if not view.has_plain_rows:
             raise InputError(f"out: got strides {view.strides}, expected contiguous rows")
-        _batches.run(call, count, ArrayRows("out", view), *rows)
+        _batches.run(call, count, OutputRows("out", view), *rows)
         return result

@@ -48,11 +48,11 @@ Rows read_rows(const ringmill_batch& batch, const char* name) {
     if (batch.length_size != 4 && batch.length_size != 8) refuse("length_size must be 4 or 8");
     if (!aligned(batch.lengths, batch.length_size)) refuse("lengths are not aligned");
   }
+  if (batch.count > RINGMILL_MAX_COUNT)
+    fail(Fault::input, name, ": got ", batch.count, " rows, expected at most ", RINGMILL_MAX_COUNT);
   ptrdiff_t extent = 0;
-  if (batch.count >> 48 != 0 || batch.row_size > PTRDIFF_MAX ||
-      __builtin_mul_overflow(batch.count, rows.stride, &extent)) {
+  if (batch.row_size > PTRDIFF_MAX || __builtin_mul_overflow(batch.count, rows.stride, &extent))
     refuse("its size exceeds the address space");
-  }
   return rows;
 }
 
@@ -88,12 +88,11 @@ bool overlap(const Rows& fixed, uint64_t count, const Rows& other, uint64_t othe
   return other.stride != fixed.stride || misses_the_gaps(other.data, other.width);
 }
 
-int gpu_holding(const ringmill_batch& batch, const char* name) {
-  if (gpu::device_count() == 0) fail(Fault::device, name, ": it is on a GPU, but ", gpu::absence());
+int gpu_holding(const Rows& rows, uint64_t count, const char* name) {
   int gpu = -1;
-  if (batch.count == 0) return gpu;
-  const void* offsets = batch.offsets;
-  for (const void* part : {batch.row_size != 0 ? batch.data : nullptr, offsets, batch.lengths}) {
+  if (count == 0) return gpu;
+  const void* parts[] = {rows.width != 0 ? rows.data : nullptr, rows.offsets, rows.lengths};
+  for (const void* part : parts) {
     if (part == nullptr) continue;
     const gpu::Location location = gpu::locate(part);
     if (location.memory != gpu::Memory::device || (gpu >= 0 && location.device != gpu)) {

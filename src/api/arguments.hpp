@@ -16,6 +16,6 @@ Rows read_rows(const ringmill_batch& batch, const char* name);
 bool overlap(const Rows& fixed, uint64_t count, const Rows& other, uint64_t other_count);
 
 // The GPU that holds a batch flagged RINGMILL_ON_DEVICE, or -1 if it has no bytes to hold.
-int gpu_holding(const ringmill_batch& batch, const char* name);
+int gpu_holding(const Rows& rows, uint64_t count, const char* name);
 
 }  // namespace ringmill

@@ -49,7 +49,7 @@ std::string ByteColumns::at(uint64_t item) const {
   return single_ ? "" : concat("[", first_index_ + item, "]");
 }
 
-Row ByteColumns::fetch(Column column, uint64_t item, Scratch& scratch, uint64_t most) const {
+Row ByteColumns::row_at(Column column, uint64_t item) const {
   Rows rows = batch_.job.columns[column].from(item);
   if (!batch_.placements[column].on_device) return rows[0];
   const gpu::UseDevice use(data_gpu_);
@@ -62,7 +62,12 @@ Row ByteColumns::fetch(Column column, uint64_t item, Scratch& scratch, uint64_t 
     gpu::copy_now(bounds, rows.lengths, rows.length_size, data_gpu_);
     rows.lengths = reinterpret_cast<const uint8_t*>(bounds);
   }
-  const Row row = rows[0];
+  return rows[0];
+}
+
+Row ByteColumns::fetch(Column column, uint64_t item, Scratch& scratch, uint64_t most) const {
+  const Row row = row_at(column, item);
+  if (!batch_.placements[column].on_device) return row;
   const uint64_t size = row.size == kBadSize ? 0 : std::min(row.size, most);
   auto* copy = scratch.take<uint8_t>(size);
   gpu::copy_now(copy, row.data, size, data_gpu_);
@@ -82,10 +87,9 @@ std::string ByteColumns::misfit(Column column, uint64_t size) const {
 }
 
 void ByteColumns::blame_sizes(std::initializer_list<Column> columns, uint64_t item) const {
-  Scratch scratch;
   for (const Column column : columns) {
     if (!batch_.job.columns[column].present) continue;
-    const uint64_t size = fetch(column, item, scratch, 0).size;
+    const uint64_t size = row_at(column, item).size;
     if (!sizes_[column].allow(size))
       fail(Fault::input, name(column), at(item), ": ", misfit(column, size));
   }

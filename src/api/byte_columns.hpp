@@ -70,6 +70,7 @@ class ByteColumns : protected Columns {
       false;  // then rows that all have a wrong size are no error, but fail their items
 
  private:
+  Row row_at(Column column, uint64_t item) const;
   void require_fixed(Column column, uint64_t size, const char* otherwise);
   std::string misfit(Column column, uint64_t size) const;
 

@@ -12,12 +12,6 @@ Name name_of_keys(KeyKind kind) {
   return {name_of(kind), kind == KeyKind::public_key ? "public_keys" : "secret_keys"};
 }
 
-[[noreturn]] void refuse_second_use(const std::string& name, const Description& sizes) {
-  fail(Fault::input, name, ": this would use a ", sizes.name,
-       " key more than once, and chosen ciphertexts reveal a reused one; make a key for each "
-       "exchange, or use ML-KEM (allow_reuse overrides this, for study)");
-}
-
 // Of the algorithms that have the operation; null for all that have keys.
 const char* kind_for(Operation operation) {
   if (operation == Operation::keygen) return nullptr;
@@ -80,11 +74,16 @@ void Call::use_table(const ringmill_keys& table, const ringmill_batch* index) {
 void Call::use_raw_keys(const ringmill_batch* rows) {
   const uint64_t longest = longest_key(sizes(), key_kind_);
   const Secrecy secrecy = key_kind_ == KeyKind::secret_key ? Secrecy::secret : Secrecy::open;
-  const Rows& keys = add(kKeys, name_of_keys(key_kind_), rows, longest, secrecy, true);
+  add(kKeys, name_of_keys(key_kind_), rows, longest, secrecy, true);
+}
+
+void Call::check_raw_keys() const {
+  const Rows& keys = batch_.job.columns[kKeys];
   const bool shared = batch_.placements[kKeys].shared;
   // Each item's own key is the kernel's to check, unless the width of all of them is wrong.
-  const bool plausible = keys.ragged() || keys.width == longest || batch_.job.count == 0 ||
-                         (secrecy == Secrecy::secret && keys.width == sizes().secret_key_size);
+  const bool plausible =
+      keys.ragged() || keys.width == longest_key(sizes(), key_kind_) || batch_.job.count == 0 ||
+      (key_kind_ == KeyKind::secret_key && keys.width == sizes().secret_key_size);
   if (!shared && plausible) return;
   const std::string flaw = flaw_of_key_at(0);
   if (flaw.empty()) return;
@@ -116,10 +115,9 @@ int Call::place() {
   if (device == kCpu) {
     job.threads = static_cast<uint32_t>(std::max<uint64_t>(scheme_.threads / job.count, 1));
     batch_.size_tasks(effort, kLanes);
-  } else {  // so that an interruption waits a second or so at most
-    const auto most = std::min(std::max<uint64_t>(static_cast<uint64_t>(1e11 / effort), 1 << 14),
-                               algorithm_.largest_chunk(job.count));
-    batch_.chunk = batch_.chunk != 0 ? std::min(batch_.chunk, most) : most;
+  } else {
+    batch_.size_chunks(effort, 1 << 14);
+    batch_.cap_chunk(algorithm_.largest_chunk(job.count));
   }
   return device;
 }
@@ -135,6 +133,7 @@ void Call::use_note(Scratch& scratch) {
     return;
   }
   auto* note = scratch.take<uint8_t>(size);
+  const StackWiper wiper;
   algorithm_.write_note(scheme_.target, job, note);
   job.columns[kInput] = job.columns[kRandomness] = {};
   job.columns[kFourthInput] = Rows::dense(note, size);
@@ -142,63 +141,55 @@ void Call::use_note(Scratch& scratch) {
   batch_.mapped = table_ != nullptr;  // a raw key is read too often for that
 }
 
-void Call::mark_keys(bool strictly) const {
-  const Job& job = batch_.job;
-  if (!job.is_table(kKeys)) {
-    const bool is_one = table_ != nullptr || batch_.placements[kKeys].shared;
-    if (strictly && is_one && job.count > 1) refuse_second_use("secret_key", sizes());
-    if (table_ != nullptr && table_->mark(0, true) && strictly)
-      refuse_second_use("secret_key", sizes());
+void Call::use_keys_on(int device) {
+  Job& job = batch_.job;
+  const bool expands = table_->repays_expansion(job.count);
+  const ringmill_keys::Pace pace = {scheme_.threads, batch_.interrupt};
+  if (device == kCpu) {
+    if (expands) job.expanded_keys = table_->expanded(scheme_.target, pace);
     return;
   }
-  Rows index = job.columns[kKeyIndex];
-  std::vector<uint64_t> copy;
-  if (batch_.placements[kKeyIndex].on_device) {
-    const uint64_t size = (job.count - 1) * index.stride + index.width;
-    copy.resize(ceil_div(size, sizeof(uint64_t)));
-    const gpu::UseDevice use(data_gpu_);
-    gpu::finish(batch_.after);
-    gpu::copy_now(copy.data(), index.data, size, data_gpu_);
-    index.data = reinterpret_cast<uint8_t*>(copy.data());
+  const Rows keys = table_->on_gpu(device);
+  job.columns[kKeys].data = keys.data;
+  if (job.is_table(kKeys)) job.columns[kKeys] = keys;
+  batch_.placements[kKeys].on_device = true;
+  if (expands) job.expanded_keys = table_->expanded_on_gpu(scheme_.target, pace, device);
+}
+
+uint64_t Call::run(int device) {
+  Job& job = batch_.job;
+  if (table_ != nullptr) {
+    job.columns[kKeys] = table_->on_host();
+    if (!job.is_table(kKeys))
+      job.columns[kKeys] = {
+          .present = true, .data = table_->on_host().data, .width = table_->on_host()[0].size};
   }
-  const auto number = [&](uint64_t item) { return read_integer(index[item].data, index.width); };
-  for (uint64_t item = 0; item < job.count; ++item) {
-    if (!table_->mark(number(item), true) || !strictly) continue;
-    for (uint64_t earlier = 0; earlier < item; ++earlier) table_->mark(number(earlier), false);
-    refuse_second_use(concat("key_index", at(item)), sizes());
-  }
+  if (!judges() && operation_ != Operation::decapsulate && !job.columns[kRandomness].present)
+    draw_seed(job.seed);
+  std::optional<Scratch> scratch;  // an open one would keep a CPU kernel's from growing
+  if (device != kCpu && operation_ == Operation::sign) use_note(scratch.emplace());
+  if (table_ != nullptr) use_keys_on(device);
+  return run_on(device, batch_, SchemeKernel(scheme_, operation_, device));
 }
 
 void Call::execute(const ringmill_batch* ok) {
   verdicts(ok);
-  Job& job = batch_.job;
-  if (job.count == 0) return;
-  check_overlaps();
-  const int device = place();
-  if (reuse_) mark_keys(*reuse_ == RINGMILL_REFUSE_REUSE);
-  std::optional<Scratch> scratch;  // an open one would keep a CPU kernel's from growing
-  const uint64_t failed = guarded([&] {
-    if (table_ != nullptr) {
-      job.columns[kKeys] = table_->on_host();
-      if (!job.is_table(kKeys))
-        job.columns[kKeys] = {
-            .present = true, .data = table_->on_host().data, .width = table_->on_host()[0].size};
-    }
-    if (!judges() && operation_ != Operation::decapsulate && !job.columns[kRandomness].present)
-      draw_seed(job.seed);
-    if (device != kCpu && operation_ == Operation::sign) use_note(scratch.emplace());
-    const bool expands = table_ != nullptr && table_->repays_expansion(job.count);
-    if (expands && device == kCpu) job.expanded_keys = table_->expanded(scheme_.target);
-    if (table_ != nullptr && device != kCpu) {
-      const Rows keys = table_->on_gpu(device);
-      job.columns[kKeys].data = keys.data;
-      if (job.is_table(kKeys)) job.columns[kKeys] = keys;
-      batch_.placements[kKeys].on_device = true;
-      if (expands) job.expanded_keys = table_->expanded_on_gpu(scheme_.target, device);
-    }
-    return run_on(device, batch_, SchemeKernel(scheme_, operation_, device));
+  guarded([&] {
+    if (batch_.job.columns[kKeys].present) check_raw_keys();
+    if (batch_.job.count == 0) return;
+    const int device = place();
+    if (reuse_) spend(use_.emplace(batch_, table_, data_gpu_));
+    if (const uint64_t failed = run(device); failed != kNoItem) explain(failed);
   });
-  if (failed != kNoItem) explain(failed);
+}
+
+void Call::spend(SingleUse& use) const {
+  const uint64_t item = use.take(*reuse_ == RINGMILL_REFUSE_REUSE);
+  if (item == kNoItem) return;
+  fail(Fault::input, batch_.job.is_table(kKeys) ? concat("key_index", at(item)) : "secret_key",
+       ": this would use a ", sizes().name,
+       " key more than once, and chosen ciphertexts reveal a reused one; make a key for each "
+       "exchange, or use ML-KEM (allow_reuse overrides this, for study)");
 }
 
 void Call::explain(uint64_t item) const {

@@ -7,6 +7,7 @@
 #include "api/boundary.hpp"
 #include "api/byte_columns.hpp"
 #include "api/keys.hpp"
+#include "api/single_use.hpp"
 
 namespace ringmill {
 
@@ -39,7 +40,13 @@ class Call final : public ByteColumns {
     return operation_ == Operation::decrypt || operation_ == Operation::verify;
   }
   int place();
-  void mark_keys(bool strictly) const;
+  void undo() override {
+    if (use_) use_->give_back();
+  }
+  void check_raw_keys() const;
+  void spend(SingleUse& use) const;
+  uint64_t run(int device);
+  void use_keys_on(int device);
   void use_note(Scratch& scratch);
   void use_table(const ringmill_keys& table, const ringmill_batch* index);
   void use_raw_keys(const ringmill_batch* rows);
@@ -55,6 +62,7 @@ class Call final : public ByteColumns {
   const ringmill_keys* table_ = nullptr;
   KeyKind key_kind_ = KeyKind::public_key;
   std::optional<ringmill_reuse> reuse_;
+  std::optional<SingleUse> use_;
 };
 
 inline ringmill_batch_keys one_key(const ringmill_keys* key, const char* name) {

@@ -3,6 +3,7 @@
 #include "api/arguments.hpp"
 #include "api/boundary.hpp"
 #include "api/devices.hpp"
+#include "platform/buffer.hpp"
 #include "platform/memory.hpp"
 #include "platform/threads.hpp"
 
@@ -25,8 +26,7 @@ Columns::Columns(const Settings& settings, const ringmill_options* options) : se
   batch_.chunk = settings.chunk;
   if (options == nullptr) return;
   batch_.after = require_sized(options, "options").stream;
-  batch_.interrupted = options->interrupted;
-  batch_.context = options->context;
+  batch_.interrupt = {options->interrupted, options->context};
   first_index_ = options->first_index;
 }
 
@@ -54,23 +54,29 @@ Rows& Columns::add(Column column, const char* name, const ringmill_batch* batch,
     fail(Fault::input, name, ": got ", given.count, " rows, ", counted_by_, " has ",
          batch_.job.count);
   }
-
-  const int gpu = on_device ? gpu_holding(given, name) : -1;
-  if (gpu >= 0 && on_gpu_ == nullptr) data_gpu_ = gpu, on_gpu_ = name;
-  if (gpu >= 0 && gpu != data_gpu_) {
-    fail(Fault::input, name, ": it is on cuda:", gpu, ", ", on_gpu_, " is on cuda:", data_gpu_);
-  }
+  if (on_device && gpu::device_count() == 0)
+    fail(Fault::device, name, ": it is on a GPU, but ", gpu::absence());
   return rows;
 }
 
 void Columns::check_overlaps() const {
-  const auto count = [&](int c) { return batch_.placements[c].shared ? 1 : batch_.job.count; };
-  for (int out = kOutput; out < kColumns; ++out) {
+  const Job& job = batch_.job;
+  for (int out = kOutput; out < kColumns && job.count != 0; ++out) {
     for (int other = 0; other < out; ++other) {
-      if (overlap(batch_.job.columns[out], batch_.job.count, batch_.job.columns[other],
-                  count(other))) {
+      if (overlap(job.columns[out], job.count, job.columns[other], count_of(other)))
         fail(Fault::input, name(Column(out)), ": this output overlaps ", name(Column(other)));
-      }
+    }
+  }
+}
+
+void Columns::locate() {
+  for (int c = 0; c < kColumns; ++c) {
+    if (!batch_.placements[c].on_device) continue;
+    const int gpu = gpu_holding(batch_.job.columns[c], count_of(c), names_[c]);
+    if (gpu >= 0 && on_gpu_ == nullptr) data_gpu_ = gpu, on_gpu_ = names_[c];
+    if (gpu >= 0 && gpu != data_gpu_) {
+      fail(Fault::input, names_[c], ": it is on cuda:", gpu, ", ", on_gpu_,
+           " is on cuda:", data_gpu_);
     }
   }
 }
@@ -104,6 +110,14 @@ double Columns::item_size() const {
   return static_cast<double>(size);
 }
 
+void Columns::after(Fault fault) {
+  if (fault == Fault::input || fault == Fault::rejected) return;
+  // Stopping must be quick, so it does not touch the rest of a large output.
+  const uint64_t count = batch_.job.count;
+  zero_outputs(fault == Fault::interrupted ? std::min(batch_.started.load(), count) : count);
+  undo();
+}
+
 void Columns::zero_outputs(uint64_t items) const noexcept {
   for (int c = kOutput; c < kColumns; ++c) {
     const Rows& rows = batch_.job.columns[c];
@@ -114,14 +128,12 @@ void Columns::zero_outputs(uint64_t items) const noexcept {
       for (uint64_t i = 0; i < count; i += run) wipe(rows[i].data, run * rows.width);
       continue;
     }
-    try {
-      const gpu::UseDevice use(data_gpu_);
+    gpu::as_far_as_possible([&] {
+      const gpu::UseDevice use(gpu_holding(rows, count, names_[c]));
       for (uint64_t i = 0; i < count; i += run)
         gpu::fill(rows[i].data, 0, run * rows.width, nullptr);
       gpu::finish(nullptr);
-    } catch (const std::exception&) {
-      // The device has failed, and the caller is being told.
-    }
+    });
   }
 }
 

@@ -34,7 +34,6 @@ class Columns {
   Rows& add(Column column, const char* name, const ringmill_batch* batch, uint64_t limit,
             Secrecy secrecy, bool may_be_shared = false);
   const char* name(Column column) const { return names_[column]; }
-  void check_overlaps() const;
 
   // The GPU that holds some of the data, or else the handle's device, which may be kAuto.
   int home() const;
@@ -51,19 +50,19 @@ class Columns {
   // The bytes in an item's fixed rows.
   double item_size() const;
 
-  // Calls run(), and zeroes the outputs if it throws.
+  // Once every argument is added: finds where they lie, and calls run(). Whatever can meet a fault
+  // belongs in there, since a fault zeroes the outputs.
   template <class Run>
-  uint64_t guarded(Run run) const {
-    const uint64_t count = batch_.job.count;
+  void guarded(Run run) {
+    check_overlaps();
     try {
-      return run();
+      locate();
+      run();
     } catch (const Error& error) {
-      // Stopping must be quick, so it does not touch the rest of a large output.
-      zero_outputs(error.fault == Fault::interrupted ? std::min(batch_.started.load(), count)
-                                                     : count);
+      after(error.fault);
       throw;
     } catch (...) {
-      zero_outputs(count);
+      after(Fault::memory);
       throw;
     }
   }
@@ -75,6 +74,16 @@ class Columns {
   int data_gpu_ = -1;
 
  private:
+  uint64_t count_of(int column) const {
+    return batch_.placements[column].shared ? 1 : batch_.job.count;
+  }
+  void check_overlaps() const;
+  void locate();
+  void after(Fault fault);
+
+  // Called once a fault has cost the call its results.
+  virtual void undo() {}
+
   const char* names_[kColumns] = {};
   const char* counted_by_ = nullptr;
   const char* on_gpu_ = nullptr;  // the first argument there

@@ -52,7 +52,11 @@ int parse_device(const char* name) {
   return gpu;
 }
 
-int best_device() { return usable_gpu(0); }
+int best_device() {
+  for (size_t rank = 0;; ++rank) {
+    if (const int gpu = usable_gpu(rank); gpu == kCpu || gpu::has_code(gpu)) return gpu;
+  }
+}
 
 int choose_device(int wanted, uint64_t count, unsigned threads) {
   if (wanted != kAuto) return wanted;
@@ -134,6 +138,10 @@ ringmill_status ringmill_gather(void* to, const void* from, uint64_t rows, uint6
                                 uint64_t item_size, int64_t row_stride, int64_t column_stride,
                                 int gpu) {
   return guard([&] {
+    uint64_t size = 0;
+    if (__builtin_mul_overflow(rows, columns, &size) ||
+        __builtin_mul_overflow(size, item_size, &size) || size > PTRDIFF_MAX)
+      fail(Fault::input, "from: its size exceeds the address space");
     require_gpu(gpu);
     const gpu::UseDevice use(gpu);
     gpu::gather(

@@ -13,7 +13,7 @@ int parse_device(const char* name);
 
 void require_gpu(int gpu);
 
-// The first usable GPU, or else kCpu. This starts CUDA.
+// The first GPU that can run the kernels, or else kCpu. This starts CUDA.
 int best_device();
 
 // Resolves kAuto for a scheme's batch in host memory.

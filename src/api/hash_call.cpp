@@ -49,22 +49,36 @@ void HashCall::execute(const ringmill_batch* out, const ringmill_batch* ok,
   }
   input(kInput, {"message", "messages"}, messages,
         {d.state_size != 0 ? 0 : d.block_size, d.max_message_size, 1}, Secrecy::secret);
-  Scratch scratch;
-  if (d.state_size != 0) {
-    ringmill_batch start = ringmill_rows(scratch.take<uint8_t>(d.state_size), 1, d.state_size);
-    start.flags = RINGMILL_SHARED;
-    fixed_input(kSecondInput, {"state", "states"}, states ? states : &start, d.state_size,
-                Secrecy::secret);
-    if (states == nullptr) algorithm_.start(batch_.job.columns[kSecondInput].data, nullptr);
-  }
+  if (states != nullptr) use_states(states);
   if (unused_bits != nullptr)
     fixed_input(kThirdInput, {"unused_bits", "unused_bits"}, unused_bits, 1, Secrecy::open);
   output(kOutput, absorbs ? Name{"state", "new_states"} : Name{"digest", "digests"}, out,
          absorbs ? d.state_size : d.digest_size, Secrecy::secret);
   verdicts(ok);
-  if (batch_.job.count == 0) return;
-  check_overlaps();
+  guarded([&] {
+    if (batch_.job.count == 0) return;
+    Scratch scratch;
+    if (states == nullptr && d.state_size != 0) use_first_state(scratch);
+    if (const uint64_t failed = run(); failed != kNoItem) explain(failed);
+  });
+}
 
+void HashCall::use_states(const ringmill_batch* states) {
+  fixed_input(kSecondInput, {"state", "states"}, states, scheme_.sizes().state_size,
+              Secrecy::secret);
+}
+
+void HashCall::use_first_state(Scratch& scratch) {
+  const uint64_t size = scheme_.sizes().state_size;
+  auto* state = scratch.take<uint8_t>(size);
+  algorithm_.start(state, nullptr);
+  ringmill_batch row = ringmill_rows(state, 1, size);
+  row.flags = RINGMILL_SHARED;
+  use_states(&row);
+}
+
+uint64_t HashCall::run() {
+  const Description& d = scheme_.sizes();
   const Survey survey(batch_.placements[kInput].on_device ? Rows{} : batch_.job.columns[kInput],
                       batch_.job.count);
   device_ = device_for({.effort = kStepOnCpu * steps(d, survey.mean),
@@ -72,11 +86,8 @@ void HashCall::execute(const ringmill_batch* out, const ringmill_batch* ok,
                         .longest_on_gpu = kStepOnGpu * steps(d, survey.longest)});
   // A GPU needs thousands of messages in its buffers at once to keep up with the bus.
   const uint64_t piece = device_ == kCpu ? 256 << 10 : 32 << 10;
-  const uint64_t failed = guarded([&] {
-    if (d.state_size != 0 && survey.longest > piece) return run_in_pieces(piece);
-    return run_batch(operation_, batch_);
-  });
-  if (failed != kNoItem) explain(failed);
+  if (d.state_size != 0 && survey.longest > piece) return run_in_pieces(piece);
+  return run_batch(operation_, batch_);
 }
 
 uint64_t HashCall::run_batch(Operation operation, Batch& batch) const {
@@ -92,14 +103,13 @@ uint64_t HashCall::run_part(Operation operation, const Job& job, Placed placed) 
                  .threads = batch_.threads,
                  .chunk = batch_.chunk,
                  .after = batch_.after,
-                 .interrupted = batch_.interrupted,
-                 .context = batch_.context};
+                 .interrupt = batch_.interrupt};
   for (int c = 0; c < kColumns; ++c) {
     batch.placements[c] = placed == Placed::as_given
                               ? batch_.placements[c]
                               : Batch::Placement{.secret = true, .limit = job.columns[c].width};
   }
-  batch.poll();
+  batch.interrupt.poll();
   return run_batch(operation, batch);
 }
 

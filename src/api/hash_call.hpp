@@ -25,6 +25,9 @@ class HashCall final : public ByteColumns {
   // Runs a job of the call's own making, whose columns lie as the call's do, or all on the host.
   enum class Placed { as_given, on_host };
   uint64_t run_part(Operation operation, const Job& job, Placed placed) const;
+  void use_states(const ringmill_batch* states);
+  void use_first_state(Scratch& scratch);
+  uint64_t run();
   uint64_t run_batch(Operation operation, Batch& batch) const;
 
   uint8_t unused_bits_of(uint64_t item) const;

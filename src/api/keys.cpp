@@ -5,6 +5,7 @@
 
 #include "api/arguments.hpp"
 #include "api/boundary.hpp"
+#include "api/byte_columns.hpp"
 
 using namespace ringmill;
 
@@ -22,22 +23,59 @@ KeyKind kind_of(ringmill_key_kind kind) {
   fail(Fault::input, "kind: expected RINGMILL_PUBLIC_KEY or RINGMILL_SECRET_KEY");
 }
 
+// Calls each(i) for the keys of a table. Gives the first for which it is false, and then skips the
+// later ones.
+template <class Each>
+uint64_t for_each_key(const ringmill_keys::Pace& pace, uint64_t count, Each each) {
+  struct Kernel final : CpuKernel {
+    explicit Kernel(Each each) : each(each) {}
+    uint64_t run(const Job& job) const override {
+      for (uint64_t i = 0; i < job.count && job.first < refused; ++i) {
+        if (!each(job.first + i)) return refused = job.first, i;
+      }
+      return kNoItem;
+    }
+    Each each;
+    mutable std::atomic<uint64_t> refused{kNoItem};
+  };
+  constexpr uint64_t kLeastForThread = 512;
+  Batch batch;
+  batch.job.count = count;
+  batch.threads = std::clamp<uint64_t>(count / kLeastForThread, 1, pace.threads);
+  batch.interrupt = pace.interrupt;
+  return run_on_cpu(batch, Kernel(each));
+}
+
+Interrupt interrupt_of(const ringmill_options* options) {
+  if (options == nullptr) return {};
+  return {require_sized(options, "options").interrupted, options->context};
+}
+
 ringmill_keys* import_keys(const ringmill_scheme& scheme, KeyKind kind, const Rows& rows,
-                           uint64_t count, bool single) {
+                           uint64_t count, Shape shape, const ringmill_options* options) {
+  const KeyedAlgorithm& algorithm = scheme.keyed();
+  const auto refuse = [&](uint64_t i) {
+    const std::string flaw = flaw_of_key(scheme, kind, rows[i]);
+    if (flaw.empty()) return;
+    fail(Fault::input, name_of(kind), shape == Shape::single ? "" : concat("s[", i, "]"), ": ",
+         flaw);
+  };
+  if (count > 1) refuse(0);  // before room is made for all
   uint64_t longest = longest_key(scheme.sizes(), kind);
   const bool may_be_seeds = scheme.sizes().expanded_key_size != 0 && count != 0;
   if (may_be_seeds) longest = std::min(longest, Survey(rows, count).longest);
-  auto keys = std::make_unique<ringmill_keys>(scheme.keyed(), kind, count, longest);
-  for (uint64_t i = 0; i < count; ++i) {
-    const Row key = rows[i];
-    if (const std::string flaw = flaw_of_key(scheme, kind, key); !flaw.empty()) {
-      fail(Fault::input, name_of(kind), single ? "" : concat("s[", i, "]"), ": ", flaw);
-    }
-    if (key.size > longest) fail(Fault::input, "rows: their lengths changed during the call");
-    std::memcpy(keys->put(i, key.size), key.data, key.size);
-  }
-  wipe_stack();
-  return keys.release();
+  auto keys = std::make_unique<ringmill_keys>(algorithm, kind, count, longest);
+  const uint64_t failed =
+      for_each_key({scheme.threads, interrupt_of(options)}, count, [&](uint64_t i) {
+        const Row key = rows[i];
+        if (key.size > longest || !algorithm.check_key(scheme.target, kind, key).empty())
+          return false;
+        std::memcpy(keys->put(i, key.size), key.data, key.size);
+        return true;
+      });
+  if (failed == kNoItem) return keys.release();
+  refuse(failed);
+  fail(Fault::input, "rows: they changed during the call");
 }
 
 void export_key(uint8_t* raw, size_t capacity, size_t* raw_size, const ringmill_keys* keys,
@@ -54,11 +92,11 @@ void export_key(uint8_t* raw, size_t capacity, size_t* raw_size, const ringmill_
   if (raw != nullptr && capacity < needed) {
     fail(Fault::input, "raw: got room for ", capacity, " bytes, the key has ", needed);
   }
+  const StackWiper wiper;
   if (raw != nullptr && grows) {
     const SecretBuffer form(algorithm.expanded_size(keys->kind));
     algorithm.expand_key(choose_target(), keys->kind, form.data(), key);
     std::memcpy(raw, form.data(), needed);
-    wipe_stack();
   } else if (raw != nullptr) {
     std::memcpy(raw, key.data, needed);
   }
@@ -77,6 +115,7 @@ uint64_t ringmill::longest_key(const Description& sizes, KeyKind kind) {
 
 std::string ringmill::flaw_of_key(const ringmill_scheme& scheme, KeyKind kind, Row key) {
   if (key.size == kBadSize) return kOutOfBounds;
+  const StackWiper wiper;
   std::string flaw = scheme.keyed().check_key(scheme.target, kind, key);
   if (flaw.empty()) return flaw;
   for (const Entry& other : registry()) {
@@ -141,23 +180,23 @@ Rows ringmill_keys::on_gpu(int gpu) const {
       copies_[gpu].get([&] { return upload(bytes_.data(), bytes_.size(), gpu); }).data());
 }
 
-const uint8_t* ringmill_keys::expanded_on_gpu(Target target, int gpu) const {
-  const uint8_t* form = algorithm.shares_expanded_keys() ? expanded(target) : nullptr;
+const uint8_t* ringmill_keys::expanded_on_gpu(Target target, const Pace& pace, int gpu) const {
+  const uint8_t* form = algorithm.shares_expanded_keys() ? expanded(target, pace) : nullptr;
   if (form == nullptr) return nullptr;
   return expanded_copies_[gpu]
       .get([&] { return upload(form, count * algorithm.expanded_size(kind), gpu); })
       .data();
 }
 
-const uint8_t* ringmill_keys::expanded(Target target) const {
+const uint8_t* ringmill_keys::expanded(Target target, const Pace& pace) const {
   const size_t size = algorithm.expanded_size(kind);
   if (size == 0 || count == 0 || count > algorithm.largest_expanded_table() / size) return nullptr;
   const auto expand = [&] {
     auto form = std::make_unique<SecretBuffer>(count * size);
-    for (uint64_t i = 0; i < count; ++i) {
+    for_each_key(pace, count, [&](uint64_t i) {
       algorithm.expand_key(target, kind, form->data() + i * size, on_host()[i]);
-    }
-    wipe_stack();
+      return true;
+    });
     return form;
   };
   return expanded_[static_cast<int>(target)].get(expand).data();
@@ -168,19 +207,25 @@ ringmill_status ringmill_key_import(ringmill_keys** key, const ringmill_scheme* 
   return guard([&] {
     ringmill_keys*& out = require(key, "key");
     const Rows rows = read_rows(ringmill_rows(raw, 1, raw_size), "raw");
-    out = import_keys(require(scheme, "scheme"), kind_of(kind), rows, 1, true);
+    out = import_keys(require(scheme, "scheme"), kind_of(kind), rows, 1, Shape::single, nullptr);
   });
 }
 
 ringmill_status ringmill_keys_import(ringmill_keys** keys, const ringmill_scheme* scheme,
                                      ringmill_key_kind kind, const ringmill_batch* rows) {
+  return ringmill_keys_import_batch(keys, scheme, kind, rows, nullptr);
+}
+
+ringmill_status ringmill_keys_import_batch(ringmill_keys** keys, const ringmill_scheme* scheme,
+                                           ringmill_key_kind kind, const ringmill_batch* rows,
+                                           const ringmill_options* options) {
   return guard([&] {
     ringmill_keys*& out = require(keys, "keys");
     const ringmill_batch& batch = require_sized(rows, "rows");
     if ((batch.flags & ~uint32_t{RINGMILL_SCATTERED}) != 0)
       fail(Fault::input, "rows: a key table is imported from plain host rows");
     out = import_keys(require(scheme, "scheme"), kind_of(kind), read_rows(batch, "rows"),
-                      batch.count, false);
+                      batch.count, Shape::batch, options);
   });
 }
 
@@ -207,6 +252,12 @@ ringmill_status ringmill_keys_mark(uint8_t* before, const ringmill_keys* keys,
 
 ringmill_status ringmill_keys_public(ringmill_keys** public_keys,
                                      const ringmill_keys* secret_keys) {
+  return ringmill_keys_public_batch(public_keys, secret_keys, nullptr);
+}
+
+ringmill_status ringmill_keys_public_batch(ringmill_keys** public_keys,
+                                           const ringmill_keys* secret_keys,
+                                           const ringmill_options* options) {
   return guard([&] {
     ringmill_keys*& out = require(public_keys, "public_keys");
     const ringmill_keys& secrets = require(secret_keys, "secret_keys");
@@ -214,10 +265,11 @@ ringmill_status ringmill_keys_public(ringmill_keys** public_keys,
     const KeyedAlgorithm& algorithm = secrets.algorithm;
     auto keys = std::make_unique<ringmill_keys>(algorithm, KeyKind::public_key, secrets.count,
                                                 algorithm.description.public_key_size);
-    for (uint64_t i = 0; i < secrets.count; ++i) {
+    for_each_key({1, interrupt_of(options)}, secrets.count, [&](uint64_t i) {
       algorithm.public_key_of(keys->put(i, algorithm.description.public_key_size),
                               secrets.on_host()[i]);
-    }
+      return true;
+    });
     out = keys.release();
   });
 }

@@ -7,6 +7,12 @@
 
 struct ringmill_keys {
  public:
+  // For work on every key.
+  struct Pace {
+    unsigned threads;
+    ringmill::Interrupt interrupt;
+  };
+
   // Room for `count` keys of up to `longest` bytes, which `put` fills in.
   ringmill_keys(const ringmill::KeyedAlgorithm& algorithm, ringmill::KeyKind kind, uint64_t count,
                 uint64_t longest);
@@ -18,10 +24,10 @@ struct ringmill_keys {
   ringmill::Rows on_gpu(int gpu) const;
 
   // Null if the table is empty, or so large that expanding each key as it is used does better.
-  const uint8_t* expanded(ringmill::Target target) const;
+  const uint8_t* expanded(ringmill::Target target, const Pace& pace) const;
 
   // Null also for an algorithm whose GPU kernels expand keys themselves.
-  const uint8_t* expanded_on_gpu(ringmill::Target target, int gpu) const;
+  const uint8_t* expanded_on_gpu(ringmill::Target target, const Pace& pace, int gpu) const;
 
   // Sets or clears a single-use key's mark, and gives what it was. Other numbers have none.
   bool mark(uint64_t index, bool used) const;

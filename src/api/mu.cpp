@@ -18,12 +18,20 @@ ShakeStream read_stream(const ringmill_mu* stream) {
   return copy;
 }
 
+// The body runs out of line, so that its copies of the stream lie where this wipes.
+template <class Body>
+ringmill_status guard_and_wipe(Body body) {
+  const StackWiper wiper;
+  return [&]() __attribute__((noinline)) { return guard(body); }
+  ();
+}
+
 }  // namespace
 
 ringmill_status ringmill_mu_start(const ringmill_scheme* scheme, ringmill_mu* stream,
                                   const ringmill_keys* key, const uint8_t* context,
                                   size_t context_size) {
-  return guard([&] {
+  return guard_and_wipe([&] {
     const ringmill_scheme& s = require(scheme, "scheme");
     const Description& d = s.sizes();
     ringmill_mu& out = require(stream, "stream");
@@ -54,20 +62,17 @@ ringmill_status ringmill_mu_start(const ringmill_scheme* scheme, ringmill_mu* st
 
 ringmill_status ringmill_mu_update(const ringmill_scheme* scheme, ringmill_mu* stream,
                                    const uint8_t* message, size_t message_size) {
-  const ringmill_status status = guard([&] {
+  return guard_and_wipe([&] {
     ShakeStream mu = read_stream(stream);
     if (message_size != 0) require(message, "message");
     mu.add(require(scheme, "scheme").target, message, message_size);
     store(stream, mu);
-    wipe(&mu, sizeof mu);
   });
-  wipe_stack();
-  return status;
 }
 
 ringmill_status ringmill_mu_finish(const ringmill_scheme* scheme, uint8_t* mu, size_t mu_size,
                                    const ringmill_mu* stream) {
-  return guard([&] {
+  return guard_and_wipe([&] {
     if (mu_size != kMuSize) fail(Fault::input, "mu: got ", mu_size, " bytes, expected ", kMuSize);
     read_stream(stream).finish(require(scheme, "scheme").target, &require(mu, "mu"), mu_size);
   });

@@ -174,7 +174,7 @@ ringmill_status ringmill_decrypt(const ringmill_scheme* scheme, uint8_t* message
             One(&length, sizeof length).required(), nullptr, &keys,
             One(ciphertext, ciphertext_size).required());
   });
-  if (status != RINGMILL_BAD_INPUT) *message_size = length;
+  if (status != RINGMILL_BAD_INPUT && message_size != nullptr) *message_size = length;
   return status;
 }
 

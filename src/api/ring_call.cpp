@@ -135,17 +135,17 @@ int RingCall::choose_device() const {
 }
 
 void RingCall::execute() {
-  const uint64_t count = batch_.job.count;
-  if (count == 0) return;
-  check_overlaps();
-  request_.device = choose_device();
-  if (request_.device == kCpu) batch_.size_tasks(ring::effort(request_));
-  const uint64_t failed = guarded([&] {
+  guarded([&] {
+    const uint64_t count = batch_.job.count;
+    if (count == 0) return;
+    request_.device = choose_device();
+    const double effort = ring::effort(request_);
+    request_.device == kCpu ? batch_.size_tasks(effort) : batch_.size_chunks(effort, 128);
     if (request_.method == Method::automatic)
       request_.method = ring::fastest(request_, settings_.target, count);
-    return ring::run(request_, settings_.target, batch_);
+    const uint64_t failed = ring::run(request_, settings_.target, batch_);
+    if (failed != kNoItem) explain(failed);
   });
-  if (failed != kNoItem) explain(failed);
 }
 
 void RingCall::explain(uint64_t item) const {

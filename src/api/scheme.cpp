@@ -56,7 +56,8 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     const Scratch of_this_thread;
     s.algorithm().prepare(s.target, kCpu);
     if (keys != nullptr) keys->repays_expansion(keys->count);
-    if (keys != nullptr && s.device < 0) keys->expanded(s.target);
+    const ringmill_keys::Pace pace = {s.threads, {}};
+    if (keys != nullptr && s.device < 0) keys->expanded(s.target, pace);
 
     // Under "auto", data on the device goes to the GPU however small the batch is.
     const int gpu = choose_device(s.device, ~uint64_t{0}, s.threads);
@@ -79,6 +80,6 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
                                           operation, std::min<uint64_t>(count, 1 << 20), gpu));
     }
     reserve_staging(gpu, count, longest_item, workspace);
-    if (keys != nullptr) keys->on_gpu(gpu), keys->expanded_on_gpu(s.target, gpu);
+    if (keys != nullptr) keys->on_gpu(gpu), keys->expanded_on_gpu(s.target, pace, gpu);
   });
 }

@@ -23,12 +23,13 @@ class SwifftCall final : public ByteColumns {
   // `effort` is the nanoseconds that a core takes over an item.
   template <class Kernel>
   void execute(const Kernel& kernel, double effort) {
-    if (batch_.job.count == 0) return;
-    check_overlaps();
-    const int device = device_for({effort, item_size()});
-    if (device == kCpu) batch_.size_tasks(effort, 16);
-    const uint64_t failed = guarded([&] { return run_on(device, batch_, kernel); });
-    if (failed != kNoItem) blame_sizes({kInput, kSecondInput}, failed);
+    guarded([&] {
+      if (batch_.job.count == 0) return;
+      const int device = device_for({effort, item_size()});
+      if (device == kCpu) batch_.size_tasks(effort, 16);
+      const uint64_t failed = run_on(device, batch_, kernel);
+      if (failed != kNoItem) blame_sizes({kInput, kSecondInput}, failed);
+    });
   }
 };
 

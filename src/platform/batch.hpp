@@ -8,6 +8,7 @@
 #include "platform/error.hpp"
 #include "platform/gpu.hpp"
 #include "platform/job.hpp"
+#include "platform/threads.hpp"
 
 namespace ringmill {
 
@@ -37,11 +38,6 @@ struct Batch {
     uint64_t typical = 0;
   };
 
-  void poll() const {
-    if (interrupted != nullptr && interrupted(context) != 0)
-      fail(Fault::interrupted, "interrupted");
-  }
-
   // For rows that may have any size, finds how large they are and fits their placement to that. Of
   // rows on a device it finds nothing.
   Survey fit_to_rows(Column column) {
@@ -56,14 +52,21 @@ struct Batch {
   // at least `lanes` items, if that leaves some for every thread.
   void size_tasks(double effort, uint64_t lanes = 1);
 
+  // The same for a GPU, so that an interruption need not wait long. It takes `least` to fill one.
+  void size_chunks(double effort, uint64_t least) {
+    constexpr double kMostForChunk = 3e10;
+    cap_chunk(std::max(static_cast<uint64_t>(kMostForChunk / effort), least));
+  }
+
+  void cap_chunk(uint64_t most) { chunk = chunk != 0 ? std::min(chunk, most) : most; }
+
   Job job;
   Placement placements[kColumns] = {};
   unsigned threads = 1;
   uint64_t chunk = 0;   // a cap on the items in a task or chunk, or zero
   bool mapped = false;  // a GPU uses the staged rows where they lie on the host: for a few bytes
   gpu::Stream after = nullptr;
-  int (*interrupted)(void*) = nullptr;
-  void* context = nullptr;
+  Interrupt interrupt = {};
   mutable std::atomic<uint64_t> started{0};  // no output row from this one on has been written
 };
 

@@ -1,7 +1,5 @@
 #include "platform/buffer.hpp"
 
-#include <exception>
-
 #include "platform/memory.hpp"
 
 namespace ringmill::gpu {
@@ -20,14 +18,20 @@ Buffer::Buffer(Memory memory, int device, size_t size)
 
 Buffer::~Buffer() {
   if (lost_to_fork()) return;  // the memory is the parent's
-  try {
+  as_far_as_possible([&] {
     const UseDevice use(device_);
     finish_all();  // a stream that the library does not know may still be reading
-    zero();
-  } catch (const std::exception&) {
-    // After a fault, or while the process exits, the device's memory is out of reach.
-  }
+  });
+  scrub();
   release(memory_, data_);
+}
+
+void Buffer::scrub() const noexcept {
+  if (memory_ != Memory::device) return zero();
+  as_far_as_possible([&] {
+    const UseDevice use(device_);
+    zero();
+  });
 }
 
 void Buffer::zero() const {

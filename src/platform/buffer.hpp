@@ -1,10 +1,22 @@
 // Pinned or device memory that is zero when made and wiped when given up.
 #pragma once
 
+#include <exception>
+
 #include "platform/gpu.hpp"
 #include "platform/once.hpp"
 
 namespace ringmill::gpu {
+
+// For cleaning up. After a fault, or while the process exits, a device may be out of reach.
+template <class Step>
+void as_far_as_possible(Step step) noexcept {
+  try {
+    step();
+  } catch (const std::exception&) {
+    // There is nothing more to do, and nothing new to tell the caller.
+  }
+}
 
 class Buffer {
  public:
@@ -15,6 +27,9 @@ class Buffer {
 
   uint8_t* data() const { return data_; }
   size_t size() const { return size_; }
+
+  // Wipes it now. Nothing may be using it.
+  void scrub() const noexcept;
 
  private:
   void zero() const;

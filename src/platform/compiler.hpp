@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "platform/division_marks.hpp"
+
 static_assert(std::endian::native == std::endian::little, "ringmill needs a little-endian host");
 
 // Marks logic that the host and the device share. Inlining is forced for a second reason: an

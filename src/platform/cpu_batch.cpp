@@ -1,21 +1,28 @@
 #include <algorithm>
 #include <atomic>
-#include <thread>
 
 #include "platform/batch.hpp"
 #include "platform/memory.hpp"
 #include "platform/threads.hpp"
 
 namespace ringmill {
+namespace {
+
+// Out of line, so that its copy of the seed lies where the caller wipes.
+[[gnu::noinline]] uint64_t run_task(const Batch& batch, const CpuKernel& kernel, uint64_t begin,
+                                    uint64_t count) {
+  return kernel.run(batch.job.slice(begin, count));
+}
+
+}  // namespace
 
 void Batch::size_tasks(double effort, uint64_t lanes) {
   // A thread must have enough to do to be worth waking, and a task must end soon.
   constexpr double kLeastForThread = 30e3, kMostForTask = 2e6;
   const double useful = effort * static_cast<double>(job.count) / kLeastForThread;
   threads = static_cast<unsigned>(std::clamp<double>(useful, 1, threads));
-  const uint64_t task = std::min(round_up(static_cast<uint64_t>(kMostForTask / effort) + 1, lanes),
-                                 ceil_div(job.count, threads));
-  chunk = chunk != 0 ? std::min(chunk, task) : task;
+  cap_chunk(std::min(round_up(static_cast<uint64_t>(kMostForTask / effort) + 1, lanes),
+                     ceil_div(job.count, threads)));
 }
 
 uint64_t run_on_cpu(const Batch& batch, const CpuKernel& kernel) {
@@ -26,21 +33,18 @@ uint64_t run_on_cpu(const Batch& batch, const CpuKernel& kernel) {
       std::clamp(count / (4 * uint64_t{batch.threads}) / kLanes * kLanes, kLanes, kLargest);
   if (batch.chunk != 0) size = std::min(size, batch.chunk);
 
-  const std::thread::id caller = std::this_thread::get_id();
   std::atomic<uint64_t> first_failed{kNoItem};
-  parallel_for(batch.threads, ceil_div(count, size), [&](size_t task) {
+  const auto work = [&](size_t task) {
     batch.started += size;
-    if (task != 0 && std::this_thread::get_id() == caller) batch.poll();
     const uint64_t begin = task * size;
-    Job part = batch.job.slice(begin, std::min(size, count - begin));
-    const uint64_t failed = kernel.run(part);
-    wipe(&part.seed, sizeof part.seed);
-    wipe_stack();
+    const StackWiper wiper;
+    const uint64_t failed = run_task(batch, kernel, begin, std::min(size, count - begin));
     if (failed == kNoItem) return;
     uint64_t seen = first_failed.load();
     while (begin + failed < seen && !first_failed.compare_exchange_weak(seen, begin + failed)) {
     }
-  });
+  };
+  parallel_for(batch.threads, ceil_div(count, size), work, batch.interrupt);
   return first_failed;
 }
 

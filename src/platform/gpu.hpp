@@ -25,6 +25,9 @@ bool lost_to_fork() noexcept;
 int capability(int device);
 constexpr int kMinCapability = 80;
 
+// Whether this build has code that the device can run. It starts the device.
+bool has_code(int device);
+
 struct Properties {
   std::string name;
   uint64_t memory;

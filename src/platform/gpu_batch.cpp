@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <exception>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -39,6 +38,13 @@ class Slot {
     if (pinned_->size() > 2 * Staging::kMaxSize) pinned_.reset(), device_.reset();
   }
 
+  // After a failure, nothing may still be using the caller's memory, and a kernel that never ran
+  // has not wiped what earlier ones left for it.
+  void recover() const noexcept {
+    gpu::as_far_as_possible([&] { gpu::finish(stream_); });
+    pinned_->scrub(), device_->scrub();
+  }
+
   Staging::Buffers buffers() const { return {pinned_->data(), device_->data(), stream_}; }
 
  private:
@@ -66,7 +72,7 @@ class Turn {
       fail(Fault::device,
            "the GPU is busy with the batch that this callback or signal handler interrupted");
     }
-    while (!pipeline.mutex.try_lock_for(std::chrono::milliseconds(50))) batch.poll();
+    while (!pipeline.mutex.try_lock_for(std::chrono::milliseconds(50))) batch.interrupt.poll();
     pipeline.holder = std::this_thread::get_id();
   }
   Turn(const Turn&) = delete;
@@ -94,29 +100,25 @@ class Flow {
       slots[s].reserve(device, staging_.pinned_size(), device_size);
   }
 
-  uint64_t run() {
-    std::exception_ptr failure;
-    const auto attempt = [&](auto step) {
-      try {
-        step();
-      } catch (...) {
-        if (!failure) failure = std::current_exception();
-      }
-    };
-    attempt([&] {
-      for (uint64_t s = 0; delivered_ < batch_.job.count; s = (s + 1) % used_) {
-        if (counts_[s] != 0) retire(s);
-        if (submitted_ < batch_.job.count) submit(s);
-      }
-    });
-    // Whatever happened, nothing may still be using the caller's memory, and no secret may stay.
+  Flow(const Flow&) = delete;
+  Flow& operator=(const Flow&) = delete;
+
+  ~Flow() {
     for (uint64_t s = 0; s < used_; ++s) {
-      if (failure) attempt([&] { gpu::finish(slots_[s].buffers().stream); });
-      attempt([&] { staging_.wipe_secrets(slots_[s].buffers()); });
+      if (!finished_) slots_[s].recover();
+      slots_[s].shrink();
     }
-    for (uint64_t s = 0; s < used_; ++s) attempt([&] { gpu::finish(slots_[s].buffers().stream); });
-    for (uint64_t s = 0; s < used_; ++s) slots_[s].shrink();
-    if (failure) std::rethrow_exception(failure);
+  }
+
+  // Out of line, so that its copies of the seed lie where the caller wipes.
+  [[gnu::noinline]] uint64_t run() {
+    for (uint64_t s = 0; delivered_ < batch_.job.count; s = (s + 1) % used_) {
+      if (counts_[s] != 0) retire(s);
+      if (submitted_ < batch_.job.count) submit(s);
+    }
+    for (uint64_t s = 0; s < used_; ++s) staging_.wipe_secrets(slots_[s].buffers());
+    for (uint64_t s = 0; s < used_; ++s) gpu::finish(slots_[s].buffers().stream);
+    finished_ = true;
     return first_failed_;
   }
 
@@ -144,7 +146,7 @@ class Flow {
     const auto failed = load<uint64_t>(buffers.pinned);
     if (failed != kNoItem) first_failed_ = std::min(first_failed_, delivered_ + failed);
     delivered_ += std::exchange(counts_[slot], 0);
-    if (submitted_ < batch_.job.count) batch_.poll();
+    if (submitted_ < batch_.job.count) batch_.interrupt.poll();
   }
 
   const Batch& batch_;
@@ -156,6 +158,7 @@ class Flow {
   uint64_t counts_[kSlots] = {};  // of the items in flight
   uint64_t submitted_ = 0, delivered_ = 0;
   uint64_t first_failed_ = kNoItem;
+  bool finished_ = false;
 };
 
 }  // namespace
@@ -166,9 +169,8 @@ uint64_t run_on_gpu(const Batch& batch, const GpuKernel& kernel, int device) {
   Pipeline& pipeline = Pipeline::of(device);
   const Turn turn(pipeline, batch);
   gpu::finish(batch.after);
-  const uint64_t first_failed = Flow(batch, kernel, pipeline.slots, device).run();
-  wipe_stack();  // copies of the seed
-  return first_failed;
+  const StackWiper wiper;
+  return Flow(batch, kernel, pipeline.slots, device).run();
 }
 
 void reserve_staging(int device, uint64_t count, uint64_t item_size, size_t workspace_size) {

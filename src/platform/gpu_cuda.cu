@@ -5,8 +5,8 @@
 #include <atomic>
 
 #include "platform/bits.hpp"
+#include "platform/block.cuh"
 #include "platform/error.hpp"
-#include "platform/launch.cuh"
 
 namespace ringmill::gpu {
 namespace {
@@ -37,11 +37,23 @@ const Census& census() {
 
 cudaStream_t native(Stream stream) { return static_cast<cudaStream_t>(stream); }
 
-__global__ void gather_bytes(uint8_t* to, Strided from) {
-  const uint64_t size = from.size(), step = uint64_t{gridDim.x} * blockDim.x;
-  for (uint64_t i = uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < size; i += step) {
-    to[i] = from[i];
+struct Gather {
+  RINGMILL_DEVICE void operator()() const {
+    const uint64_t size = from.size(), step = uint64_t{block::count()} * block::size();
+    for (uint64_t i = uint64_t{block::index()} * block::size() + block::thread(); i < size;
+         i += step) {
+      to[i] = from[i];
+    }
   }
+
+  uint8_t* to;
+  Strided from;
+};
+
+// The build has neither machine code for the device, nor PTX that the driver will compile.
+bool is_lack_of_code(cudaError_t status) {
+  return status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion ||
+         status == cudaErrorJitCompilationDisabled || status == cudaErrorJitCompilerNotFound;
 }
 
 }  // namespace
@@ -50,7 +62,10 @@ void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // so that a later call is not blamed for this one
   fail(status == cudaErrorMemoryAllocation ? Fault::memory : Fault::device, "CUDA failed while ",
-       doing, ": ", cudaGetErrorString(status));
+       doing, ": ", cudaGetErrorString(status),
+       is_lack_of_code(status)
+           ? "; this build has no code for this GPU, so rebuild it with CUDAARCHS=native"
+           : "");
 }
 
 uint32_t attribute(cudaDeviceAttr which) {
@@ -70,7 +85,11 @@ std::string absence() {
            "use the \"spawn\" start method or device=\"cpu\"";
   }
   if (census().status == cudaErrorInsufficientDriver) {
-    return concat("no NVIDIA driver was found, or it is too old for CUDA ", CUDART_VERSION / 1000);
+    int version = 0;
+    cudaDriverGetVersion(&version);
+    if (version == 0) return "no NVIDIA driver was found";
+    return concat("the NVIDIA driver is too old: it serves CUDA ", version / 1000, ".",
+                  version % 1000 / 10, ", and this build needs ", CUDART_VERSION / 1000);
   }
   return concat("CUDA found no GPU: ", cudaGetErrorString(census().status));
 }
@@ -82,6 +101,20 @@ int capability(int device) {
   check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device),
         "describing a device");
   return 10 * major + minor;
+}
+
+bool has_code(int device) {
+  enum Answer { unknown, yes, no };
+  static std::atomic<Answer> answers[kMaxDevices];
+  if (answers[device] == unknown) {
+    const UseDevice use(device);
+    cudaFuncAttributes attributes;
+    const cudaError_t status = cudaFuncGetAttributes(&attributes, block::enter<Gather>);
+    if (!is_lack_of_code(status)) check(status, "loading a kernel");
+    cudaGetLastError();
+    answers[device] = status == cudaSuccess ? yes : no;
+  }
+  return answers[device] == yes;
 }
 
 Properties properties(int device) {
@@ -146,9 +179,7 @@ void fill(void* to, uint8_t value, size_t size, Stream stream) {
 void gather(uint8_t* to, const Strided& from, Stream stream) {
   constexpr unsigned kThreads = 256;
   const uint64_t blocks = std::min<uint64_t>(ceil_div(from.size(), kThreads), 1 << 16);
-  if (blocks == 0) return;
-  gather_bytes<<<blocks, kThreads, 0, native(stream)>>>(to, from);
-  check(cudaGetLastError(), "launching a kernel");
+  if (blocks != 0) block::launch(Gather{to, from}, blocks, kThreads, 0, stream);
 }
 
 }  // namespace ringmill::gpu

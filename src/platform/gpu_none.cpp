@@ -11,6 +11,7 @@ int device_count() { return 0; }
 std::string absence() { return "this build has no CUDA support; reinstall with nvcc on the PATH"; }
 bool lost_to_fork() noexcept { return false; }
 int capability(int) { refuse(); }
+bool has_code(int) { refuse(); }
 Properties properties(int) { refuse(); }
 UseDevice::UseDevice(int device) : before_(device) { refuse(); }
 UseDevice::~UseDevice() = default;

@@ -13,7 +13,27 @@ void wipe(void* data, size_t size) noexcept {
   asm volatile("" : : "r"(data) : "memory");
 }
 
+void wipe_registers() noexcept {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512vl"))
+    asm volatile(
+        ".irp n,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+        "vpxord %xmm\\n, %xmm\\n, %xmm\\n\n.endr\n"
+        ".irp n,0,1,2,3,4,5,6,7\nkxorw %k\\n, %k\\n, %k\\n\n.endr");
+  // Wide code has zeroed the upper halves of these as it returned.
+  asm volatile(
+      ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\npxor %%xmm\\n, %%xmm\\n\n.endr\n"
+      ".irp r,eax,ecx,edx,esi,edi,r8d,r9d,r10d,r11d\nxor %%\\r, %%\\r\n.endr"
+      :
+      :
+      : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2", "xmm3",
+        "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14",
+        "xmm15", "cc");
+#endif
+}
+
 [[gnu::noinline]] void wipe_stack() noexcept {
+  wipe_registers();
   uint8_t below[16 << 10];  // more than the other CPU kernels use
   wipe(below, sizeof below);
 }
@@ -23,8 +43,9 @@ void wipe(void* data, size_t size) noexcept {
   wipe(below, sizeof below);
 }
 
-SecretBuffer::SecretBuffer(size_t size)
-    : data_(static_cast<uint8_t*>(operator new (size, std::align_val_t{kCacheLine}))), size_(size) {
+SecretBuffer::SecretBuffer(size_t size) : size_(size) {
+  if (size > PTRDIFF_MAX) throw std::bad_alloc();  // rounded up, it could wrap to nothing
+  data_ = static_cast<uint8_t*>(operator new (size, std::align_val_t{kCacheLine}));
   wipe(data_, size_);
 }
 
@@ -40,9 +61,22 @@ struct Scratch::Area {
   int scopes = 0;
 };
 
+std::unique_ptr<Scratch::Area>& Scratch::of_this_thread() {
+  thread_local std::unique_ptr<Area> mine;
+  return mine;
+}
+
+Scratch::Aside::Aside() {
+  if (of_this_thread() && of_this_thread()->scopes != 0) busy_ = std::move(of_this_thread());
+}
+
+Scratch::Aside::~Aside() {
+  if (busy_) of_this_thread() = std::move(busy_);
+}
+
 Scratch::Area& Scratch::area_with_room(size_t least) {
   constexpr size_t kUsual = 384 << 10;  // enough for every scheme's kernels
-  thread_local std::unique_ptr<Area> mine;
+  std::unique_ptr<Area>& mine = of_this_thread();
   if (mine && mine->buffer.size() - mine->used >= least) return *mine;
   std::unique_ptr<Area>& fresh = mine && mine->scopes != 0 ? spare_ : mine;
   fresh = std::make_unique<Area>(std::max(round_up(least, kCacheLine), kUsual));

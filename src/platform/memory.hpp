@@ -10,11 +10,20 @@ namespace ringmill {
 // Zeroes memory in a way that the optimiser cannot drop.
 void wipe(void* data, size_t size) noexcept;
 
-// Zeroes the stack below the caller, where the functions it has called spilled their registers.
+// On x86-64, zeroes the registers that a call need not keep. A signal, or the dynamic linker, would
+// save them on the stack.
+void wipe_registers() noexcept;
+
+// That, and the stack below the caller, where the functions it has called spilled their registers.
 void wipe_stack() noexcept;
 
 // The same after functions that keep long polynomials there.
 void wipe_deep_stack() noexcept;
+
+// Calls wipe_stack however its scope ends.
+struct StackWiper {
+  [[gnu::always_inline]] ~StackWiper() { wipe_stack(); }
+};
 
 constexpr size_t kCacheLine = 64;
 
@@ -49,8 +58,22 @@ class Scratch {
     return static_cast<T*>(take_bytes(count * sizeof(T)));
   }
 
- private:
   struct Area;
+
+  // For its life, scopes that are open on this thread take no room from new ones.
+  class Aside {
+   public:
+    Aside();
+    Aside(const Aside&) = delete;
+    Aside& operator=(const Aside&) = delete;
+    ~Aside();
+
+   private:
+    std::unique_ptr<Area> busy_;
+  };
+
+ private:
+  static std::unique_ptr<Area>& of_this_thread();
   void* take_bytes(size_t size);
 
   Area& area_with_room(size_t least);

@@ -75,6 +75,8 @@ RINGMILL_INLINE void put_fields(uint8_t* bytes, int size, int number, U32 fields
   (std::make_integer_sequence<int, kLanes32 / 4>());
 }
 
+// These two are for rejection sampling, where which fields are skipped says nothing of those kept.
+
 // Whether the first `count` lanes are. Requires them below 2^31. CT: shows that.
 RINGMILL_INLINE bool all_below_vartime(U32 x, int count, uint32_t bound) {
 #if RINGMILL_VECTOR_BYTES == 64
@@ -83,10 +85,11 @@ RINGMILL_INLINE bool all_below_vartime(U32 x, int count, uint32_t bound) {
 #else
   const I32 outside = (I32(x) >= static_cast<int32_t>(bound)) & (iota<I32>() < count);
 #if RINGMILL_VECTOR_BYTES == 32
-  return !ct::declassify(_mm256_movemask_ps(__m256(outside)));
+  const uint32_t skipped = _mm256_movemask_ps(__m256(outside));
 #else
-  return !ct::declassify(or_lanes(outside));
+  const uint32_t skipped = or_lanes(outside);
 #endif
+  return !ct::declassify(skipped);  // only whether a field is skipped
 #endif
 }
 
@@ -121,7 +124,7 @@ RINGMILL_INLINE int keep_below_vartime(T* out, int room, U32 x, uint32_t bound) 
   }();
   if (room >= kLanes32) {
     uint32_t chosen = _mm256_movemask_ps(__m256(I32(x) < static_cast<int32_t>(bound)));
-    ct::declassify(&chosen, sizeof chosen);
+    ct::declassify(&chosen, sizeof chosen);  // only which fields are skipped
     const auto kept = _mm256_permutevar8x32_epi32(__m256i(x), __m256i(widen(&kOrders[chosen][0])));
     const __m128i halves =
         _mm_packus_epi32(_mm256_castsi256_si128(kept), _mm256_extracti128_si256(kept, 1));
@@ -134,7 +137,7 @@ RINGMILL_INLINE int keep_below_vartime(T* out, int room, U32 x, uint32_t bound) 
   int count = 0;
   for (int lane = 0; lane < kLanes32 && count < room; ++lane) {
     out[count] = x[lane];
-    count += ct::declassify(ct::less(x[lane], bound));
+    count += ct::declassify(ct::less(x[lane], bound));  // only whether it is skipped
   }
   return count;
 #endif

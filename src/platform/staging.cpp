@@ -178,19 +178,14 @@ void Staging::deliver(const Job& part, const uint8_t* pinned) const {
 }
 
 void Staging::wipe_secrets(Buffers buffers) const {
-  const auto holds_secret = [&](int c) {
-    return areas_[c].route != Route::none && batch_.placements[c].secret;
-  };
-  // The host comes first: it can be wiped even if the device has failed.
   for (int c = 0; c < kColumns; ++c) {
-    if (!holds_secret(c) || areas_[c].route != Route::staged) continue;
-    uint8_t* area = buffers.pinned + areas_[c].offset;
-    share_rows(batch_.threads, areas_[c].size, 1,
-               [=](uint64_t begin, uint64_t end) { wipe(area + begin, end - begin); });
-  }
-  for (int c = 0; c < kColumns; ++c) {
-    if (holds_secret(c) && !batch_.mapped)
-      gpu::fill(buffers.device + areas_[c].offset, 0, areas_[c].size, buffers.stream);
+    const Area& area = areas_[c];
+    if (area.route == Route::none || !batch_.placements[c].secret) continue;
+    if (!batch_.mapped) gpu::fill(buffers.device + area.offset, 0, area.size, buffers.stream);
+    if (area.route != Route::staged) continue;
+    share_rows(batch_.threads, area.size, 1, [&](uint64_t begin, uint64_t end) {
+      wipe(buffers.pinned + area.offset + begin, end - begin);
+    });
   }
 }
 

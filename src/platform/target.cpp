@@ -12,7 +12,7 @@ namespace {
 
 // The features tested here are the ones that CMakeLists.txt turns on for each target.
 Target widest_supported() {
-#ifdef __x86_64__
+#ifdef RINGMILL_WIDE_TARGETS
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
                     __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt") &&
                     __builtin_cpu_supports("pclmul");

@@ -25,7 +25,7 @@ Target choose_target(const char* cap = nullptr);
   namespace avx512 {                      \
   declaration;                            \
   }
-#ifdef __x86_64__
+#ifdef RINGMILL_WIDE_TARGETS
 #define RINGMILL_PICK(target, name)          \
   ((target) == Target::avx512 ? avx512::name \
    : (target) == Target::avx2 ? avx2::name   \

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -12,6 +13,7 @@
 #include <thread>
 #include <utility>
 
+#include "platform/error.hpp"
 #include "platform/memory.hpp"
 
 namespace ringmill {
@@ -19,17 +21,36 @@ namespace {
 
 // One call of parallel_for. It lives on the caller's stack.
 struct Loop {
-  void work() noexcept {
+  void work(bool as_caller) noexcept {
+    const Seat outer = std::exchange(seat, {this, as_caller});
+    attempt([&] {
+      for (size_t task = next++; task < tasks; task = next++) {
+        run(body, task);
+        if (as_caller && next < tasks) interrupt.poll();
+      }
+    });
+    seat = outer;
+  }
+
+  template <class Step>
+  void attempt(Step step) noexcept {
     try {
-      for (size_t task = next++; task < tasks; task = next++) run(body, task);
+      step();
     } catch (...) {
       next = tasks;
       if (!failed.exchange(true)) failure = std::current_exception();
     }
   }
 
+  struct Seat {
+    const Loop* loop;
+    bool is_caller;
+  };
+  static inline thread_local Seat seat = {};
+
   void (*run)(const void*, size_t);
   const void* body;
+  Interrupt interrupt;
   size_t tasks;
   unsigned seats;        // workers that may still join; guarded by the pool's mutex
   unsigned working = 0;  // workers that have joined and not left; likewise
@@ -68,12 +89,17 @@ class Pool {
     loop.older = std::exchange(newest_, &loop);
     lock.unlock();
     for (unsigned seat = 0; seat < seats; ++seat) wanted_.notify_one();
-    loop.work();
+    loop.work(true);
     lock.lock();
     Loop** link = &newest_;
     while (*link != &loop) link = &(*link)->older;
     *link = loop.older;
-    done_.wait(lock, [&] { return loop.working == 0; });
+    while (
+        !done_.wait_for(lock, std::chrono::milliseconds(50), [&] { return loop.working == 0; })) {
+      lock.unlock();
+      if (!loop.failed) loop.attempt([&] { loop.interrupt.poll(); });
+      lock.lock();
+    }
   }
 
  private:
@@ -98,7 +124,7 @@ class Pool {
       --loop->seats;
       ++loop->working;
       lock.unlock();
-      loop->work();
+      loop->work(false);
       lock.lock();
       if (--loop->working == 0) done_.notify_all();
     }
@@ -116,6 +142,19 @@ class Pool {
 
 }  // namespace
 
+void Interrupt::poll() const {
+  if (asked == nullptr) return;
+  const Scratch::Aside aside;  // the callback may call the library
+  if (asked(context) != 0) fail(Fault::interrupted, "interrupted");
+}
+
+void checkpoint() {
+  const auto [loop, is_caller] = Loop::seat;
+  if (loop == nullptr) return;
+  if (loop->failed) fail(Fault::interrupted, "another thread has failed");
+  if (is_caller) wipe_registers(), loop->interrupt.poll();
+}
+
 unsigned available_cores() {
 #ifdef __linux__
   cpu_set_t allowed;
@@ -127,11 +166,12 @@ unsigned available_cores() {
 void reserve_threads(unsigned threads) { Pool::get().grow(threads - 1); }
 
 void detail::parallel_for(unsigned threads, size_t tasks, void (*run)(const void*, size_t),
-                          const void* body) {
+                          const void* body, Interrupt interrupt) {
   if (tasks == 0) return;
-  Loop loop{run, body, tasks, static_cast<unsigned>(std::min<size_t>(threads, tasks) - 1)};
+  Loop loop{run, body, interrupt, tasks,
+            static_cast<unsigned>(std::min<size_t>(threads, tasks) - 1)};
   if (loop.seats == 0) {
-    loop.work();
+    loop.work(true);
   } else {
     Pool::get().run(loop);
   }

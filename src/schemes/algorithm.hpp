@@ -104,6 +104,7 @@ class HashAlgorithm : public Algorithm {
   virtual void start(uint8_t* state, const uint8_t* salt) const = 0;
 };
 
+// The caller wipes the stack after any function that reads a secret.
 class KeyedAlgorithm : public Algorithm {
  public:
   using Algorithm::Algorithm;

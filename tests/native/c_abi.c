@@ -73,6 +73,10 @@ static void a_refused_call_leaves_its_outputs_untouched(void) {
   in = good, in.count = COUNT - 1, refused(&in, "got 40 rows, messages has 39");
   in = good, in.stride = 1, refused(&in, "stride is less than row_size");
   in = good, in.stride = UINT64_MAX / 2, refused(&in, "exceeds the address space");
+  in = good, in.count = RINGMILL_MAX_COUNT + 1, refused(&in, "expected at most 281474976710655");
+  ringmill_buffer* buffer = NULL;
+  CHECK(ringmill_buffer_new(&buffer, SIZE_MAX - 3, RINGMILL_PINNED) != RINGMILL_OK && !buffer);
+  CHECK(ringmill_gather(&in, &in, 1ULL << 32, 1ULL << 32, 1, 0, 0, 0) == RINGMILL_BAD_INPUT);
   in = good, in.flags = 8, refused(&in, "unknown flags");
   in = good, in.flags = RINGMILL_SHARED, refused(&in, "RINGMILL_SHARED is for");
   in = good, in.lengths = lengths, refused(&in, "length_size must be 4 or 8");

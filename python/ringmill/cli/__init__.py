@@ -89,5 +89,5 @@ def main() -> None:
         else:
             app(prog_name="ringmill")
     except (Error, OSError, MemoryError) as error:
-        print(f"ringmill: {error}", file=sys.stderr)
+        print(f"ringmill: {str(error) or 'out of memory'}", file=sys.stderr)
         sys.exit(1 if isinstance(error, WrongResult | DecryptionError) else 2)

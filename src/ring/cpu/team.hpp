@@ -3,6 +3,7 @@
 
 #include "platform/backend.hpp"
 #include "platform/ct.hpp"
+#include "platform/threads.hpp"
 
 namespace ringmill::RINGMILL_TARGET::rings {
 
@@ -33,6 +34,7 @@ RINGMILL_INLINE Word larger(Word a, Word b) { return a > b ? a : b; }
 
 RINGMILL_INLINE Word sum_of(Word a, Word b, uint32_t /*zero*/) { return a + b; }
 
+// It finds a broken bound, which the caller is told of.
 RINGMILL_INLINE bool any_bits(Word x) { return ct::declassify(~ct::is_zero(or_lanes(x))); }
 
 // 64 bits for each lane.
@@ -87,6 +89,11 @@ namespace team {
 
 RINGMILL_INLINE void sync() {}
 RINGMILL_INLINE bool is_leader() { return true; }
+
+RINGMILL_INLINE void allow_stop(int n) {
+  if (n >= 8192) [[unlikely]]
+    checkpoint();
+}
 
 template <class F>
 RINGMILL_INLINE void each(int count, F f) {

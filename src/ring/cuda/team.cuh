@@ -45,6 +45,7 @@ namespace team {
 
 using block::sync;
 RINGMILL_DEVICE bool is_leader() { return block::thread() == 0; }
+RINGMILL_DEVICE void allow_stop(int /*n*/) {}
 RINGMILL_DEVICE int lane() { return block::thread() & (kLanes - 1); }
 
 template <class F>

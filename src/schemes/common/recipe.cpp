@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "platform/ct.hpp"
 #include "platform/error.hpp"
 
 namespace ringmill {
@@ -29,9 +30,7 @@ class LineAlgorithm final : public KeyedAlgorithm {
     const char* flaw = recipe_.flaws[static_cast<int>(kind)];
     const bool is_seed = kind == KeyKind::secret_key && key.size < description.max_secret_key_size;
     if (flaw == nullptr || is_seed) return "";
-    const bool passes = run(target, expansion(kind), job_for(key)) == kNoItem;
-    if (kind == KeyKind::secret_key) wipe_stack();
-    return passes ? "" : flaw;
+    return run(target, expansion(kind), job_for(key)) == kNoItem ? "" : flaw;
   }
 
   void public_key_of(uint8_t* public_key, Row secret_key) const override {
@@ -42,7 +41,7 @@ class LineAlgorithm final : public KeyedAlgorithm {
     const SecretBuffer expanded(expanded_size(KeyKind::secret_key));
     expand_key(choose_target(), KeyKind::secret_key, expanded.data(), secret_key);
     std::memcpy(public_key, expanded.data() + recipe_.public_key_at, description.public_key_size);
-    wipe_stack();
+    ct::declassify(public_key, description.public_key_size);  // it is the public key
     const std::string flaw =
         check_key(choose_target(), KeyKind::public_key, {public_key, description.public_key_size});
     if (!flaw.empty()) fail(Fault::input, "secret_key: in its public key, ", flaw);

@@ -1,7 +1,6 @@
 // GLP as the registry sees it.
 #include "schemes/glp/family.hpp"
 
-#include "platform/memory.hpp"
 #include "schemes/common/signer.hpp"
 #include "schemes/glp/kernels.hpp"
 
@@ -61,7 +60,6 @@ class Glp final : public CrewSigner {
     job.columns[kKeys] = Rows::dense(secret_key.data, secret_key.size);
     job.columns[kOutput] = Rows::dense(public_key, description.public_key_size);
     run(choose_target(), Operation::keygen, job);
-    wipe_stack();
   }
 
   const char* unlucky(Operation /*operation*/) const override {

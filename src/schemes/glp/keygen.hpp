@@ -79,7 +79,7 @@ class Keygen : public Products {
     for (int at = 0, kept = 0; kept < 2 * set.n; ++at) {
       if (at % salsa20::kWords == 0) stream_block(block, key, 0, at / salsa20::kWords);
       const uint32_t word = block[at % salsa20::kWords];
-      if (ct::declassify(~ct::is_zero(word)))
+      if (ct::declassify(~ct::is_zero(word)))  // only whether it is skipped
         codes[kept++] = static_cast<uint8_t>(2 - (uint64_t{word} * 3 >> 32));
     }
   }

@@ -58,7 +58,7 @@ struct Set : Numbers {
 RINGMILL_INLINE bool has_valid_codes(Row key) {
   uint32_t both = 0;
   for (uint64_t i = 0; i < key.size; ++i) both |= key.data[i] & key.data[i] >> 1;
-  return ct::declassify(ct::is_zero(both & 0x55));
+  return ct::declassify(ct::is_zero(both & 0x55));  // the caller is told
 }
 
 // The n residues of the constant that all keys share.

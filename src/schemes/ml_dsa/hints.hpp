@@ -11,7 +11,7 @@ constexpr int kBitmapWords = kBitmap / 4;
 // Requires at most omega of them.
 RINGMILL_TEAM void list_hints_vartime(const Sizes& s, uint8_t* draft) {
   const auto* bitmaps = reinterpret_cast<const uint32_t*>(draft + s.bitmaps_at());
-  ct::declassify(bitmaps, s.k * kBitmap);
+  ct::declassify(bitmaps, s.k * kBitmap);  // they are part of the signature
   uint8_t* list = draft + s.hints_at();
   int count = 0;
   for (int i = 0; i < s.k; ++i) {

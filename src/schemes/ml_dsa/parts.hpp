@@ -16,7 +16,8 @@ using Signers = GangOf<F>;
 // Negative unless |x| < bound.
 RINGMILL_TEAM W excess(W x, int bound) { return (bound - 1 - x) | (bound - 1 + x); }
 
-// Collective. Whether any of the gang's words is negative, which must be fit to show.
+// Collective. Whether any of the gang's words is negative. That rejects an attempt or refuses a
+// key, and either may show.
 RINGMILL_TEAM bool any_negative(W x) { return ct::declassify(Signers::any_bits(sign(x))); }
 
 // Algorithms 36 and 40, for r in [0, q).
@@ -88,7 +89,7 @@ struct Ball {
 
   RINGMILL_TEAM static int pick(uint8_t* c, int i, int size, const uint8_t* block, uint32_t tau) {
     constexpr int kBlock = 136, kSigns = 8;
-    ct::declassify(block, kBlock);
+    ct::declassify(block, kBlock);  // a hash of w1; the challenge says nothing of the key
     auto& kept = *reinterpret_cast<uint64_t*>(c + F::n);
     const bool starts = i == 0;
     if (starts) {

@@ -57,7 +57,7 @@ class Program {
   Outputs sign() {
     const Key key = secret_key();
     const Strip coins = line_.secret(kSeed + kMuSize), mu = coins + kSeed;
-    const Strip mask_seed = line_.secret(2 * kSeed), drafts = line_.open(s_.draft());
+    const Strip mask_seed = line_.secret(2 * kSeed), drafts = line_.secret(s_.draft());
     const Strip attempts = line_.open(sizeof(uint32_t)), ok = line_.open(1);
     line_.draw(coins, kSeed);
     represent(mu, key.own + Sizes::kTrAt);
@@ -128,7 +128,7 @@ class Program {
     const Job& job = line_.job;
     const Framing framing = Framing::of(job.variant);
     if (framing.is_mu()) return line_.fetch(kInput, mu, kMuSize);
-    const Strip heads = line_.open(Frame::kLongest), sizes = line_.open(sizeof(uint32_t));
+    const Strip heads = line_.secret(Frame::kLongest), sizes = line_.open(sizeof(uint32_t));
     line_.run<16>(Frame{job.count, job.columns[kThirdInput], job.columns[kInput], framing, heads,
                         sizes, tr, line_.flaws});
     line_.hash_messages({{mu, kMuSize}, heads, sizes, job.columns[kInput]});

@@ -114,7 +114,7 @@ class Program {
 
   // Replaces K by H(K || H(ciphertext)).
   Strip bind(Part secret, Part ciphertext) {
-    const Part digest = {line_.open(kSymbol), kSymbol};
+    const Part digest = {line_.secret(kSymbol), kSymbol};
     shake(digest, 0, ciphertext);
     shake(secret, 0, secret, digest);
     return secret.strip;

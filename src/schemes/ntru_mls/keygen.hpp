@@ -97,6 +97,7 @@ class Keygen {
         const auto index = static_cast<uint32_t>(scaled >> 32);
         auto skip = static_cast<ct::Mask>(((scaled & UINT32_MAX) - set_.places.least) >> 32);
         for (int i = start; i < kept; ++i) skip |= ct::equal(room.list[i], index);
+        // Which words are skipped says nothing of the places that are kept.
         if (!ct::declassify(skip)) room.list[kept++] = index;
       }
     }

@@ -22,7 +22,7 @@ RINGMILL_TEAM int squeeze(uint32_t& fields) {
 
 // Adds the note's block to its challenge. The byte that completes sp gives nothing to tp.
 RINGMILL_TEAM void read_block(Note& note, int n) {
-  ct::declassify(&note.block, sizeof note.block);
+  ct::declassify(&note.block, sizeof note.block);  // a verifier computes the same hash
   int side = note.side, filled = note.filled;
   uint64_t held = filled % 16 != 0 ? note.challenge[side][filled / 16] : 0;
   RINGMILL_ROLLED

@@ -81,6 +81,9 @@ inline void multiply_add_signed(uint32_t (&sum)[4], const uint32_t (&a)[4], uint
 inline size_t max_shared_bytes() { return 48 << 10; }
 
 template <class Kernel>
+void enter() {}
+
+template <class Kernel>
 uint32_t capacity(int /*threads*/, size_t /*shared_bytes*/) {
   return 2;
 }
@@ -88,7 +91,7 @@ uint32_t capacity(int /*threads*/, size_t /*shared_bytes*/) {
 template <class Kernel>
 void launch(const Kernel& kernel, uint32_t blocks, int threads, size_t shared_bytes,
             gpu::Stream stream) {
-  gpu::enqueue(stream, [=] { warp::emulate(kernel, blocks, threads, shared_bytes); });
+  gpu::emulate(kernel, blocks, threads, shared_bytes, stream);
 }
 
 }  // namespace ringmill::block

@@ -1,12 +1,24 @@
 // src/platform/launch.cuh for the CPU.
 #pragma once
 
+#include "cuda_runtime.h"
 #include "platform/gpu.hpp"
 #include "platform/warp.cuh"
 
 namespace ringmill::gpu {
 
+void check(cudaError_t status, const char* doing);
+uint32_t attribute(cudaDeviceAttr which);
+
+void prepare_launch();  // sets the last error
 void enqueue(Stream stream, std::function<void()> work);
+
+inline void emulate(const std::function<void()>& kernel, uint32_t blocks, int threads,
+                    size_t shared_bytes, Stream stream) {
+  prepare_launch();
+  check(cudaGetLastError(), "launching a kernel");
+  enqueue(stream, [=] { warp::emulate(kernel, blocks, threads, shared_bytes); });
+}
 
 struct Capacity {
   uint32_t multiprocessors, warps_each;
@@ -20,7 +32,7 @@ Capacity capacity(size_t /*shared_bytes*/) {
 
 template <class Kernel>
 void launch(const Kernel& kernel, uint32_t warps, size_t shared_bytes, Stream stream) {
-  enqueue(stream, [=] { warp::emulate(kernel, warps, 32, shared_bytes); });
+  emulate(kernel, warps, 32, shared_bytes, stream);
 }
 
 }  // namespace ringmill::gpu

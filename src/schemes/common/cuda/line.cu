@@ -52,19 +52,11 @@ void launch(Line::Program program, const Recipe& recipe, Operation operation, co
                .capacity = capacity,
                .first_failed = queue.first_failed,
                .crews = queue.workspace};
-  const auto wipe = [&] {
-    gpu::fill(tray.secret, 0, size_t{capacity} * each.secret, queue.stream);
-  };
-  try {
-    for (; tray.first < job.count; tray.first += capacity) {
-      tray.count = std::min<uint64_t>(capacity, job.count - tray.first);
-      Line::work(program, recipe, operation, job, tray, {queue.stream});
-    }
-  } catch (...) {
-    wipe();
-    throw;
+  for (; tray.first < job.count; tray.first += capacity) {
+    tray.count = std::min<uint64_t>(capacity, job.count - tray.first);
+    Line::work(program, recipe, operation, job, tray, {queue.stream});
   }
-  wipe();
+  gpu::fill(tray.secret, 0, size_t{capacity} * each.secret, queue.stream);
 }
 
 }  // namespace ringmill::cuda::lines

@@ -47,6 +47,7 @@ struct Keygen : Arguments {
           }
         });
       }
+      // A failure has probability 2^-70 or less, and its secrets are discarded.
       const bool done = ct::declassify(ok);
       warp::zero_outputs(job, item, cursor.live() && !done);
       if (cursor.live()) cursor.advance(done);

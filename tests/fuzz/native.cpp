@@ -1,0 +1,285 @@
+// libFuzzer targets for what the C library parses. RINGMILL_FUZZ names one.
+//
+// Keys, ciphertexts and signatures are long and structured, so an input is a list of edits to a
+// valid one. Every buffer has just its size, for AddressSanitizer to guard.
+#include <fuzzer/FuzzedDataProvider.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <memory>
+
+#include "ringmill.h"
+
+namespace {
+
+using Bytes = std::vector<uint8_t>;
+using Input = FuzzedDataProvider;
+
+void require(bool holds, const char* claim) {
+  if (holds) return;
+  std::fprintf(stderr, "failed: %s\nthe last error: %s\n", claim, ringmill_last_error());
+  std::abort();
+}
+
+// Bad input is refused or rejected, and is never a fault.
+bool passes(ringmill_status status) {
+  require(status <= RINGMILL_REJECTED, "bad input is no fault");
+  return status == RINGMILL_OK;
+}
+
+ringmill_batch one(const Bytes& bytes) { return ringmill_rows(bytes.data(), 1, bytes.size()); }
+
+Bytes edited(Input& input, const Bytes& valid) {
+  Bytes bytes = valid;
+  if (input.ConsumeIntegral<uint8_t>() > 200)
+    bytes.resize(input.ConsumeIntegralInRange<size_t>(0, 2 * valid.size()));
+  while (input.remaining_bytes() != 0 && !bytes.empty()) {
+    const auto at = input.ConsumeIntegralInRange<size_t>(0, bytes.size() - 1);
+    const auto value = input.ConsumeIntegral<uint8_t>(), run = input.ConsumeIntegral<uint8_t>();
+    std::fill_n(&bytes[at], std::min<size_t>(run < 192 ? 1 : run - 191, bytes.size() - at), value);
+  }
+  return {bytes.begin(), bytes.end()};
+}
+
+// A key pair, and a ciphertext or a signature. The portable target judges the widest.
+struct Subject {
+  explicit Subject(const ringmill_algorithm& a)
+      : a(a),
+        public_key(a.public_key_size),
+        secret_key(std::max(a.secret_key_size, a.expanded_key_size)),
+        text(a.ciphertext_size + a.signature_size) {
+    for (const int widest : {0, 1}) {
+      const ringmill_config config = {sizeof config, "cpu", widest != 0 ? nullptr : "portable", 1,
+                                      0};
+      require(passes(ringmill_scheme_open(&schemes[widest], a.name, &config)), "it opens");
+    }
+    if (a.digest_size != 0) return;
+    const Bytes seed(a.seed_size, 1);
+    const ringmill_batch open = one(public_key), secret = one(secret_key), seeds = one(seed);
+    require(passes(ringmill_keygen_batch(schemes[0], &open, &secret, nullptr, &seeds, nullptr)),
+            "keygen");
+    text = make(schemes[0], a.signature_size != 0 ? secret_key : public_key).second;
+  }
+
+  using Result = std::pair<bool, Bytes>;
+
+  // Encrypts, encapsulates or signs.
+  Result make(const ringmill_scheme* s, const Bytes& key) const {
+    Bytes made(text.size()), shared(a.shared_secret_size);
+    const Bytes coins(a.coins_size, 2);
+    const ringmill_batch out = one(made), secret = one(shared), row = one(key), in = one(message),
+                         salt = one(coins);
+    const ringmill_batch_keys keys = {sizeof keys, nullptr, nullptr, &row};
+    const bool ok =
+        passes(a.signature_size != 0 ? ringmill_sign_batch(s, &out, nullptr, nullptr, &keys, &in,
+                                                           RINGMILL_HEDGED, &salt, nullptr)
+               : shared.empty()
+                   ? ringmill_encrypt_batch(s, &out, nullptr, &keys, &in, &salt, nullptr)
+                   : ringmill_encapsulate_batch(s, &out, &secret, nullptr, &keys, &salt, nullptr));
+    return {ok, made};
+  }
+
+  // Decrypts, decapsulates or verifies.
+  Result open(const ringmill_scheme* s, const Bytes& key, const ringmill_batch& in) const {
+    const size_t size = a.signature_size != 0 ? 0 : a.shared_secret_size + a.max_message_size;
+    Bytes opened(size), length(4);
+    const ringmill_batch out = one(opened), lengths = one(length), row = one(key),
+                         messages = one(message);
+    const ringmill_batch_keys keys = {sizeof keys, nullptr, nullptr, &row};
+    const bool ok = passes(
+        a.signature_size != 0 ? ringmill_verify_batch(s, nullptr, &keys, &in, &messages, nullptr)
+        : a.shared_secret_size == 0
+            ? ringmill_decrypt_batch(s, &out, &lengths, nullptr, &keys, &in, nullptr)
+            : ringmill_decapsulate_batch(s, &out, nullptr, &keys, &in, RINGMILL_ALLOW_REUSE,
+                                         nullptr));
+    require(ok || std::count(opened.begin(), opened.end(), 0) == std::ssize(opened),
+            "a failed row is zero");
+    return {ok, opened};
+  }
+
+  template <class Run>
+  Result on_both(Run run) const {
+    const Result result = run(schemes[0]);
+    require(result == run(schemes[1]), "the targets agree");
+    return result;
+  }
+
+  Result open(const ringmill_batch& in) const {
+    return on_both(
+        [&](auto* s) { return open(s, a.signature_size != 0 ? public_key : secret_key, in); });
+  }
+
+  const ringmill_algorithm& a;
+  ringmill_scheme* schemes[2] = {};
+  const Bytes message = Bytes(32, 3);
+  Bytes public_key, secret_key, text;
+};
+
+// NTRU-MLS's sets of 2015 take hundreds of attempts to sign, and parse as the others do.
+template <class Wanted>
+const Subject& pick(Input& input, Wanted wanted) {
+  static std::map<size_t, Subject> made;
+  std::vector<size_t> numbers;
+  for (size_t i = 0; const ringmill_algorithm* a = ringmill_algorithm_at(i); ++i) {
+    if (wanted(*a) && std::strncmp(a->name, "mls-2015", 8) != 0) numbers.push_back(i);
+  }
+  const size_t number = numbers[input.ConsumeIntegralInRange<size_t>(0, numbers.size() - 1)];
+  return made.try_emplace(number, *ringmill_algorithm_at(number)).first->second;
+}
+
+// The host checks a key that is imported, and a kernel one that comes with its item.
+void keys(Input& input) {
+  const Subject& s = pick(input, [](const auto& a) { return a.public_key_size != 0; });
+  const bool is_secret = input.ConsumeBool(), makes = is_secret == (s.a.signature_size != 0);
+  const Bytes key = edited(input, is_secret ? s.secret_key : s.public_key);
+  ringmill_keys* handle = nullptr;
+  const bool imported = passes(ringmill_key_import(
+      &handle, s.schemes[1], is_secret ? RINGMILL_SECRET_KEY : RINGMILL_PUBLIC_KEY, key.data(),
+      key.size()));
+  const std::shared_ptr<ringmill_keys> held(handle, ringmill_keys_free);
+  const bool served = s.on_both([&](auto* scheme) {
+                         return makes ? s.make(scheme, key) : s.open(scheme, key, one(s.text));
+                       }).first;
+  require(imported || !served, "a kernel refuses what import does");
+  if (!imported) return;
+  require(served || s.a.shared_secret_size == 0, "a KEM serves what import takes");
+  Bytes again(key.size());
+  size_t size = 0;
+  require(
+      passes(ringmill_keys_export(again.data(), again.size(), &size, handle, 0)) && again == key,
+      "a key exports as it came");
+  ringmill_keys* derived = nullptr;
+  if (is_secret) passes(ringmill_keys_public(&derived, handle));
+  ringmill_keys_free(derived);
+}
+
+void ciphertexts(Input& input) {
+  const Subject& s = pick(input, [](const auto& a) { return a.ciphertext_size != 0; });
+  const Bytes text = edited(input, s.text);
+  const auto [ok, opened] = s.open(one(text));
+  if (s.a.shared_secret_size == 0)
+    return require(ok == (text == s.text), "only the ciphertext itself decrypts");
+  require(ok == (text.size() == s.text.size()), "only a wrong size is refused");
+  require(!ok || s.a.single_use || (opened == s.open(one(s.text)).second) == (text == s.text),
+          "another ciphertext gives another secret");
+}
+
+// Only ML-DSA claims that a signature cannot be changed into another.
+void signatures(Input& input) {
+  const Subject& s = pick(input, [](const auto& a) { return a.signature_size != 0; });
+  const Bytes text = edited(input, s.text);
+  const bool ok = s.open(one(text)).first;
+  require(text == s.text ? ok : !ok || s.a.max_context_size == 0,
+          "only the signature itself verifies");
+}
+
+// A row's offsets and length may point anywhere.
+void layouts(Input& input) {
+  const Subject& s = pick(input, [](const auto& a) { return a.public_key_size != 0; });
+  const auto number = [&] {
+    return input.ConsumeBool()
+               ? input.ConsumeIntegral<uint64_t>()
+               : s.text.size() * input.ConsumeBool() + input.ConsumeIntegral<int8_t>();
+  };
+  const uint64_t bounds[2] = {number(), number()};
+  const uint8_t* start = s.text.data();
+  ringmill_batch rows = one(s.text);
+  uint64_t begin = 0, end = bounds[1];
+  if (input.ConsumeBool()) {
+    rows.offsets = bounds, begin = bounds[0];
+  } else {
+    rows.lengths = &bounds[1], rows.length_size = input.ConsumeBool() ? 4 : 8;
+    if (rows.length_size == 4) end = static_cast<uint32_t>(end);
+    if (input.ConsumeBool()) rows.data = &start, rows.flags = RINGMILL_SCATTERED;
+  }
+  require(s.open(rows).first == (begin == 0 && end == s.text.size()), "only the whole row passes");
+}
+
+// The states of a hash and of mu are the caller's bytes.
+void states(Input& input) {
+  const Subject& s =
+      pick(input, [](const auto& a) { return a.state_size + a.max_context_size != 0; });
+  const Bytes message(input.ConsumeIntegralInRange<size_t>(0, 600), 4);
+  const size_t cut = input.ConsumeIntegralInRange<size_t>(0, message.size());
+  const Bytes start =
+      edited(input, Bytes(s.a.state_size != 0 ? s.a.state_size : sizeof(ringmill_mu)));
+  const auto digest = [&](const ringmill_scheme* scheme, size_t first) -> Subject::Result {
+    Bytes state = start, out(s.a.digest_size != 0 ? s.a.digest_size : RINGMILL_MU_SIZE);
+    const uint8_t* rest = message.data() + first;
+    if (s.a.state_size != 0) {
+      return {passes(ringmill_hash_update(scheme, state.data(), state.size(), message.data(), first,
+                                          nullptr)) &&
+                  passes(ringmill_hash(scheme, out.data(), out.size(), state.data(), state.size(),
+                                       rest, message.size() - first, nullptr)),
+              out};
+    }
+    state.resize(sizeof(ringmill_mu));
+    auto* stream = reinterpret_cast<ringmill_mu*>(state.data());
+    return {passes(ringmill_mu_update(scheme, stream, message.data(), first)) &&
+                passes(ringmill_mu_update(scheme, stream, rest, message.size() - first)) &&
+                passes(ringmill_mu_finish(scheme, out.data(), out.size(), stream)),
+            out};
+  };
+  require(digest(s.schemes[0], cut) == digest(s.schemes[1], 0), "a cut changes no digest");
+}
+
+void names(Input& input) {
+  const std::string name = input.ConsumeRandomLengthString(),
+                    device = "cp" + input.ConsumeRandomLengthString(),
+                    simd = input.ConsumeRandomLengthString();
+  const ringmill_config config = {sizeof config, device.c_str(), simd.c_str(),
+                                  input.ConsumeIntegral<uint16_t>(), 0};
+  ringmill_scheme* scheme = nullptr;
+  require(passes(ringmill_scheme_open(&scheme, name.c_str(), &config)) == (scheme != nullptr),
+          "only success gives a handle");
+  ringmill_scheme_close(scheme);
+}
+
+// Every method that takes a ring gives the same product, on any bytes.
+void rings(Input& input) {
+  const auto n = input.ConsumeIntegralInRange<uint64_t>(0, 200);
+  const uint64_t q = input.ConsumeIntegral<uint64_t>() >> input.ConsumeIntegralInRange(31, 63);
+  const ringmill_config config = {sizeof config, "cpu", nullptr, 1, 0};
+  ringmill_ring* ring = nullptr;
+  if (!passes(ringmill_ring_open(
+          &ring, n, q, input.ConsumeBool() ? RINGMILL_CYCLIC : RINGMILL_NEGACYCLIC, &config)))
+    return;
+  const size_t width = 1 << input.ConsumeIntegralInRange(0, 3);
+  const uint32_t flags = input.ConsumeBool() ? RINGMILL_SIGNED : 0;
+  const Bytes a = edited(input, Bytes(n * width, 0xfd)), b(8 * n, 0xff);
+  Bytes expected, product(4 * n);
+  ringmill_batch first = one(a);
+  const ringmill_batch second = one(b), out = one(product);
+  first.flags = flags;
+  for (size_t i = 1; const char* name = ringmill_method_at(i); ++i) {
+    const ringmill_method method = {sizeof method, name, q, 0};
+    if (!passes(ringmill_ring_multiply(ring, &out, &first, &second, &method, nullptr))) continue;
+    if (expected.empty()) expected = product;
+    require(product == expected, "the methods agree");
+  }
+  passes(ringmill_ring_inverse(ring, &out, nullptr, &first, nullptr));
+  passes(ringmill_ring_ntt(ring, &out, &first, 0, RINGMILL_NATURAL, nullptr));
+  ringmill_ring_close(ring);
+}
+
+// A parser that trusts a length, behind a tag that chance would not find.
+void planted(Input& input) {
+  const Bytes bytes = edited(input, Bytes(16));
+  if (bytes.size() > 4 && bytes[0] == 'k' && bytes[1] == 'e' && bytes[2] == 'y')
+    std::putchar(bytes[bytes[3]]);
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static const auto target =
+      std::map<std::string, void (*)(Input&)>{
+          {"keys", keys},       {"ciphertexts", ciphertexts}, {"signatures", signatures},
+          {"layouts", layouts}, {"states", states},           {"names", names},
+          {"rings", rings},     {"planted", planted}}
+          .at(std::getenv("RINGMILL_FUZZ"));
+  Input input(data, size);
+  target(input);
+  return 0;
+}

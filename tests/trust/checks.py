@@ -1,0 +1,59 @@
+"""What the checks in this folder share: their workloads, and builds with other compilers."""
+
+import fcntl
+import os
+import shutil
+
+import pytest
+
+import ringmill
+from ringmill.selftest import backends
+from support import DEEP, GPUS, ROOT, run
+
+TARGETS = [backend.simd for backend in backends() if backend.simd]
+
+RINGS = ["ring-107-2048-cyclic", "ring-128-49201153-negacyclic", "ring-19-4294967291-negacyclic"]
+RINGS += ["ring-107-643-cyclic:transform"]  # whose length is no power of two
+# One of each family, and of each shape of set within it. workload.hpp explains the names.
+FEW = [
+    *("ees401ep1", "ees443ep1", "ML-KEM-512", "newhope512cca", "newhope1024cpa", "bcns"),
+    *("ML-DSA-44", "mls-2014-401", "glp-256-8383489", "swifftx-256", "swifftx-compress"),
+    *("swifft", *RINGS),
+]
+EVERY = [
+    *(algorithm.name for algorithm in ringmill.algorithms()),
+    *("swifft", *RINGS, "ring-743-2048-cyclic", "ring-1024-12289-negacyclic:ntt"),
+]
+WORKLOADS = EVERY if DEEP else FEW
+
+GPU_KIND = "cuda" if GPUS else "emulator"
+CLANG = os.environ.get("RINGMILL_CLANG", "clang")
+
+
+def on_a_gpu(test):
+    """For a test that runs on the GPU if there is one, and otherwise on the emulator."""
+    return pytest.mark.heavy(pytest.mark.gpu(test) if GPUS else test)
+
+
+def needs(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"needs {program}")
+
+
+def build(name, compiler, flags, *targets, options=()):
+    """Builds for the CPU under build/checks, and gives the folder of the test programs."""
+    plus = compiler.replace("clang", "clang++").replace("gcc", "g++")
+    needs("cmake", "ninja", plus)
+    folder = ROOT / "build/checks" / f"{compiler}-{name}"
+    folder.mkdir(parents=True, exist_ok=True)
+    defined = [
+        *("CMAKE_BUILD_TYPE=None", "RINGMILL_CUDA=OFF", "RINGMILL_TESTS=ON", *options),
+        *(f"CMAKE_C_COMPILER={compiler}", f"CMAKE_CXX_COMPILER={plus}"),
+        *(f"CMAKE_C_FLAGS={flags}", f"CMAKE_CXX_FLAGS={flags}"),
+    ]
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        run("cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", *(f"-D{each}" for each in defined))
+        run("cmake", "--build", folder, "-j", os.cpu_count(), "--target", *targets)
+    return folder / "testing"

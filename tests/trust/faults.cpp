@@ -1,0 +1,101 @@
+// Fails each request of each step in turn: for host memory, for randomness, and to CUDA, once or
+// for good. The step must give a named error and zeroed outputs, or else its right result. It must
+// leave no secret and spend no key, and afterwards the CPU must work.
+// Usage: faults BACKEND COUNT WORKLOAD...
+#include <algorithm>
+#include <cstdio>
+
+#include "residue.hpp"
+
+using namespace trust;
+
+namespace {
+
+constexpr uint8_t kStale = 1;  // as a verdict, success
+
+bool is_named(ringmill_status status, Fault::Kind kind) {
+  if (kind == Fault::entropy) return status == RINGMILL_NO_RANDOMNESS;
+  return status == RINGMILL_NO_MEMORY ||
+         (kind != Fault::allocation && status == RINGMILL_DEVICE_ERROR);
+}
+
+class Trial {
+ public:
+  Trial(Workload& w, const Step& step) : w_(w), step_(step), before_(w.save()) { marks_.add(w); }
+
+  // Gives the number of faults that came about.
+  int run(Fault::Kind kind) {
+    int struck = 0;
+    for (Fault fault = {kind, 0};; ++struck) {
+      const size_t blocks = live_blocks();
+      if (!attempt(fault) || kind == Fault::entropy) return struck;
+      // Memory that the library has kept will not be asked for again.
+      if (live_blocks() <= blocks) ++fault.after;
+    }
+  }
+
+  std::vector<std::vector<Bytes>> results;  // of the runs that succeeded
+
+ private:
+  bool attempt(Fault fault) {
+    const std::string title = w_.title(step_) + ", with fault " + std::to_string(fault.kind) +
+                              " after " + std::to_string(fault.after) + ", ";
+    w_.restore(before_);
+    for (Field* output : step_.outputs) std::ranges::fill(output->bytes, kStale);
+    Held held = w_.hold(step_);
+    const Outcome outcome = watch([&] { return w_.call(step_, held.get()); }, fault);
+    if (outcome.status == step_.status) return results.push_back(w_.save()), outcome.struck;
+
+    expect(outcome.struck && is_named(outcome.status, fault.kind), title + "names it");
+    for (const Field* output : step_.outputs)
+      expect(std::ranges::count(output->bytes, 0) == std::ssize(output->bytes),
+             title + "zeroes its outputs");
+    if (step_.spends_keys) {
+      const uint64_t first = 0;
+      uint8_t spent = 1;
+      ringmill_keys_mark(&spent, held.get(), &first, 1, 0);
+      expect(spent == 0, title + "spends no key");
+    }
+    held.reset();
+    std::vector<Image> left = images();
+    if (fault.kind == Fault::cuda_for_good) {  // a dead device cannot be wiped
+      std::erase_if(left, [](const Image& image) { return image.place == Place::device; });
+    }
+    const std::string where = find_copy(left, marks_);
+    expect(where.empty(), title + "leaves no copy in " + where);
+    return true;
+  }
+
+  Workload& w_;
+  const Step& step_;
+  const std::vector<Bytes> before_;
+  Marks marks_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  expect(argc > 3, "usage: faults BACKEND COUNT WORKLOAD...");
+  Setup setup(argv[1], std::stoul(argv[2]), 2);
+  setup.chunk = 1;  // several threads, or several of the pipeline's slots
+  for (const char* name : std::span(argv + 3, argv + argc)) {
+    Workload w(name, setup), on_cpu(name, {"portable", setup.count});
+    w.draw(1);
+    int struck = 0;
+    for (const Step& step : w.steps) {
+      const auto same = std::ranges::find(on_cpu.steps, step.name, &Step::name);
+      const std::vector<Bytes> before = w.save();
+      Trial trial(w, step);
+      for (const Fault::Kind kind :
+           {Fault::allocation, Fault::entropy, Fault::cuda, Fault::cuda_for_good})
+        struck += trial.run(kind);
+      if (same != on_cpu.steps.end()) {
+        on_cpu.restore(before), on_cpu.run(*same);
+        expect(on_cpu.save() == w.save(), w.title(step) + " gives the CPU's bytes");
+      }
+      for (const std::vector<Bytes>& result : trial.results)
+        expect(result == w.save(), w.title(step) + " gives no wrong result");
+    }
+    std::printf("%s survived %d faults\n", w.name.c_str(), struck);
+  }
+}

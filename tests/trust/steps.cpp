@@ -1,0 +1,55 @@
+// Runs each step once on a GPU, for NVIDIA's tools to watch.
+// Usage: steps COUNT WORKLOAD...
+//    or: steps COUNT LABEL valid|altered|foreign ENDING WORKLOAD...
+// The second only decrypts or decapsulates, in the step whose name ends so, what the CPU has made
+// from the label. A foreign ciphertext is one for another key.
+#include <algorithm>
+
+#include "workload.hpp"
+
+using namespace trust;
+
+namespace {
+
+void run_all(Workload& w, uint64_t label) {
+  w.draw(label);
+  for (const Step& step : w.steps) w.run(step);
+}
+
+// The one kernel that no step has.
+void gather() {
+  ringmill_buffer* buffer = nullptr;
+  expect(ringmill_buffer_new(&buffer, 2000, 0) == RINGMILL_OK, "a GPU has room");
+  auto* data = static_cast<uint8_t*>(ringmill_buffer_data(buffer));
+  expect(ringmill_gather(data, data + 1000, 10, 50, 2, 2, 20, 0) == RINGMILL_OK, "it gathers");
+  ringmill_buffer_free(buffer);
+}
+
+void open_ciphertexts(Workload& w, uint64_t label, const std::string& kind,
+                      const std::string& ending) {
+  Workload on_cpu(w.name, {"portable", w.setup.count});
+  run_all(on_cpu, label + 1);
+  const Bytes foreign = on_cpu.ciphertexts->bytes;
+  run_all(on_cpu, label);
+  w.restore(on_cpu.save());
+  if (kind != "valid")
+    std::ranges::copy(kind == "foreign" ? foreign : w.altered->bytes, w.ciphertexts->bytes.begin());
+  for (const Step& step : w.steps) {
+    if (step.name != "decrypt" + ending && step.name != "decapsulate" + ending) continue;
+    const bool rejects = kind != "valid" && step.name.starts_with("decrypt");
+    expect(w.call(step, w.hold(step).get()) == (rejects ? RINGMILL_REJECTED : RINGMILL_OK),
+           w.title(step) + " gives its status");
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const bool opens = argc > 5 && std::isdigit(argv[2][0]) != 0;
+  expect(argc > 2, "usage: steps COUNT [LABEL KIND ENDING] WORKLOAD...");
+  for (const char* name : std::span(argv + (opens ? 5 : 2), argv + argc)) {
+    Workload w(name, {"cuda", std::stoul(argv[1])});
+    opens ? open_ciphertexts(w, std::stoul(argv[2]), argv[3], argv[4]) : run_all(w, 1);
+  }
+  if (!opens) gather();
+}

@@ -1,0 +1,134 @@
+"""A fault gives a named error and zeroed outputs, and the CPU works afterwards."""
+
+import sys
+
+import pytest
+from checks import FEW, GPU_KIND, TARGETS, WORKLOADS, on_a_gpu
+
+from support import DEEP, GPUS, run, run_python
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's dynamic loader")
+
+# The pipeline is the same for all, and the emulator is slow.
+ON_THE_EMULATOR = FEW if DEEP else ["ees401ep1", "newhope512cpa", "swifftx-256", "swifft"]
+
+
+def faults_survived(program, backend, workloads):
+    lines = run(program, backend, 2, *workloads).stdout.splitlines()
+    assert len(lines) == len(workloads)
+    return sum(int(line.split()[2]) for line in lines)
+
+
+def test_any_request_may_fail_on_the_cpu(built):
+    assert faults_survived(built("faults_over_nothing"), TARGETS[-1], WORKLOADS) > 100
+
+
+@on_a_gpu
+def test_any_request_may_fail_on_a_gpu(built):
+    workloads = FEW if GPUS else ON_THE_EMULATOR
+    assert faults_survived(built(f"faults_over_{GPU_KIND}"), "cuda", workloads) > 1000
+
+
+def test_a_planted_stale_output_is_found(built):
+    done = run(built("faults_over_nothing"), "portable", 1, "planted-stale-output", status=1)
+    assert "zeroes its outputs" in done.stderr
+
+
+# `attempt` prints an error, and what it left in outputs that began as ones.
+SETUP = """
+import numpy as np, ringmill
+def attempt(call, *shapes):
+    out = [np.ones(shape, np.uint8) for shape in shapes]
+    try:
+        call(*out)
+    except ringmill.Error as error:
+        print(type(error).__name__, "stale" if any(map(np.any, out)) else "zeroed", error)
+def cpu_works(device="cpu"):
+    kem = ringmill.Kem("ML-KEM-512", device, threads=1)
+    public, secret = kem.keygen(seed=bytes(64))
+    shareds, ciphertexts = kem.encapsulate_batch(public, coins=np.ones((3000, 32), np.uint8))
+    assert (kem.decapsulate_batch(secret, ciphertexts) == shareds).all()
+"""
+
+
+def test_randomness_that_fails_midway_zeroes_the_whole_batch(built):
+    code = """
+import ringmill._batches
+ringmill._batches._WINDOW_BYTES = 1000
+ntru = ringmill.Cipher("ees401ep1", "cpu")
+public = ntru.keygen(seed=bytes(56)).public
+attempt(lambda out: ntru.encrypt_batch(public, [b"x"] * 100, out=out), (100, 552))
+attempt(ntru.keygen)
+cpu_works()
+"""
+    env = {"LD_PRELOAD": str(built("libno_entropy.so")), "ENTROPY_CALLS": "2"}
+    error = "RandomnessError zeroed the operating system gave no randomness: Input/output error"
+    assert run_python(SETUP + code, env=env).splitlines() == [error] * 2
+
+
+@pytest.mark.heavy
+def test_a_full_address_space_is_named_and_passes():
+    code = """
+import resource
+ring, a = ringmill.Ring(1 << 17, 2**32 - 5, "cyclic", "cpu"), np.ones((4, 1 << 17), np.uint32)
+def multiply(out):
+    used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + (1 << 20), -1))
+    ring.multiply(a, a, "ntt", out=out.view(np.uint32))
+attempt(multiply, (4, 4 << 17))
+resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+assert (ring.multiply(a, a, "ntt") == 1 << 17).all()
+"""
+    assert run_python(SETUP + code) == "OutOfMemoryError zeroed out of memory\n"
+
+
+ASK_FOR_A_GPU = """
+def keygen(*out):
+    ringmill.Kem("ML-KEM-512", "cuda").keygen_batch(5, out=out)
+attempt(keygen, (5, 800), (5, 64))
+cpu_works("auto")
+"""
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("folder", "reason"),
+    [("", "no NVIDIA driver was found"), ("old-driver", "too old: it serves CUDA 11.2")],
+)
+def test_a_missing_or_old_driver_is_named(built, folder, reason):
+    if not built("faults_over_cuda").exists() or (GPUS and not folder):
+        pytest.skip("needs a CUDA build, and no driver but the test's own")
+    said = run_python(SETUP + ASK_FOR_A_GPU, env={"LD_LIBRARY_PATH": str(built(folder))})
+    assert said.startswith("DeviceError")
+    assert reason in said
+
+
+@on_a_gpu
+def test_a_gpu_with_no_matching_code_is_named_and_passed_over(built):
+    if GPUS:
+        env = {"CUDA_FORCE_PTX_JIT": "1", "CUDA_DISABLE_PTX_JIT": "1", "CUDA_CACHE_DISABLE": "1"}
+    else:
+        env = {"LD_PRELOAD": str(built("libringmill.so")), "RINGMILL_EMULATE": "no-code"}
+    said = run_python(SETUP + ASK_FOR_A_GPU, env=env)
+    assert said.startswith("DeviceError zeroed")
+    assert "this build has no code for this GPU" in said
+
+
+@pytest.mark.gpu
+@pytest.mark.heavy
+def test_a_full_device_is_named_and_passes():
+    code = """
+kem, hoard, size = ringmill.Kem("ML-KEM-768", "cuda"), [], 1 << 40
+while size > 16 << 20:
+    try:
+        hoard.append(ringmill.device_empty(size))
+    except ringmill.OutOfMemoryError:
+        size //= 2
+attempt(lambda *out: kem.keygen_batch(100_000, out=out), (100_000, 1184), (100_000, 64))
+cpu_works()
+hoard.clear()
+cpu_works("cuda")
+"""
+    assert run_python(SETUP + code).startswith(
+        "OutOfMemoryError zeroed CUDA failed while allocating"
+    )

@@ -1,0 +1,81 @@
+"""What NVIDIA's tools see of the kernels on a real GPU."""
+
+import csv
+import re
+
+import pytest
+from checks import EVERY, FEW, needs
+
+import ringmill
+from support import DEEP, run
+
+pytestmark = [pytest.mark.gpu, pytest.mark.heavy]
+
+# Besides the usual steps, rings too large for shared memory have kernels of their own.
+REACH_EVERY_KERNEL = [
+    *(EVERY if DEEP else FEW),
+    *("ML-KEM-1024", "ML-DSA-65", "newhope1024cca", "newhope512cpa", "glp-8192-8383489:keygen"),
+    *(f"ring-65536-786433-negacyclic:{step}" for step in ("ntt", "transform")),
+    "ring-16384-786433-negacyclic:tensor",
+]
+
+
+def profile(metrics, *command):
+    """A row for each launch."""
+    needs("ncu")
+    options = "--csv", "--page=raw", "--clock-control=none", "--cache-control=none"
+    names = "--print-kernel-base=mangled", "--print-units=base", f"--metrics={','.join(metrics)}"
+    lines = run("ncu", *options, *names, *command).stdout.splitlines()
+    rows = list(csv.DictReader(line for line in lines if line.startswith('"')))[1:]
+    return [(row["Kernel Name"], *(row[metric] for metric in metrics)) for row in rows]
+
+
+def test_the_steps_launch_every_kernel(built):
+    needs("cuobjdump")
+    symbols = run("cuobjdump", "-symbols", built("../libringmill.so")).stdout
+    kernels = set(re.findall(r"STO_ENTRY\s+(\S+)", symbols))
+    launches = profile(["launch__grid_size"], built("steps"), 3, *REACH_EVERY_KERNEL)
+    print(len(kernels), "kernels")
+    assert kernels == {name for name, _ in launches}
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
+def test_compute_sanitizer_passes_every_kernel(built, tool):
+    needs("compute-sanitizer")
+    sanitizer = "compute-sanitizer", "--tool", tool, "--error-exitcode=9", "--report-api-errors=no"
+    run(*sanitizer, built("steps"), 3, *REACH_EVERY_KERNEL)
+    run(*sanitizer, built("planted"), tool, 1, status=9)
+
+
+INSTRUCTIONS = ["smsp__inst_executed.sum", "smsp__thread_inst_executed.sum"]
+BANKS = ["memory_l1_wavefronts_shared"]
+ADDRESSES = ["memory_l2_theoretical_sectors_global", "memory_l2_theoretical_sectors_local"]
+COUNTERS = INSTRUCTIONS + BANKS + ADDRESSES
+OPENERS = [
+    a.name
+    for a in ringmill.algorithms()
+    if a.kind == "kem" or (a.kind == "cipher" and (DEEP or a.name in (*FEW, "ees1171ep1")))
+]
+
+
+@pytest.mark.parametrize(
+    ("keys", "cases"),
+    [
+        (" with a table", [(1, "valid"), (5, "valid"), (1, "altered"), (5, "foreign")]),
+        # The matrix that a kernel samples from a raw key is public, and differs between keys.
+        ("", [(1, "valid"), (1, "altered")]),
+    ],
+    ids=["expanded keys", "raw keys"],
+)
+def test_counters_do_not_change_with_the_key_or_the_verdict(built, keys, cases):
+    first, *others = (profile(COUNTERS, built("steps"), 70, *c, keys, *OPENERS) for c in cases)
+    print(len(first), "launches")
+    assert len(first) >= len(OPENERS)
+    for other in others:
+        assert other == first
+
+
+@pytest.mark.parametrize(("fault", "counters"), [("branch", INSTRUCTIONS), ("bank", BANKS)])
+def test_counters_show_a_planted_leak(built, fault, counters):
+    one, again, other = (profile(counters, built("planted"), fault, x) for x in (1, 1, 2))
+    assert one == again != other

@@ -1,0 +1,70 @@
+"""Round trips by the billion, with no mismatch and no growth in memory."""
+
+import resource
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ringmill
+from support import DEEP
+
+
+def resident():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+
+
+def soak(ntru, arrays, rounds, count, used, after_round=lambda messages: None):
+    """Each round has a new key, and new messages and lengths. Gives the mismatches, and how much
+    each measure of memory grew after the first rounds."""
+    random, longest = arrays.random.default_rng(1), ntru.algorithm.max_message_size
+    places, mismatches = arrays.arange(longest), 0
+    for done in range(rounds):
+        if done == 3:
+            start = np.array(used())
+        lengths = random.integers(0, longest + 1, count, dtype=np.uint32)
+        messages = random.integers(0, 256, (count, longest), dtype=np.uint8)
+        messages *= places < lengths[:, None]
+        public, secret = ntru.keygen()
+        result = ntru.decrypt_batch(secret, ntru.encrypt_batch(public, (messages, lengths)))
+        after_round(messages)
+        data, sizes, ok = map(arrays.from_dlpack, (result.data, result.lengths, result.ok))
+        mismatches += int(((data != messages).any(1) | (sizes != lengths) | ~ok).sum())
+    return mismatches, used() - start
+
+
+SLACK = 8 << 20
+
+
+@pytest.mark.gpu
+@pytest.mark.heavy
+def test_a_gpu_soaks():
+    cupy = pytest.importorskip("cupy")
+    rounds, count = 500 if DEEP else 10, 2_000_000
+
+    def used():
+        return resident(), -cupy.cuda.runtime.memGetInfo()[0]
+
+    mismatches, growth = soak(ringmill.Cipher("ees1171ep1", "cuda"), cupy, rounds, count, used)
+    print(f"{rounds * count} round trips; host and device memory grew by {growth} bytes")
+    assert mismatches == 0
+    assert max(growth) < SLACK
+
+
+def test_the_cpu_soaks():
+    ntru, rounds = ringmill.Cipher("ees1171ep1", "cpu"), 3000 if DEEP else 40
+    mismatches, growth = soak(ntru, np, rounds, 300, lambda: [resident()])
+    assert mismatches == 0
+    assert max(growth) < SLACK
+
+
+def test_a_planted_mismatch_and_leak_are_found():
+    kept = []
+
+    def spoil(messages):
+        messages[7, 0] ^= 1
+        kept.append(b"x" * (SLACK // 2))
+
+    mismatches, growth = soak(ringmill.Cipher("ees401ep1"), np, 9, 20, lambda: [resident()], spoil)
+    assert mismatches == 9
+    assert max(growth) > SLACK

@@ -1,0 +1,39 @@
+"""No secret stays in the library's memory. wiping.cpp makes the search."""
+
+import pytest
+from checks import EVERY, FEW, GPU_KIND, TARGETS, WORKLOADS, on_a_gpu
+
+from support import GPUS, run
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize(
+    ("count", "threads", "workloads"),
+    [(2, 1, EVERY), (17, 1, WORKLOADS), (1, 3, WORKLOADS), (4, 3, WORKLOADS)],
+    ids=["two items", "full lanes", "helpers", "threads"],
+)
+def test_the_cpu_keeps_no_secret(built, target, count, threads, workloads):
+    run(built("wiping_over_nothing"), target, count, threads, *workloads)
+
+
+@on_a_gpu
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_gpu_keeps_no_secret(built, count):
+    run(built(f"wiping_over_{GPU_KIND}"), "cuda", count, 1, *(WORKLOADS if GPUS else FEW))
+
+
+@on_a_gpu
+@pytest.mark.parametrize(
+    ("fault", "found"),
+    [
+        ("stack", "leaves a trace in the stack"),
+        ("heap", "leaves a trace in freed memory"),
+        ("deep-stack", "needs a stack of"),
+        ("pinned", "leaves a trace in pinned memory"),
+        ("device", "leaves a trace in device memory"),
+    ],
+)
+def test_a_planted_secret_is_found(built, fault, found):
+    backend = "cuda" if fault in ("pinned", "device") else "portable"
+    done = run(built(f"wiping_over_{GPU_KIND}"), backend, 1, 1, f"planted-{fault}", status=1)
+    assert found in done.stdout

@@ -1,0 +1,81 @@
+// After each step, no secret may be left in the library's memory, in any form.
+// Usage: wiping BACKEND COUNT THREADS WORKLOAD...
+#include <cstdio>
+
+#include "residue.hpp"
+
+using namespace trust;
+
+namespace {
+
+int failures = 0;
+
+void report(const Workload& w, const Step& step, const char* what, const std::string& where) {
+  if (where.empty()) return;
+  std::printf("%s %s %s\n", w.title(step).c_str(), what, where.c_str());
+  ++failures;
+}
+
+// A GPU keeps what it derives from public keys, which is what the host derives from them.
+void add_expanded_public_keys(const Workload& w, Words& open) {
+  if (w.public_keys == nullptr || !w.setup.on_gpu()) return;
+  ringmill_keys* keys = nullptr;
+  ringmill_scheme* on_cpu = nullptr;
+  const ringmill_config config = {sizeof config, "cpu", nullptr, 1, 0};
+  watch([&] {
+    ringmill_scheme_open(&on_cpu, w.name.c_str(), &config);
+    ringmill_keys_import(&keys, on_cpu, RINGMILL_PUBLIC_KEY, *w.public_keys);
+    return ringmill_scheme_reserve(on_cpu, 1, keys);
+  });
+  for (const Image& image : images()) {
+    if (image.place == Place::heap && image.bytes.size() < (300 << 10)) open.add(image.bytes);
+  }
+  ringmill_keys_free(keys), ringmill_scheme_close(on_cpu);
+}
+
+void check(Workload& w) {
+  constexpr size_t kMostStack = 100 << 10;  // of a thread's 128 KiB
+  std::vector<Bytes> saved[2];
+  for (int run = 0; run < 2; ++run) w.draw(run), saved[run] = w.save();
+  Marks marks;
+  for (const Step& step : w.steps) {
+    std::vector<Image> left[2];
+    for (const int run : {0, 0, 1}) {  // the first builds tables
+      w.restore(saved[run]);
+      const Outcome outcome = watch([&] { return w.call(step, w.hold(step).get()); });
+      expect(outcome.status == step.status, w.title(step) + " gives its status");
+      if (outcome.stack_depth > kMostStack)
+        report(w, step, "needs a stack of", std::to_string(outcome.stack_depth));
+      if (std::vector<Image> now = images(); run == 1 || !left[0].empty()) {
+        left[run] = std::move(now), saved[run] = w.save();
+        marks.add(w);
+        if (!step.outputs.empty() && step.outputs[0] == w.public_keys)
+          add_expanded_public_keys(w, marks.open);
+      } else {
+        left[0] = std::move(now);
+      }
+    }
+    if (!w.setup.on_gpu()) marks.secret.add(w.entropy.bytes);  // CUDA keeps a kernel's arguments
+    report(w, step, "leaves a copy in", find_copy(left[1], marks));
+
+    // The order of work varies among threads, verifying has no secrets, and CUDA leaves times on
+    // the stack.
+    if (w.setup.threads != 1 || step.name == "verify") continue;
+    if (w.setup.on_gpu())
+      std::erase_if(left[0], [](const Image& image) { return image.place < Place::pinned; });
+    report(w, step, "leaves a trace in", find_trace(left[0], left[1], marks.open));
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  expect(argc > 4, "usage: wiping BACKEND COUNT THREADS WORKLOAD...");
+  Setup setup(argv[1], std::stoul(argv[2]), std::stoul(argv[3]));
+  if (setup.threads != 1) setup.chunk = 1, watch_workers(setup.threads);
+  for (const char* name : std::span(argv + 4, argv + argc)) {
+    Workload w(name, setup);
+    check(w);
+  }
+  return failures != 0;
+}

@@ -1,0 +1,109 @@
+#include "workload.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+namespace trust {
+namespace {
+thread_local const Field* current_entropy = nullptr;
+}
+
+bool entropy_fails = false;
+
+void expect(bool holds, const std::string& claim) {
+  if (holds) return;
+  std::fprintf(stderr, "failed: %s\nthe last error: %s\n", claim.c_str(), ringmill_last_error());
+  std::exit(1);
+}
+
+void fill(std::span<uint8_t> bytes, Random& random) {
+  for (uint8_t& byte : bytes) byte = random();
+}
+
+Field::Field(size_t count, size_t width, Secret secret)
+    : bytes(count * width),
+      batch(ringmill_rows(bytes.data(), count, width)),
+      secret{secret.begin, std::min(secret.end, width)} {}
+
+Setup::Setup(const std::string& backend, size_t count, uint32_t threads)
+    : backend(backend), count(count), threads(threads) {}
+
+ringmill_config Setup::config() const {
+  return {sizeof(ringmill_config), on_gpu() ? "cuda" : "cpu", on_gpu() ? nullptr : backend.c_str(),
+          threads, chunk};
+}
+
+Workload::Workload(const std::string& name, const Setup& setup, const Workload* twin)
+    : name(name.substr(0, name.find(':'))),
+      setup(setup),
+      handle(twin != nullptr ? twin->handle : nullptr) {
+  (this->name == "swifft"         ? add_swifft
+   : name.starts_with("ring-")    ? add_ring
+   : name.starts_with("planted-") ? add_planted
+                                  : add_scheme)(*this);
+  if (name == this->name) return;
+  const std::string prefix = name.substr(this->name.size() + 1);
+  std::erase_if(steps, [&](const Step& step) { return !step.name.starts_with(prefix); });
+}
+
+Field& Workload::input(size_t width, Secret secret, std::function<void(Field&, Random&)> draw) {
+  Field& field = output(width, secret);
+  field.draw = draw ? std::move(draw) : [](Field& f, Random& random) { fill(f.bytes, random); };
+  return field;
+}
+
+Field& Workload::output(size_t width, Secret secret) {
+  return fields.emplace_back(setup.count, width, secret);
+}
+
+void Workload::draw(uint64_t label) {
+  Random random(label + std::hash<std::string>()(name));
+  fill(entropy.bytes, random);
+  for (Field& field : fields) {
+    if (field.draw) field.draw(field, random);
+  }
+}
+
+Held Workload::hold(const Step& step) const {
+  ringmill_keys* keys = nullptr;
+  if (step.keys != nullptr) {
+    ringmill_batch rows = step.keys->batch;
+    rows.count = step.key_count;
+    expect(ringmill_keys_import(&keys, scheme, step.kind, &rows) == RINGMILL_OK,
+           title(step) + " imports its keys");
+  }
+  return {keys, ringmill_keys_free};
+}
+
+ringmill_status Workload::call(const Step& step, const ringmill_keys* held) const {
+  current_entropy = &entropy;
+  return step.call(held);
+}
+
+void Workload::run(const Step& step) const {
+  const ringmill_status status = call(step, hold(step).get());
+  expect(status == step.status, title(step) + " gives its status");
+}
+
+std::vector<Bytes> Workload::save() const {
+  std::vector<Bytes> saved = {entropy.bytes};
+  for (const Field& field : fields) saved.push_back(field.bytes);
+  return saved;
+}
+
+void Workload::restore(const std::vector<Bytes>& saved) {
+  std::ranges::copy(saved[0], entropy.bytes.begin());
+  for (size_t i = 0; i < fields.size(); ++i)
+    std::ranges::copy(saved[i + 1], fields[i].bytes.begin());
+}
+
+}  // namespace trust
+
+// Takes the place of the C library's.
+extern "C" [[gnu::visibility("default")]] int getentropy(void* out, size_t size) {
+  if (trust::entropy_fails) return errno = EIO, -1;
+  std::copy_n(trust::current_entropy->bytes.data(), size, static_cast<uint8_t*>(out));
+  return 0;
+}
