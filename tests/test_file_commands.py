@@ -186,6 +186,7 @@ def test_a_key_may_have_a_passphrase(cli, monkeypatch, kind):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's count of resident memory")
+@pytest.mark.heavy
 def test_a_long_pipe_takes_little_memory(cli):
     program = " ".join(RINGMILL)
     line = (

@@ -155,6 +155,7 @@ def test_pipes_are_read_in_turn(folder):
     assert done.stderr == b""
 
 
+@pytest.mark.heavy
 def test_a_terminal_gets_a_bar_and_memory_stays_flat(folder):
     with (folder / "large").open("wb") as file:
         file.truncate(200 << 20)
@@ -176,6 +177,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 120_000)
     assert run_python(code) == "0 True True\n"
 
 
+@pytest.mark.heavy
 def test_few_descriptors_or_none_for_input_lose_no_file(folder):
     data, names = fixed_bytes("many", 300_000), [f"f{i}" for i in range(60)]
     for name in names:

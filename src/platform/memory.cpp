@@ -20,7 +20,7 @@ void wipe_registers() noexcept {
         ".irp n,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
         "vpxord %xmm\\n, %xmm\\n, %xmm\\n\n.endr\n"
         ".irp n,0,1,2,3,4,5,6,7\nkxorw %k\\n, %k\\n, %k\\n\n.endr");
-  // Wide code has zeroed the upper halves of these as it returned.
+  if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");
   asm volatile(
       ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\npxor %%xmm\\n, %%xmm\\n\n.endr\n"
       ".irp r,eax,ecx,edx,esi,edi,r8d,r9d,r10d,r11d\nxor %%\\r, %%\\r\n.endr"

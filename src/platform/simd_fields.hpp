@@ -75,6 +75,15 @@ RINGMILL_INLINE void put_fields(uint8_t* bytes, int size, int number, U32 fields
   (std::make_integer_sequence<int, kLanes32 / 4>());
 }
 
+#if RINGMILL_VECTOR_BYTES == 64
+// When g++ 12 or 13 widens a comparison's mask that it has spilled, it reads the bytes after it
+// too. So the mask goes through a register at its own width.
+template <class Mask>
+RINGMILL_INLINE int count_lanes(Mask mask) {
+  return popcount(ct::opaque(mask));
+}
+#endif
+
 // These two are for rejection sampling, where which fields are skipped says nothing of those kept.
 
 // Whether the first `count` lanes are. Requires them below 2^31. CT: shows that.
@@ -104,13 +113,13 @@ RINGMILL_INLINE int keep_below_vartime(T* out, int room, U32 x, uint32_t bound) 
     if constexpr (sizeof(T) == 4) store(out, kept);
     if constexpr (sizeof(T) == 2) store(out, _mm512_cvtepi32_epi16(kept));
     if constexpr (sizeof(T) == 1) store(out, _mm512_cvtepi32_epi8(kept));
-    return popcount(chosen);
+    return count_lanes(chosen);
   }
   const __mmask16 within = (1U << room) - 1;
   if constexpr (sizeof(T) == 4) _mm512_mask_storeu_epi32(out, within, kept);
   if constexpr (sizeof(T) == 2) _mm256_mask_storeu_epi16(out, within, _mm512_cvtepi32_epi16(kept));
   if constexpr (sizeof(T) == 1) _mm_mask_storeu_epi8(out, within, _mm512_cvtepi32_epi8(kept));
-  return std::min<int>(popcount(chosen), room);
+  return std::min<int>(count_lanes(chosen), room);
 #else
 #if RINGMILL_VECTOR_BYTES == 32
   static constexpr auto kOrders = [] {

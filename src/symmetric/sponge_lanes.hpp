@@ -55,7 +55,7 @@ template <class Sieve>
     const auto bytes = load<__m512i>(block + i * Sieve::kWidth / 8);
     const U16 pairs = U16(_mm512_maskz_permutexvar_epi8(~0ULL, __m512i(places), bytes));
     const uint64_t present = _bzhi_u64(~0ULL, std::min(Sieve::kFields - i, kAbreast));
-    uint64_t chosen;
+    std::conditional_t<kBytes, __mmask64, __mmask32> chosen;
     __m512i kept;
     if constexpr (kBytes) {
       const auto fields = __m512i((pairs & 0x000f) | (pairs << 4 & 0x0f00));
@@ -71,7 +71,7 @@ template <class Sieve>
       store(out + filled, kept);
     else
       _mm512_mask_storeu_epi8(out + filled, _bzhi_u64(~0ULL, size - filled), kept);
-    filled = std::min<int>(filled + sizeof(typename Sieve::Kept) * popcount(chosen), size);
+    filled = std::min<int>(filled + sizeof(typename Sieve::Kept) * count_lanes(chosen), size);
   }
   return filled;
 }

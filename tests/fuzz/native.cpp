@@ -119,7 +119,7 @@ struct Subject {
 // NTRU-MLS's sets of 2015 take hundreds of attempts to sign, and parse as the others do.
 template <class Wanted>
 const Subject& pick(Input& input, Wanted wanted) {
-  static std::map<size_t, Subject> made;
+  static auto& made = *new std::map<size_t, Subject>;
   std::vector<size_t> numbers;
   for (size_t i = 0; const ringmill_algorithm* a = ringmill_algorithm_at(i); ++i) {
     if (wanted(*a) && std::strncmp(a->name, "mls-2015", 8) != 0) numbers.push_back(i);

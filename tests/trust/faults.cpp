@@ -28,7 +28,8 @@ class Trial {
     int struck = 0;
     for (Fault fault = {kind, 0};; ++struck) {
       const size_t blocks = live_blocks();
-      if (!attempt(fault) || kind == Fault::entropy) return struck;
+      if (!attempt(fault)) return struck;
+      if (kind == Fault::entropy) return attempt({}), 1;
       // Memory that the library has kept will not be asked for again.
       if (live_blocks() <= blocks) ++fault.after;
     }
@@ -72,30 +73,37 @@ class Trial {
   Marks marks_;
 };
 
+int survive(const char* name, const Setup& setup, std::initializer_list<Fault::Kind> kinds) {
+  Workload w(name, setup), on_cpu(name, {"portable", setup.count});
+  w.draw(1);
+  int struck = 0;
+  for (const Step& step : w.steps) {
+    const std::vector<Bytes> before = w.save();
+    Trial trial(w, step);
+    for (const Fault::Kind kind : kinds) struck += trial.run(kind);
+    const auto same = std::ranges::find(on_cpu.steps, step.name, &Step::name);
+    if (same != on_cpu.steps.end()) {
+      on_cpu.restore(before), on_cpu.run(*same);
+      expect(on_cpu.save() == w.save(), w.title(step) + " gives the CPU's bytes");
+    }
+    for (const std::vector<Bytes>& result : trial.results)
+      expect(result == w.save(), w.title(step) + " gives no wrong result");
+  }
+  return struck;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   expect(argc > 3, "usage: faults BACKEND COUNT WORKLOAD...");
   Setup setup(argv[1], std::stoul(argv[2]), 2);
   setup.chunk = 1;  // several threads, or several of the pipeline's slots
-  for (const char* name : std::span(argv + 3, argv + argc)) {
-    Workload w(name, setup), on_cpu(name, {"portable", setup.count});
-    w.draw(1);
-    int struck = 0;
-    for (const Step& step : w.steps) {
-      const auto same = std::ranges::find(on_cpu.steps, step.name, &Step::name);
-      const std::vector<Bytes> before = w.save();
-      Trial trial(w, step);
-      for (const Fault::Kind kind :
-           {Fault::allocation, Fault::entropy, Fault::cuda, Fault::cuda_for_good})
-        struck += trial.run(kind);
-      if (same != on_cpu.steps.end()) {
-        on_cpu.restore(before), on_cpu.run(*same);
-        expect(on_cpu.save() == w.save(), w.title(step) + " gives the CPU's bytes");
-      }
-      for (const std::vector<Bytes>& result : trial.results)
-        expect(result == w.save(), w.title(step) + " gives no wrong result");
-    }
-    std::printf("%s survived %d faults\n", w.name.c_str(), struck);
-  }
+  const std::span names(argv + 3, argv + argc);
+  int struck = 0;
+  for (const char* name : names)
+    struck += survive(name, setup, {Fault::allocation, Fault::entropy, Fault::cuda});
+  // These come last, since they leave secrets on the device.
+  for (const char* name : names)
+    struck += setup.on_gpu() ? survive(name, setup, {Fault::cuda_for_good}) : 0;
+  std::printf("%d faults survived\n", struck);
 }

@@ -1,8 +1,5 @@
 #include "residue.hpp"
 
-#include <malloc.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <bitset>
 #include <utility>
@@ -24,14 +21,12 @@ bool is_distinctive(uint64_t word) {
   return seen.count() > 5;
 }
 
-// The heap only grows from here.
-const auto heap_start = (mallopt(M_TRIM_THRESHOLD, -1), reinterpret_cast<uintptr_t>(sbrk(0)));
-
-// Or the low half of one, beside an int.
-bool is_address(uint64_t word) {
-  const auto offset = static_cast<uint32_t>(word - heap_start);
-  return (word >> 40 != 0 && word >> 48 == 0) ||
-         offset < reinterpret_cast<uintptr_t>(sbrk(0)) - heap_start;
+// Two runs may get different blocks from malloc. An address may be whole, or cut or made relative.
+bool may_be_addresses(uint64_t a, uint64_t b) {
+  const auto [low, high] = std::minmax(a, b);
+  const bool near = high - low < (1 << 28) && low >> 16 != 0,
+             whole = low >> 40 != 0 && high >> 48 == 0;
+  return (near || whole) && (high - low) % 16 == 0;
 }
 
 std::string hex(uint64_t word) { return ringmill::concat(std::hex, word); }
@@ -79,8 +74,7 @@ std::string find_trace(const std::vector<Image>& first, const std::vector<Image>
     for (size_t at = 0, run = 0; at + 8 <= std::min(image.bytes.size(), other->bytes.size());
          at += 8) {
       const uint64_t word = word_at(image, at), instead = word_at(*other, at);
-      const bool harmless =
-          word == instead || open.has(word) || (is_address(word) && is_address(instead));
+      const bool harmless = word == instead || open.has(word) || may_be_addresses(word, instead);
       run = harmless ? 0 : run + 1;
       if (run == least) return describe(image, at) + ": " + hex(word) + ", " + hex(instead);
     }

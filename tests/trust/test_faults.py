@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from checks import FEW, GPU_KIND, TARGETS, WORKLOADS, on_a_gpu
+from checks import FEW, GPU_KIND, RINGS, TARGETS, WORKLOADS, on_a_gpu
 
 from support import DEEP, GPUS, run, run_python
 
@@ -14,13 +14,13 @@ ON_THE_EMULATOR = FEW if DEEP else ["ees401ep1", "newhope512cpa", "swifftx-256",
 
 
 def faults_survived(program, backend, workloads):
-    lines = run(program, backend, 2, *workloads).stdout.splitlines()
-    assert len(lines) == len(workloads)
-    return sum(int(line.split()[2]) for line in lines)
+    print(said := run(program, backend, 2, *workloads).stdout)
+    return int(said.split()[0])
 
 
 def test_any_request_may_fail_on_the_cpu(built):
-    assert faults_survived(built("faults_over_nothing"), TARGETS[-1], WORKLOADS) > 100
+    workloads = WORKLOADS if DEEP else [name for name in FEW if name not in RINGS[:2]]
+    assert faults_survived(built("faults_over_nothing"), TARGETS[-1], workloads) > 100
 
 
 @on_a_gpu

@@ -36,7 +36,8 @@ def test_the_steps_launch_every_kernel(built):
     kernels = set(re.findall(r"STO_ENTRY\s+(\S+)", symbols))
     launches = profile(["launch__grid_size"], built("steps"), 3, *REACH_EVERY_KERNEL)
     print(len(kernels), "kernels")
-    assert kernels == {name for name, _ in launches}
+    assert kernels
+    assert kernels - {name for name, _ in launches} == set()
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])

@@ -89,7 +89,7 @@ def test_the_suite_passes_under_a_sanitizer(kind):
         "LD_PRELOAD": " ".join(
             run("gcc", f"-print-file-name={x}").stdout.strip() for x in libraries
         ),
-        "PYTHONPATH": str(folder / "site"),
+        "PYTHONPATH": os.pathsep.join([str(folder / "site"), os.environ.get("PYTHONPATH", "")]),
         "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
         "TSAN_OPTIONS": "halt_on_error=1:allocator_may_return_null=1:die_after_fork=0",
     }

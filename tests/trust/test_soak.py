@@ -39,6 +39,7 @@ SLACK = 8 << 20
 @pytest.mark.gpu
 @pytest.mark.heavy
 def test_a_gpu_soaks():
+    """The GPU's free memory is that of all processes, so no other may be using it."""
     cupy = pytest.importorskip("cupy")
     rounds, count = 500 if DEEP else 10, 2_000_000
 

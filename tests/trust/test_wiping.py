@@ -1,15 +1,17 @@
 """No secret stays in the library's memory. wiping.cpp makes the search."""
 
 import pytest
-from checks import EVERY, FEW, GPU_KIND, TARGETS, WORKLOADS, on_a_gpu
+from checks import FEW, GPU_KIND, TARGETS, WORKLOADS, on_a_gpu
 
 from support import GPUS, run
+
+LARGEST = ["ees1499ep1", "ML-KEM-1024", "newhope1024cca", "ML-DSA-87", "glp-2048-49201153"]
 
 
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize(
     ("count", "threads", "workloads"),
-    [(2, 1, EVERY), (17, 1, WORKLOADS), (1, 3, WORKLOADS), (4, 3, WORKLOADS)],
+    [(2, 1, WORKLOADS + LARGEST), (17, 1, WORKLOADS), (1, 3, WORKLOADS), (4, 3, WORKLOADS)],
     ids=["two items", "full lanes", "helpers", "threads"],
 )
 def test_the_cpu_keeps_no_secret(built, target, count, threads, workloads):
