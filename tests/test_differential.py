@@ -23,7 +23,9 @@ def family(name):
 @st.composite
 def cases(draw, algorithms):
     count = draw(st.integers(1, 2 if EMULATED else 19))
-    edit = st.tuples(st.integers(0, count - 1), st.integers(0, 1 << 14), st.integers(-1, 255))
+    edit = st.tuples(
+        st.integers(0, count - 1), st.integers(0, 1 << 14), st.just(-1) | st.integers(0, 255)
+    )
     return {
         "algorithm": draw(algorithms),
         "label": draw(st.integers()),

@@ -1,6 +1,5 @@
 """The fuzz targets of the Python parsers: briefly, or with RINGMILL_DEEP for a minute each."""
 
-import os
 import re
 import sys
 from importlib.util import find_spec

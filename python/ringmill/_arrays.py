@@ -204,7 +204,9 @@ class View:
         if len(self.shape) > 1 and self.strides[0] * self.shape[0] != size:
             for row in range(self.shape[0]):
                 address = self.address + row * self.strides[0]
-                replace(self, address=address, shape=self.shape[1:], strides=self.strides[1:]).zero()
+                replace(
+                    self, address=address, shape=self.shape[1:], strides=self.strides[1:]
+                ).zero()
             return
         zeros = np.zeros(min(size, 1 << 20) or 1, np.uint8)
         for at in range(0, size, zeros.size):

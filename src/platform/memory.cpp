@@ -43,6 +43,19 @@ void wipe_registers() noexcept {
   wipe(below, sizeof below);
 }
 
+StackWiper::StackWiper() noexcept {
+#ifdef __x86_64__
+  asm volatile("stmxcsr %0" : "=m"(float_flags_));
+#endif
+}
+
+StackWiper::~StackWiper() {
+#ifdef __x86_64__
+  asm volatile("ldmxcsr %0" : : "m"(float_flags_));
+#endif
+  wipe_stack();
+}
+
 SecretBuffer::SecretBuffer(size_t size) : size_(size) {
   if (size > PTRDIFF_MAX) throw std::bad_alloc();  // rounded up, it could wrap to nothing
   data_ = static_cast<uint8_t*>(operator new (size, std::align_val_t{kCacheLine}));

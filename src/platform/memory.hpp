@@ -20,9 +20,17 @@ void wipe_stack() noexcept;
 // The same after functions that keep long polynomials there.
 void wipe_deep_stack() noexcept;
 
-// Calls wipe_stack however its scope ends.
-struct StackWiper {
-  [[gnu::always_inline]] ~StackWiper() { wipe_stack(); }
+// Calls wipe_stack however its scope ends. It also puts back the floating-point flags, which
+// clang's shifts for SSE2 raise or not by their operands.
+class StackWiper {
+ public:
+  StackWiper() noexcept;
+  StackWiper(const StackWiper&) = delete;
+  StackWiper& operator=(const StackWiper&) = delete;
+  ~StackWiper();
+
+ private:
+  [[maybe_unused]] uint32_t float_flags_ = 0;
 };
 
 constexpr size_t kCacheLine = 64;

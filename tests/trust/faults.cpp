@@ -21,7 +21,9 @@ bool is_named(ringmill_status status, Fault::Kind kind) {
 
 class Trial {
  public:
-  Trial(Workload& w, const Step& step) : w_(w), step_(step), before_(w.save()) { marks_.add(w); }
+  Trial(Workload& w, const Step& step) : w_(w), step_(step), before_(w.save()) {
+    marks_.add(w), marks_.add_expanded_public_keys(w);
+  }
 
   // Gives the number of faults that came about.
   int run(Fault::Kind kind) {

@@ -50,6 +50,22 @@ void Marks::add(Workload& w) {
   }
 }
 
+void Marks::add_expanded_public_keys(const Workload& w) {
+  if (w.public_keys == nullptr || !w.setup.on_gpu()) return;
+  ringmill_keys* keys = nullptr;
+  ringmill_scheme* on_cpu = nullptr;
+  const ringmill_config config = {sizeof config, "cpu", nullptr, 1, 0};
+  watch([&] {
+    ringmill_scheme_open(&on_cpu, w.name.c_str(), &config);
+    ringmill_keys_import(&keys, on_cpu, RINGMILL_PUBLIC_KEY, *w.public_keys);
+    return ringmill_scheme_reserve(on_cpu, 1, keys);
+  });
+  for (const Image& image : images()) {
+    if (image.place == Place::heap && image.bytes.size() < (300 << 10)) open.add(image.bytes);
+  }
+  ringmill_keys_free(keys), ringmill_scheme_close(on_cpu);
+}
+
 std::string find_copy(const std::vector<Image>& images, const Marks& marks) {
   for (const Image& image : images) {
     for (size_t at = 0, last = 0; at + 8 <= image.bytes.size(); at += 8) {

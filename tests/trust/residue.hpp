@@ -21,6 +21,9 @@ struct Marks {
   // Adds what the workload holds now.
   void add(Workload& w);
 
+  // A GPU keeps what it derives from public keys, which is what the host derives from them.
+  void add_expanded_public_keys(const Workload& w);
+
   Words secret, open;
 };
 

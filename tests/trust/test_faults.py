@@ -9,8 +9,8 @@ from support import DEEP, GPUS, run, run_python
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's dynamic loader")
 
-# The pipeline is the same for all, and the emulator is slow.
-ON_THE_EMULATOR = FEW if DEEP else ["ees401ep1", "newhope512cpa", "swifftx-256", "swifft"]
+# The pipeline is the same for all, and every fault takes a run and a search.
+ON_A_GPU = FEW if DEEP else ["ees401ep1", "newhope1024cpa", "swifftx-256"]
 
 
 def faults_survived(program, backend, workloads):
@@ -24,9 +24,9 @@ def test_any_request_may_fail_on_the_cpu(built):
 
 
 @on_a_gpu
-def test_any_request_may_fail_on_a_gpu(built):
-    workloads = FEW if GPUS else ON_THE_EMULATOR
-    assert faults_survived(built(f"faults_over_{GPU_KIND}"), "cuda", workloads) > 1000
+@pytest.mark.parametrize("workload", ON_A_GPU)
+def test_any_request_may_fail_on_a_gpu(built, workload):
+    assert faults_survived(built(f"faults_over_{GPU_KIND}"), "cuda", [workload]) > 100
 
 
 def test_a_planted_stale_output_is_found(built):

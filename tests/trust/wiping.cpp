@@ -16,23 +16,6 @@ void report(const Workload& w, const Step& step, const char* what, const std::st
   ++failures;
 }
 
-// A GPU keeps what it derives from public keys, which is what the host derives from them.
-void add_expanded_public_keys(const Workload& w, Words& open) {
-  if (w.public_keys == nullptr || !w.setup.on_gpu()) return;
-  ringmill_keys* keys = nullptr;
-  ringmill_scheme* on_cpu = nullptr;
-  const ringmill_config config = {sizeof config, "cpu", nullptr, 1, 0};
-  watch([&] {
-    ringmill_scheme_open(&on_cpu, w.name.c_str(), &config);
-    ringmill_keys_import(&keys, on_cpu, RINGMILL_PUBLIC_KEY, *w.public_keys);
-    return ringmill_scheme_reserve(on_cpu, 1, keys);
-  });
-  for (const Image& image : images()) {
-    if (image.place == Place::heap && image.bytes.size() < (300 << 10)) open.add(image.bytes);
-  }
-  ringmill_keys_free(keys), ringmill_scheme_close(on_cpu);
-}
-
 void check(Workload& w) {
   constexpr size_t kMostStack = 100 << 10;  // of a thread's 128 KiB
   std::vector<Bytes> saved[2];
@@ -50,7 +33,7 @@ void check(Workload& w) {
         left[run] = std::move(now), saved[run] = w.save();
         marks.add(w);
         if (!step.outputs.empty() && step.outputs[0] == w.public_keys)
-          add_expanded_public_keys(w, marks.open);
+          marks.add_expanded_public_keys(w);
       } else {
         left[0] = std::move(now);
       }

@@ -11,8 +11,8 @@ namespace {
 
 // Signing reads a message for the masks and again for each challenge. Unless the seed is fresh, a
 // change in between would put one mask under two challenges, which reveals the key. So it reads
-// copies.
-uint64_t sign_copies(const glps::Sign& sign, const Job& job) {
+// copies. Inlined, its large frame would put the other operations below the stack that is wiped.
+[[gnu::noinline]] uint64_t sign_copies(const glps::Sign& sign, const Job& job) {
   constexpr uint64_t kMostItems = 256, kOnStack = 16 << 10, kMostBytes = 1 << 20;
   const Rows& messages = job.columns[kInput];
   uint64_t first_failed = kNoItem;
