@@ -152,8 +152,8 @@ typedef struct ringmill_options {
   size_t struct_size;
   /* A cudaStream_t whose work comes first. NULL is the legacy default stream. */
   void* stream;
-  /* Polled with `context` by the calling thread, between chunks and within a long product on the
-   * CPU. Nonzero stops the call. */
+  /* Polled with `context` by the calling thread, between chunks and within a long product. Nonzero
+   * stops the call. */
   int (*interrupted)(void*);
   void* context;
   /* Added to the indices in messages, for a batch that is part of a larger one. */

@@ -152,11 +152,12 @@ LONG = {
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("work", LONG)
-def test_a_signal_is_handled_within_one_long_product_or_table(work):
+def test_a_signal_is_handled_within_one_long_product_or_table(work, small):
     """The handler may use the library. Were it put off to the call's end, it would run once."""
     body = f"""
 import signal
-ring, a = ringmill.Ring(1 << 17, 2**32 - 5, "cyclic", "cpu", threads=2), np.arange(1 << 17)
+ring = ringmill.Ring(1 << 17, 2**32 - 5, "cyclic", {small.device!r}, threads=2)
+a = np.arange(1 << 17)
 dsa, handled = ringmill.Signer("ML-DSA-87", "cpu", simd="portable", threads=2), []
 def handle(_, frame):
     handled.append((frame.f_code, frame.f_lasti, round_trip(ntru, 1))[:2])
@@ -168,9 +169,10 @@ signal.setitimer(signal.ITIMER_REAL, 0.03, 0.03)
 try:
     {LONG[work]}
 except KeyboardInterrupt:
-    print("stopped")
+    ring, a = ringmill.Ring(8192, 12289, "cyclic", ring.device), a[:8192]
+    print((ring.multiply(a, a, "schoolbook") == ring.multiply(a, a, "ntt")).all())
 """
-    assert run_python(script(body)) == "stopped\n"
+    assert run_python(script(body)) == "True\n"
 
 
 @pytest.mark.heavy

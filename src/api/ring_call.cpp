@@ -140,7 +140,11 @@ void RingCall::execute() {
     if (count == 0) return;
     request_.device = choose_device();
     const double effort = ring::effort(request_);
-    request_.device == kCpu ? batch_.size_tasks(effort) : batch_.size_chunks(effort, 128);
+    constexpr double kGainOnTensorCores = 30;
+    request_.device == kCpu
+        ? batch_.size_tasks(effort)
+        : batch_.size_chunks(
+              request_.method == Method::tensor ? effort / kGainOnTensorCores : effort, 128);
     if (request_.method == Method::automatic)
       request_.method = ring::fastest(request_, settings_.target, count);
     const uint64_t failed = ring::run(request_, settings_.target, batch_);

@@ -85,6 +85,9 @@ class GpuKernel {
   virtual size_t workspace_size(uint64_t /*count*/) const { return 0; }
   virtual void launch(const Job& job, gpu::Queue queue) const = 0;
 
+  // Optional: a uint32_t on the device that cuts long items short while it is not zero.
+  virtual void* stop_word() const { return nullptr; }
+
  protected:
   ~GpuKernel() = default;
 };

@@ -20,6 +20,21 @@ RINGMILL_DEVICE uint32_t count() { return gridDim.x; }
 // Every thread must reach it. Orders the block's accesses to shared and global memory.
 RINGMILL_DEVICE void sync() { __syncthreads(); }
 
+// The same, and whether any thread's flag is set.
+RINGMILL_DEVICE bool sync_any(bool flag) { return __syncthreads_or(flag) != 0; }
+
+// A word that the host may set while the kernels of this source file run.
+[[maybe_unused]] static __device__ uint32_t stop_word;
+[[maybe_unused]] static RINGMILL_DEVICE bool is_told_to_stop() {
+  return *static_cast<volatile uint32_t*>(&stop_word) != 0;
+}
+
+static inline void* stop_address() {
+  void* address = nullptr;
+  gpu::check(cudaGetSymbolAddress(&address, stop_word), "loading a kernel");
+  return address;
+}
+
 RINGMILL_DEVICE uint32_t atomic_add(uint32_t* address, uint32_t value) {
   return atomicAdd(address, value);
 }

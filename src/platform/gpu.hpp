@@ -61,6 +61,7 @@ void release(Memory memory, void* address) noexcept;
 // A cudaStream_t. Null is the legacy default stream.
 using Stream = void*;
 Stream create_stream();
+bool has_finished(Stream stream);
 void finish(Stream stream);
 void finish_all();
 

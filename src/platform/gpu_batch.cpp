@@ -94,6 +94,7 @@ class Flow {
         staging_(batch),
         slots_(slots),
         device_(device),
+        stop_word_(kernel.stop_word()),
         used_(std::min(ceil_div(batch.job.count, staging_.chunk()), kSlots)) {
     const size_t device_size = staging_.device_size() + kernel.workspace_size(staging_.chunk());
     for (uint64_t s = 0; s < used_; ++s)
@@ -104,14 +105,17 @@ class Flow {
   Flow& operator=(const Flow&) = delete;
 
   ~Flow() {
-    for (uint64_t s = 0; s < used_; ++s) {
-      if (!finished_) slots_[s].recover();
-      slots_[s].shrink();
+    if (!finished_) {
+      gpu::as_far_as_possible([&] { tell_to_stop(1); });
+      for (uint64_t s = 0; s < used_; ++s) slots_[s].recover();
+      gpu::as_far_as_possible([&] { tell_to_stop(0); });
     }
+    for (uint64_t s = 0; s < used_; ++s) slots_[s].shrink();
   }
 
   // Out of line, so that its copies of the seed lie where the caller wipes.
   [[gnu::noinline]] uint64_t run() {
+    tell_to_stop(0);  // even if that failed last time
     for (uint64_t s = 0; delivered_ < batch_.job.count; s = (s + 1) % used_) {
       if (counts_[s] != 0) retire(s);
       if (submitted_ < batch_.job.count) submit(s);
@@ -123,6 +127,11 @@ class Flow {
   }
 
  private:
+  // By a copy, since a fill would wait for room among the kernels.
+  void tell_to_stop(uint32_t stop) const {
+    if (stop_word_ != nullptr) gpu::copy_now(stop_word_, &stop, sizeof stop, device_);
+  }
+
   void submit(uint64_t slot) {
     const Staging::Buffers buffers = slots_[slot].buffers();
     const Job host = batch_.job.slice(submitted_, counts_[slot] = staging_.chunk_at(submitted_));
@@ -141,6 +150,7 @@ class Flow {
 
   void retire(uint64_t slot) {
     const Staging::Buffers buffers = slots_[slot].buffers();
+    while (stop_word_ != nullptr && !gpu::has_finished(buffers.stream)) batch_.interrupt.poll();
     gpu::finish(buffers.stream);
     staging_.deliver(batch_.job.slice(delivered_, counts_[slot]), buffers.pinned);
     const auto failed = load<uint64_t>(buffers.pinned);
@@ -154,6 +164,7 @@ class Flow {
   const Staging staging_;
   Slot* slots_;
   const int device_;
+  void* const stop_word_;
   const uint64_t used_;
   uint64_t counts_[kSlots] = {};  // of the items in flight
   uint64_t submitted_ = 0, delivered_ = 0;

@@ -163,6 +163,12 @@ Stream create_stream() {
   return stream;
 }
 
+bool has_finished(Stream stream) {
+  const cudaError_t status = cudaStreamQuery(native(stream));
+  if (status != cudaErrorNotReady) check(status, "running a batch");
+  return status == cudaSuccess;
+}
+
 void finish(Stream stream) { check(cudaStreamSynchronize(native(stream)), "running a batch"); }
 void finish_all() { check(cudaDeviceSynchronize(), "waiting for the device"); }
 

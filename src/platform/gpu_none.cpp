@@ -19,6 +19,7 @@ Location locate(const void*) { return {Memory::pageable, 0}; }
 void* allocate(Memory, size_t) { refuse(); }
 void release(Memory, void*) noexcept {}
 Stream create_stream() { refuse(); }
+bool has_finished(Stream) { refuse(); }
 void finish(Stream) { refuse(); }
 void finish_all() { refuse(); }
 void copy(void*, const void*, size_t, Stream) { refuse(); }

@@ -7,6 +7,7 @@
 namespace ringmill::ring {
 
 constexpr int kMaxLength = 1 << 17;
+constexpr int kLongLength = 1 << 13;  // from here, work in n^2 can be interrupted
 constexpr uint64_t kMaxModulus = uint64_t{1} << 32;
 
 // A constant w in [0, q) with Shoup's companion, floor(w 2^32 / q).

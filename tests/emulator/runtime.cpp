@@ -141,6 +141,8 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return cudaSuccess;
 }
 
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
+
 cudaError_t cudaDeviceSynchronize() {
   const std::lock_guard lock(Device::get().mutex);
   for (Work& stream : Device::get().streams) cudaStreamSynchronize(&stream);

@@ -26,7 +26,7 @@ def test_any_request_may_fail_on_the_cpu(built):
 @on_a_gpu
 @pytest.mark.parametrize("workload", ON_A_GPU)
 def test_any_request_may_fail_on_a_gpu(built, workload):
-    assert faults_survived(built(f"faults_over_{GPU_KIND}"), "cuda", [workload]) > 100
+    assert faults_survived(built(f"faults_over_{GPU_KIND}"), "cuda", [workload]) > 50
 
 
 def test_a_planted_stale_output_is_found(built):

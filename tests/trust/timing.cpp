@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "platform/ct.hpp"
 #include "workload.hpp"
 
 using namespace trust;
@@ -14,9 +15,19 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A class's inputs. The fixed class has copies of one, so that the caches treat both alike.
+// A class's inputs. The fixed class has copies of one.
 using Pool = std::vector<std::vector<Bytes>>;
 constexpr size_t kPoolSize = 16;
+
+// Reads both, so that where they lie has the same effect on the caches for either class.
+void select(std::vector<Bytes>& out, bool kind, const std::vector<Bytes>& first,
+            const std::vector<Bytes>& second) {
+  const uint8_t mask = ringmill::ct::opaque(0U - kind);
+  for (size_t f = 0; f < out.size(); ++f) {
+    std::ranges::transform(first[f], second[f], out[f].begin(),
+                           [=](uint8_t a, uint8_t b) { return a ^ (mask & (a ^ b)); });
+  }
+}
 
 struct Moments {
   void add(double x) {
@@ -78,10 +89,13 @@ class Bench {
 
   void compare(const Step& step, const char* classes, const Pool& first, const Pool& second) {
     std::vector<Sample> samples;
+    std::vector<Bytes> inputs = first[0];
     const auto end = Clock::now() + std::chrono::duration<double>(seconds_);
     while (samples.size() < 100 || Clock::now() < end) {
       const bool kind = random_() % 2 != 0;
-      samples.push_back({time(step, (kind ? second : first)[random_() % kPoolSize]), kind});
+      const size_t i = random_() % kPoolSize;
+      select(inputs, kind, first[i], second[i]);
+      samples.push_back({time(step, inputs), kind});
     }
     std::printf("%.1f %zu %s, %s\n", largest_t(samples), samples.size(), w_.title(step).c_str(),
                 classes);

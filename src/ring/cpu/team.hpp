@@ -4,6 +4,7 @@
 #include "platform/backend.hpp"
 #include "platform/ct.hpp"
 #include "platform/threads.hpp"
+#include "ring/shape.hpp"
 
 namespace ringmill::RINGMILL_TARGET::rings {
 
@@ -90,10 +91,14 @@ namespace team {
 RINGMILL_INLINE void sync() {}
 RINGMILL_INLINE bool is_leader() { return true; }
 
-RINGMILL_INLINE void allow_stop(int n) {
-  if (n >= 8192) [[unlikely]]
+// A thread stops by an exception.
+RINGMILL_INLINE bool stops(int n) {
+  if (n >= ring::kLongLength) [[unlikely]]
     checkpoint();
+  return false;
 }
+
+RINGMILL_INLINE bool all_stop(int n) { return stops(n); }
 
 template <class F>
 RINGMILL_INLINE void each(int count, F f) {

@@ -7,7 +7,13 @@ namespace ringmill::ring {
 
 uint64_t run_with_cuda(const Request& request, const Batch& batch) {
   using namespace cuda::rings;
-  const auto run = [&](const auto& work) { return run_teams(work, batch, request.device); };
+  const bool is_quadratic = request.operation == Operation::inverse ||
+                            (request.operation <= Operation::product_form &&
+                             request.method != Method::ntt && request.method != Method::tensor);
+  const bool stoppable = is_quadratic && request.ring.shape.n >= kLongLength;
+  const auto run = [&](const auto& work) {
+    return run_teams(work, batch, request.device, stoppable);
+  };
   return request.method == Method::tensor ? run(Product<Tensor>(request))
                                           : with_operation(request, run);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "platform/backend.hpp"
+#include "ring/shape.hpp"
 
 namespace ringmill::cuda::rings {
 
@@ -45,7 +46,8 @@ namespace team {
 
 using block::sync;
 RINGMILL_DEVICE bool is_leader() { return block::thread() == 0; }
-RINGMILL_DEVICE void allow_stop(int /*n*/) {}
+RINGMILL_DEVICE bool stops(int n) { return n >= ring::kLongLength && block::is_told_to_stop(); }
+RINGMILL_DEVICE bool all_stop(int n) { return n >= ring::kLongLength && block::sync_any(stops(n)); }
 RINGMILL_DEVICE int lane() { return block::thread() & (kLanes - 1); }
 
 template <class F>

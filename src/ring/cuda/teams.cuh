@@ -51,10 +51,11 @@ struct TeamKernel {
 template <class Work, Home Where>
 class Teams final : public GpuKernel {
  public:
-  Teams(const Work& work, int words, bool in_shared)
+  Teams(const Work& work, int words, bool in_shared, bool stoppable)
       : work_(work),
         words_(words),
         in_shared_(in_shared),
+        stoppable_(stoppable),
         threads_(std::clamp(round_up(work.footprint.threads, kLanes), kLanes, block::kMaxThreads)),
         shared_bytes_(sizeof(uint32_t) * (in_shared ? words : tile_words(threads_))),
         capacity_(block::capacity<Kernel>(threads_, shared_bytes_)) {
@@ -75,6 +76,8 @@ class Teams final : public GpuKernel {
                   threads_, shared_bytes_, queue.stream);
   }
 
+  void* stop_word() const override { return stoppable_ ? block::stop_address() : nullptr; }
+
  private:
   using Kernel = TeamKernel<Work, Where>;
   uint32_t blocks(uint64_t count) const {
@@ -83,20 +86,20 @@ class Teams final : public GpuKernel {
 
   const Work& work_;
   int words_;
-  bool in_shared_;
+  bool in_shared_, stoppable_;
   int threads_;
   size_t shared_bytes_;
   uint64_t capacity_;
 };
 
 template <class Work>
-uint64_t run_teams(const Work& work, const Batch& batch, int device) {
+uint64_t run_teams(const Work& work, const Batch& batch, int device, bool stoppable) {
   const int words = padded(work.footprint.common) + padded(work.footprint.own);
   constexpr int kMostWords = 1 << 16;  // team::Layout::with_pitch relies on it
   const bool in_shared =
       words <= kMostWords && sizeof(uint32_t) * words <= block::max_shared_bytes();
   const auto run = [&]<Home Where>() {
-    return run_on_gpu(batch, Teams<Work, Where>(work, words, in_shared), device);
+    return run_on_gpu(batch, Teams<Work, Where>(work, words, in_shared, stoppable), device);
   };
   if constexpr (requires { requires Work::kTuned; }) {
     return in_shared ? run.template operator()<Home::shared>()

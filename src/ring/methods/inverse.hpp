@@ -38,7 +38,7 @@ RINGMILL_TEAM_CALL ct::Mask divide(uint32_t* f, uint32_t* g, uint32_t* v, uint32
                                    Step step) {
   uint32_t delta = 1;
   for (int done = 0; done < 2 * n - 1; ++done, ++g) {
-    team::allow_stop(n);
+    if (done % 16 == 0 && team::all_stop(n)) break;
     --v;
     const ct::Mask swap = ct::opaque(0 - ((0 - delta) >> 31)) & ~ct::is_zero(g[0]);
     const uint32_t s = ct::select(swap, g[0], f[0]), t = ct::select(swap, f[0], g[0]);

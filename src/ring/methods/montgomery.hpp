@@ -48,7 +48,7 @@ class Montgomery : public MethodBase {
     team::generate(c, shift_ + n, [](int /*i*/) { return Word{}; });
 
     for (int done = 0; done < n; done += w, c += w) {  // moving c divides by r
-      team::allow_stop(n);
+      if (team::all_stop(n)) break;
       sum_rows(c, n + w - 1, product_terms(a + done, w, b + kMargin, n), Into::add, s.modulus);
       if (interleaved_) {  // u M cancels the low word, and adds u x^n
         team::generate(c + n, w,

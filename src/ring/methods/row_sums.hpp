@@ -61,7 +61,7 @@ template <class Sum, int Rows>
 RINGMILL_TEAM void sum_rows_by(uint32_t* out, int count, const Terms& terms, Into into,
                                const Modulus& m) {
   team::each_run<Rows>(count, [&](int i) {
-    team::allow_stop(terms.count);
+    if (team::stops(terms.count)) return;
     const int start = i & -kLanes;
     int first = 0, last = terms.count;
     if (terms.length != 0) {  // skip the rows that are zero here

@@ -123,7 +123,7 @@ class Sparse : public MethodBase {
     constexpr int kRows = kLanes == 32 ? 4 : 8;
     const Modulus m = shape.modulus;
     team::each_run<kRows>(shape.n, [&](int i) {
-      team::allow_stop(shape.n);
+      if (team::stops(shape.n)) return;
       Word total[kRows] = {};
       RINGMILL_ROLLED
       for (int minus = 0; minus < 2; ++minus) {

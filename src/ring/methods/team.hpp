@@ -9,7 +9,8 @@
 //   team::each(count, f)       f(i) for the first index of each Word below count, in any order;
 //   team::each_one(count, f)   f(i) for every index, where f handles single words;
 //   team::sync()               what makes the work before it visible to the work after it;
-//   team::allow_stop(n)        in a loop that takes time n^2: lets an interruption end it;
+//   team::stops(n)             whether to give up work in n^2, since the call is interrupted;
+//   team::all_stop(n)          the same for the whole team at once, in a loop that syncs;
 //   team::fetch, team::deliver a Word of a caller's row, in and out;
 //   team::with_layout          how a transform's words lie in this memory.
 #pragma once

@@ -18,6 +18,13 @@ inline uint32_t count() { return warp::count(); }
 void sync();
 bool is_shared(const void* address);
 
+// Requires the same flag of every thread.
+inline bool sync_any(bool flag) { return sync(), flag; }
+
+inline uint32_t stop_word = 0;
+inline bool is_told_to_stop() { return stop_word != 0; }
+inline void* stop_address() { return &stop_word; }
+
 inline uint32_t atomic_add(uint32_t* address, uint32_t value) {
   return std::exchange(*address, *address + value);
 }
