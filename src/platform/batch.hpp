@@ -54,7 +54,7 @@ struct Batch {
 
   // The same for a GPU, so that an interruption need not wait long. It takes `least` to fill one.
   void size_chunks(double effort, uint64_t least) {
-    constexpr double kMostForChunk = 3e10;
+    constexpr double kMostForChunk = 1e10;
     cap_chunk(std::max(static_cast<uint64_t>(kMostForChunk / effort), least));
   }
 

@@ -202,8 +202,8 @@ void states(Input& input) {
       pick(input, [](const auto& a) { return a.state_size + a.max_context_size != 0; });
   const Bytes message(input.ConsumeIntegralInRange<size_t>(0, 600), 4);
   const size_t cut = input.ConsumeIntegralInRange<size_t>(0, message.size());
-  const Bytes start =
-      edited(input, Bytes(s.a.state_size != 0 ? s.a.state_size : sizeof(ringmill_mu)));
+  Bytes start = edited(input, Bytes(s.a.state_size != 0 ? s.a.state_size : sizeof(ringmill_mu)));
+  if (start.size() == 256) start[240] &= 0x7f;  // or the count of bytes so far may wrap
   const auto digest = [&](const ringmill_scheme* scheme, size_t first) -> Subject::Result {
     Bytes state = start, out(s.a.digest_size != 0 ? s.a.digest_size : RINGMILL_MU_SIZE);
     const uint8_t* rest = message.data() + first;
