@@ -93,10 +93,10 @@ cpu_works("auto")
 @pytest.mark.heavy
 @pytest.mark.parametrize(
     ("folder", "reason"),
-    [("", "no NVIDIA driver was found"), ("old-driver", "too old: it serves CUDA 11.2")],
+    [("no-driver", "no NVIDIA driver was found"), ("old-driver", "too old: it serves CUDA 11.2")],
 )
 def test_a_missing_or_old_driver_is_named(built, folder, reason):
-    if not built("faults_over_cuda").exists() or (GPUS and not folder):
+    if not built("faults_over_cuda").exists() or (GPUS and folder == "no-driver"):
         pytest.skip("needs a CUDA build, and no driver but the test's own")
     said = run_python(SETUP + ASK_FOR_A_GPU, env={"LD_LIBRARY_PATH": str(built(folder))})
     assert said.startswith("DeviceError")

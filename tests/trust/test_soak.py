@@ -1,5 +1,6 @@
 """Round trips by the billion, with no mismatch and no growth in memory."""
 
+import ctypes
 import resource
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from support import DEEP
 
 
 def resident():
+    ctypes.CDLL(None).malloc_trim(0)  # or a leak could hide in what earlier tests have freed
     return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 
 
