@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
-int getentropy(void* out, size_t size) {
+int getentropy(void* buffer, size_t length) {
   static _Atomic long calls;
   if (calls++ >= atol(getenv("ENTROPY_CALLS"))) return errno = EIO, -1;
-  return getrandom(out, size, 0) == (ssize_t)size ? 0 : -1;
+  return getrandom(buffer, length, 0) == (ssize_t)length ? 0 : -1;
 }

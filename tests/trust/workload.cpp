@@ -102,8 +102,8 @@ void Workload::restore(const std::vector<Bytes>& saved) {
 }  // namespace trust
 
 // Takes the place of the C library's.
-extern "C" [[gnu::visibility("default")]] int getentropy(void* out, size_t size) {
+extern "C" [[gnu::visibility("default")]] int getentropy(void* buffer, size_t length) {
   if (trust::entropy_fails) return errno = EIO, -1;
-  std::copy_n(trust::current_entropy->bytes.data(), size, static_cast<uint8_t*>(out));
+  std::copy_n(trust::current_entropy->bytes.data(), length, static_cast<uint8_t*>(buffer));
   return 0;
 }
