@@ -13,20 +13,22 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's d
 ON_A_GPU = FEW if DEEP else ["ees401ep1", "newhope1024cpa", "swifftx-256"]
 
 
-def faults_survived(program, backend, workloads):
-    print(said := run(program, backend, 2, *workloads).stdout)
+def faults_survived(program, backend, workload):
+    """A process for each workload, since every search reads the tables of those before it."""
+    print(said := run(program, backend, 2, workload).stdout)
     return int(said.split()[0])
 
 
 def test_any_request_may_fail_on_the_cpu(built):
     workloads = WORKLOADS if DEEP else [name for name in FEW if name not in RINGS[:2]]
-    assert faults_survived(built("faults_over_nothing"), TARGETS[-1], workloads) > 100
+    program = built("faults_over_nothing")
+    assert sum(faults_survived(program, TARGETS[-1], name) for name in workloads) > 100
 
 
 @on_a_gpu
 @pytest.mark.parametrize("workload", ON_A_GPU)
 def test_any_request_may_fail_on_a_gpu(built, workload):
-    assert faults_survived(built(f"faults_over_{GPU_KIND}"), "cuda", [workload]) > 50
+    assert faults_survived(built(f"faults_over_{GPU_KIND}"), "cuda", workload) > 50
 
 
 def test_a_planted_stale_output_is_found(built):
