@@ -8,13 +8,13 @@ import numpy as np
 
 from ringmill import Cipher, Plaintexts
 from ringmill._arrays import Array
-from ringmill.bench.harness import Bench, Plan, on_host
+from ringmill.bench.harness import Plan, SchemeBench, on_host
 from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory, verify
 
 
-class CipherBench(Bench):
+class CipherBench(SchemeBench):
     def __init__(self, cipher: Cipher, plan: Plan) -> None:
-        super().__init__(cipher.name, cipher.simd, plan)
+        super().__init__(cipher, plan)
         self.cipher, self.referee = cipher, Cipher(cipher.name, "cpu", simd="portable")
 
     def singles(self) -> Iterator[Measurement]:
@@ -41,7 +41,9 @@ class CipherBench(Bench):
             self.empty((batch, sizes.secret_key_size)),
         )
         ciphertexts = self.empty((batch, sizes.ciphertext_size))
-        keygen = self.time("keygen", "-", batch, lambda: cipher.keygen_batch(batch, out=pairs))
+        keygen = self.time_batch(
+            "keygen", "-", batch, lambda: cipher.keygen_batch(batch, out=pairs)
+        )
         shared = list(self._round_trip("one", *cipher.keygen(), ciphertexts))
         own = list(self._round_trip("per item", *pairs, ciphertexts))  # also checks every pair
         yield from (keygen, *shared, *own)
@@ -54,10 +56,10 @@ class CipherBench(Bench):
         messages = self.place(expected)
         data = self.empty((batch, cipher.algorithm.max_message_size))
         result = Plaintexts(data, self.empty((batch,), np.uint32), self.empty((batch,), np.bool_))
-        yield self.time(
+        yield self.time_batch(
             "encrypt", keys, batch, lambda: cipher.encrypt_batch(public, messages, out=ciphertexts)
         )
-        yield self.time(
+        yield self.time_batch(
             "decrypt", keys, batch, lambda: cipher.decrypt_batch(secret, ciphertexts, out=result)
         )
 

@@ -1,7 +1,7 @@
 """What every benchmark of ringmill's own does: place its data, and time and label a call."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from ringmill import Device, DeviceArray, device_empty, devices, pinned_empty, to_device
 from ringmill._arrays import Array, View
+from ringmill._scheme import Scheme
+from ringmill.bench.limits import Work, limit_of
 from ringmill.bench.timing import Measurement, Memory, time_calls
+from ringmill.bench.work import of_scheme
 
 
 @dataclass(frozen=True)
@@ -56,11 +59,17 @@ class Bench:
         return placed
 
     def time(
-        self, operation: str, keys: str, batch: int, call: Callable[[], object], method: str = "-"
+        self,
+        operation: str,
+        keys: str,
+        batch: int,
+        call: Callable[[], object],
+        method: str = "-",
+        work: Work | None = None,
     ) -> Measurement:
         device, memory = self.plan.device, self.plan.memory
         call()
-        return Measurement(
+        measured = Measurement(
             implementation="ringmill",
             algorithm=self.name,
             operation=operation,
@@ -74,3 +83,22 @@ class Bench:
             batch=batch,
             **asdict(time_calls(call, batch, self.plan.seconds)),
         )
+        if work is None:
+            return measured
+        name, rate = limit_of(work, device, self.simd, self.plan.threads, measured.copies_included)
+        share = measured.per_second / rate
+        return replace(measured, limit=name, limit_per_second=rate, share_of_limit=share)
+
+
+class SchemeBench(Bench):
+    """For an algorithm with keys."""
+
+    def __init__(self, scheme: Scheme, plan: Plan) -> None:
+        super().__init__(scheme.name, scheme.simd, plan)
+        self.sizes = scheme.algorithm
+
+    def time_batch(
+        self, operation: str, keys: str, batch: int, call: Callable[[], object], attempts: float = 1
+    ) -> Measurement:
+        work = of_scheme(self.sizes, operation, keys, attempts)
+        return self.time(operation, keys, batch, call, work=work)

@@ -10,9 +10,11 @@ from numpy.typing import DTypeLike
 from ringmill import Hash, Swifft
 from ringmill.bench.harness import Bench, Plan, on_host
 from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory, verify
+from ringmill.bench.work import of_swifft
 
 SWIFFT = "swifft"
 _LONG, _STREAM = 4096, 1 << 20
+_PADDING = 11  # bytes, at least
 
 
 def _batch(
@@ -22,13 +24,16 @@ def _batch(
     sizes: tuple[int, int],
     dtype: DTypeLike,
     calls: tuple[Callable[..., Any], Callable[..., Any]],
+    rounds: tuple[int, int],
 ) -> Measurement:
-    """`sizes` are those of a row in and out; the second call is the referee."""
+    """`sizes` are those of a row in and out; the second call is the referee; `rounds` are of
+    each kind, for one row."""
     host = np.frombuffer(np.random.default_rng().bytes(count * sizes[0]), np.uint8).reshape(
         count, -1
     )
     rows, out = bench.place(host), bench.empty((count, sizes[1]), dtype)
-    measured = bench.time(operation, "-", count, lambda: calls[0](rows, out=out))
+    work = of_swifft(sizes[0], sizes[1] * np.dtype(dtype).itemsize, *rounds)
+    measured = bench.time(operation, "-", count, lambda: calls[0](rows, out=out), work=work)
     sample = np.linspace(0, count - 1, min(count, 64), dtype=int)
     verify(
         np.array_equal(on_host(out)[sample], calls[1](host[sample])), "the portable code disagrees"
@@ -43,7 +48,7 @@ def _measure(name: str, plan: Plan, singles: bool) -> Iterator[Measurement]:
         swifft = Swifft(None, plan.device, threads=plan.threads)
         calls = swifft.compute_batch, Swifft(None, "cpu", simd="portable").compute_batch
         yield _batch(
-            Bench(name, swifft.simd, plan), "256 bytes", count, (256, 64), np.uint16, calls
+            Bench(name, swifft.simd, plan), "256 bytes", count, (256, 64), np.uint16, calls, (1, 0)
         )
         return
     hasher, referee = (
@@ -58,7 +63,9 @@ def _measure(name: str, plan: Plan, singles: bool) -> Iterator[Measurement]:
         verify(hasher.digest(message) == referee.digest(message), "single calls")
     for size, items in [(short, count), (_LONG, plan.batch or count // 16)][: 1 + whole]:
         methods = hasher.digest_batch, referee.digest_batch
-        yield _batch(bench, f"{size} bytes", items, (size, hasher.digest_size), np.uint8, methods)
+        blocks = -(-(size + _PADDING) // hasher.algorithm.block_size) if whole else 1
+        sizes = size, hasher.digest_size
+        yield _batch(bench, f"{size} bytes", items, sizes, np.uint8, methods, (blocks, blocks))
 
 
 def measure(name: str, plans: list[Plan]) -> Iterator[Measurement]:

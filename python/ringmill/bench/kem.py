@@ -12,13 +12,13 @@ import numpy as np
 
 from ringmill import Kem
 from ringmill._arrays import Array
-from ringmill.bench.harness import Bench, Plan, on_host
+from ringmill.bench.harness import Plan, SchemeBench, on_host
 from ringmill.bench.timing import Measurement, Memory, verify
 
 
-class KemBench(Bench):
+class KemBench(SchemeBench):
     def __init__(self, kem: Kem, plan: Plan) -> None:
-        super().__init__(kem.name, kem.simd, plan)
+        super().__init__(kem, plan)
         self.kem, self.referee = kem, Kem(kem.name, "cpu", simd="portable")
 
     def singles(self) -> Iterator[Measurement]:
@@ -52,7 +52,9 @@ class KemBench(Bench):
         for keys, size in forms.items():
             pairs = publics, self.empty((batch, size))
             keygen = partial(kem.keygen_batch, batch, expanded=keys != "seed", out=pairs)
-            results.append(self.time("keygen", keys if keys == "seed" else "-", batch, keygen))
+            results.append(
+                self.time_batch("keygen", keys if keys == "seed" else "-", batch, keygen)
+            )
             results += list(self._round_trip(keys, *pairs, sent))[keys == "seed" :]
         yield from results
 
@@ -61,10 +63,10 @@ class KemBench(Bench):
     ) -> Iterator[Measurement]:
         kem, (shareds, ciphertexts) = self.kem, sent
         batch, received = len(shareds), self.empty(shareds.shape)
-        yield self.time(
+        yield self.time_batch(
             "encapsulate", keys, batch, lambda: kem.encapsulate_batch(public, batch, out=sent)
         )
-        yield self.time(
+        yield self.time_batch(
             "decapsulate",
             keys,
             batch,

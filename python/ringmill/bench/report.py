@@ -41,10 +41,14 @@ def tables(measurements: Sequence[Measurement]) -> Iterator[Table]:
             table.add_column(heading, justify="right")
         if peer:
             table.add_column(f"x {peer.implementation}", justify="right")
+        if limited := any(m.limit for m in rows):
+            table.add_column("of limit")
         for m in rows:
             cells = [str(m.batch), _rate(m.per_second), _duration(m.median_us), _duration(m.p99_us)]
             if peer:
                 cells.append(f"{m.per_second / peers[algorithm, m.operation].per_second:.1f}")
+            if limited:
+                cells.append(f"{m.share_of_limit:4.0%} {m.limit}" if m.limit else "")
             table.add_row(m.operation, m.method if is_ring else m.keys, *cells)
         yield table
 

@@ -14,6 +14,7 @@ from ringmill import InputError, Ring
 from ringmill._arrays import View
 from ringmill.bench.harness import Bench, Plan
 from ringmill.bench.timing import Measurement, Memory, time_peer, verify
+from ringmill.bench.work import of_product
 
 DEFAULTS = [
     "negacyclic-1024-49201153",
@@ -90,11 +91,14 @@ def _measure(case: Case, plan: Plan, wanted: list[str]) -> Iterator[Measurement]
     bench = Bench(case.name, ring.simd, plan)
     batch = plan.batch or max(_batch_words(plan) // case.n, 1)
     a, b = (np.resize(rows, (batch, case.n)) for rows in case.operands(min(batch, _DISTINCT)))
-    placed = bench.place(a), bench.place(b)
+    placed, work = (
+        (bench.place(a), bench.place(b)),
+        of_product(case.n, case.q, case.ternary, b.itemsize),
+    )
     for method in _methods(ring, case, wanted):
         out = bench.empty(b.shape, b.dtype)
         call = partial(ring.multiply, *placed, method, bound=1 if case.ternary else None, out=out)
-        result = bench.time("multiply", "-", batch, call, method)
+        result = bench.time("multiply", "-", batch, call, method, work)
         for i in np.linspace(0, batch - 1, min(batch, 16), dtype=int).tolist():
             case.verify(a[i], b[i], View.of("out", out).rows(i, i + 1).to_numpy()[0], method)
         yield result

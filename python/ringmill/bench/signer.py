@@ -5,18 +5,19 @@ A key per item is a raw one, and in ML-DSA of the expanded form.
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ringmill import Signer
-from ringmill.bench.harness import Bench, Plan, on_host
+from ringmill.bench.harness import Plan, SchemeBench, on_host
 from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory, verify
 
 
-class SignerBench(Bench):
+class SignerBench(SchemeBench):
     def __init__(self, signer: Signer, plan: Plan) -> None:
-        super().__init__(signer.name, signer.simd, plan)
+        super().__init__(signer, plan)
         self.signer, self.referee = signer, Signer(signer.name, "cpu", simd="portable")
 
     def singles(self) -> Iterator[Measurement]:
@@ -41,12 +42,11 @@ class SignerBench(Bench):
 
     def batches(self, batch: int) -> Iterator[Measurement]:
         signer, sizes = self.signer, self.signer.algorithm
-        few = self.plan.batch or max(
-            batch // (2 if sizes.expanded_key_size else 16), 1
-        )  # key pairs are slow, and large
+        # Key pairs are slow, and large.
+        few = self.plan.batch or max(batch // (2 if sizes.expanded_key_size else 16), 1)
         secret_size = sizes.expanded_key_size or sizes.secret_key_size
         pairs = self.empty((few, sizes.public_key_size)), self.empty((few, secret_size))
-        keygen = self.time(
+        keygen = self.time_batch(
             "keygen", "-", few, lambda: signer.keygen_batch(few, expanded=True, out=pairs)
         )
         shared = list(self._round_trip("one", *signer.keygen(), batch))
@@ -58,10 +58,14 @@ class SignerBench(Bench):
         texts = np.random.default_rng().integers(0, 256, (batch, MESSAGE_SIZE), np.uint8)
         messages, ok = self.place(texts), self.empty((batch,), np.bool_)
         signatures = self.empty((batch, signer.algorithm.signature_size))
-        yield self.time(
-            "sign", keys, batch, lambda: signer.sign_batch(secret, messages, out=signatures)
+        sign, attempts = (
+            partial(signer.sign_batch, secret, messages),
+            self.empty((batch,), np.uint32),
         )
-        yield self.time(
+        sign(attempts=attempts)
+        mean = float(on_host(attempts).mean())
+        yield self.time_batch("sign", keys, batch, lambda: sign(out=signatures), mean)
+        yield self.time_batch(
             "verify", keys, batch, lambda: signer.verify_batch(public, signatures, messages, out=ok)
         )
         sample = min(batch, 64)

@@ -41,6 +41,9 @@ class Measurement:
     calls: int
     method: str = "-"  # of a ring's product
     verified: bool = True
+    limit: str | None = None  # the resource that bounds a batch, by limits.py
+    limit_per_second: float | None = None
+    share_of_limit: float | None = None
 
 
 @dataclass(frozen=True)

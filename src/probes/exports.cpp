@@ -1,0 +1,36 @@
+#include <cstring>
+
+#include "probes/probes.hpp"
+#include "schemes/ntru_encrypt/sets.hpp"
+
+using namespace ringmill;
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+// Operations a second on a GPU, or for a negative number on this thread. Negative after a fault.
+double ringmill_probe_rate(int primitive, int gpu, const char* simd) try {
+  const auto which = static_cast<probes::Primitive>(primitive);
+  if (gpu < 0) return RINGMILL_PICK(choose_target(simd), core_rate)(which);
+#ifdef RINGMILL_GPU_KERNELS
+  return probes::gpu_rate(which, gpu);
+#else
+  return -1;
+#endif
+} catch (const std::exception&) {
+  return -1;
+}
+
+// The size of an NTRUEncrypt set's digests, and its compressions for a key pair and for a message.
+void ringmill_probe_ntru_hashing(int facts[3], const char* name) {
+  for (const ntru_encrypt::Set& set : ntru_encrypt::kSets) {
+    if (std::strcmp(set.name, name) != 0) continue;
+    const ntru_encrypt::Params p = set.params();
+    facts[0] = sha::digest_size(p.hash);
+    facts[1] = p.small.blocks + p.g.blocks + 2 * sha::blocks_for(p.seed_size());
+    facts[2] = p.small.blocks + p.mask_blocks + sha::blocks_for(p.blinding_seed_size(0)) +
+               sha::blocks_for(p.mask_seed_size());
+  }
+}
+}
+#pragma GCC visibility pop

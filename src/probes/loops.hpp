@@ -1,0 +1,126 @@
+// The library's own permutations and butterflies, on state that stays in registers. Each step feeds
+// the next, and the last one the result, so that the compiler can drop none.
+#pragma once
+
+#include "probes/probes.hpp"
+#include "ring/fixed/butterfly.hpp"
+#include "ring/methods/residues.hpp"
+#include "schemes/ml_kem/set.hpp"
+#include "symmetric/keccak.hpp"
+#include "symmetric/salsa20.hpp"
+#include "symmetric/sha.hpp"
+#include "symmetric/sha512.hpp"
+
+namespace ringmill::RINGMILL_TARGET::loops {
+
+using probes::Primitive;
+using rings::Word;
+#ifdef RINGMILL_VECTOR_BYTES
+using Long = U64;
+#else
+using Long = uint64_t;
+#endif
+
+// A Loop has kWords words of the type T, and each lane of its `step` is kEach operations.
+struct Keccak {
+  using T = Long;
+  static constexpr int kWords = keccak::kWords, kEach = 1;
+  RINGMILL_TEAM static void step(T (&x)[kWords]) { keccak::permute(x); }
+};
+
+template <class Unit, int Words, auto Compress>
+struct Compression {
+  using T = Unit;
+  static constexpr int kWords = Words, kEach = 1;
+  RINGMILL_TEAM static void step(T (&x)[kWords]) {
+    T block[16];
+    RINGMILL_UNROLL
+    for (int i = 0; i < 16; ++i) block[i] = x[i % kWords] + i;
+    Compress(x, block);
+  }
+};
+
+struct Salsa20 {
+  using T = Word;
+  static constexpr int kWords = salsa20::kWords, kEach = 1;
+  RINGMILL_TEAM static void step(T (&x)[kWords]) {
+    constexpr uint32_t kKey[8] = {1, 2, 3, 4, 5, 6, 7, 8};
+    T counter = {};
+    RINGMILL_UNROLL
+    for (const T word : x) counter ^= word;
+    salsa20::block(x, kKey, 0, counter);
+  }
+};
+
+// Modulo 3329. The values overflow, which costs the same.
+struct ShortButterfly {
+  using T = polys::Word<ml_kem::Field>;
+  RINGMILL_TEAM static void apply(T& x, T& y) {
+    using namespace polys;
+    const T product = settled(Arithmetic<ml_kem::Field>::times<1729>(y));
+    y = x - product, x += product;
+  }
+};
+
+// Harvey's, modulo a prime of 30 bits.
+struct LongButterfly {
+  using T = Word;
+  RINGMILL_TEAM static void apply(T& x, T& y) {
+    using namespace rings;
+    constexpr uint32_t kPrime = 1061093377;
+    constexpr Factor kFactor = factor_of(123456789, kPrime);
+    const T low = smaller(x, x - 2 * kPrime), product = settled(times_lazily(y, kFactor, kPrime));
+    x = low + product, y = low - product + 2 * kPrime;
+  }
+};
+
+// Four layers of a transform.
+template <class Butterfly>
+struct Layers {
+  using T = typename Butterfly::T;
+  static constexpr int kWords = 16, kEach = 4 * kWords / 2;
+  RINGMILL_TEAM static void step(T (&x)[kWords]) {
+    RINGMILL_UNROLL
+    for (int i = 0; i < 4 * kWords; ++i) {
+      const int at = i % kWords, apart = 1 << i / kWords;
+      if ((at & apart) == 0) Butterfly::apply(x[at], x[at + apart]);
+    }
+  }
+};
+
+template <class Loop>
+RINGMILL_TEAM typename Loop::T spin(typename Loop::T seed, uint32_t steps) {
+  typename Loop::T x[Loop::kWords], sum = seed;
+  RINGMILL_UNROLL
+  for (auto& word : x) word = sum += sum * seed;
+  RINGMILL_ROLLED
+  for (; steps != 0; --steps) Loop::step(x);
+  RINGMILL_UNROLL
+  for (const auto word : x) sum ^= word;
+  return sum;
+}
+
+// rate(loop) for the primitive's loop, or zero if it has none.
+template <class Rate>
+double with_loop(Primitive primitive, Rate rate) {
+  switch (primitive) {
+    case Primitive::keccak:
+      return rate(Keccak());
+    case Primitive::sha1:
+      return rate(Compression<Word, 5, sha::compress_sha1<Word>>());
+    case Primitive::sha256:
+      return rate(Compression<Word, 8, sha::compress_sha256<Word>>());
+    case Primitive::sha512:
+      return rate(Compression<Long, 8, sha512::compress<Long>>());
+    case Primitive::salsa20:
+      return rate(Salsa20());
+    case Primitive::short_butterfly:
+      return rate(Layers<ShortButterfly>());
+    case Primitive::long_butterfly:
+      return rate(Layers<LongButterfly>());
+    default:
+      return 0;
+  }
+}
+
+}  // namespace ringmill::RINGMILL_TARGET::loops
