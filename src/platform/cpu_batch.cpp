@@ -26,17 +26,20 @@ void Batch::size_tasks(double effort, uint64_t lanes) {
 }
 
 uint64_t run_on_cpu(const Batch& batch, const CpuKernel& kernel) {
-  // A task fills the widest hash's lanes, and is small enough that the threads end together.
+  // A task fills the widest hash's lanes. The last ones are small, so that the threads end
+  // together.
   constexpr uint64_t kLanes = 16, kLargest = 256;
-  const uint64_t count = batch.job.count;
-  uint64_t size =
-      std::clamp(count / (4 * uint64_t{batch.threads}) / kLanes * kLanes, kLanes, kLargest);
-  if (batch.chunk != 0) size = std::min(size, batch.chunk);
+  const uint64_t count = batch.job.count, threads = batch.threads;
+  uint64_t large = std::clamp(count / (4 * threads) / kLanes * kLanes, kLanes, kLargest);
+  if (batch.chunk != 0) large = std::min(large, batch.chunk);
+  const uint64_t small = std::min(round_up(ceil_div(large, 4), kLanes), large);
+  const uint64_t large_ones = count / large - std::min(count / large, threads - 1);
 
   std::atomic<uint64_t> first_failed{kNoItem};
   const auto work = [&](size_t task) {
+    const uint64_t size = task < large_ones ? large : small;
+    const uint64_t begin = task * size + (task < large_ones ? 0 : large_ones * (large - small));
     batch.started += size;
-    const uint64_t begin = task * size;
     const StackWiper wiper;
     const uint64_t failed = run_task(batch, kernel, begin, std::min(size, count - begin));
     if (failed == kNoItem) return;
@@ -44,7 +47,8 @@ uint64_t run_on_cpu(const Batch& batch, const CpuKernel& kernel) {
     while (begin + failed < seen && !first_failed.compare_exchange_weak(seen, begin + failed)) {
     }
   };
-  parallel_for(batch.threads, ceil_div(count, size), work, batch.interrupt);
+  const uint64_t tasks = large_ones + ceil_div(count - large_ones * large, small);
+  parallel_for(batch.threads, tasks, work, batch.interrupt);
   return first_failed;
 }
 

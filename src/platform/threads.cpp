@@ -52,13 +52,29 @@ struct Loop {
   const void* body;
   Interrupt interrupt;
   size_t tasks;
-  unsigned seats;        // workers that may still join; guarded by the pool's mutex
-  unsigned working = 0;  // workers that have joined and not left; likewise
+  unsigned seats;                    // workers that may still join; guarded by the pool's mutex
+  std::atomic<unsigned> working{0};  // workers that have joined and not left; changed under it
   Loop* older = nullptr;
   std::atomic<size_t> next{0};
   std::atomic<bool> failed{false};
   std::exception_ptr failure{};
 };
+
+// Waking a thread that sleeps takes as long as a small batch. So a thread that waits first stays
+// awake for a moment, though it gives way to any other that could run.
+template <class Ready>
+bool linger_until(Ready ready) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  while (!ready()) {
+    if (std::chrono::steady_clock::now() > end) return false;
+    std::this_thread::yield();
+  }
+  return true;
+}
+
+void take(std::unique_lock<std::mutex>& lock) {
+  if (!linger_until([&] { return lock.try_lock(); })) lock.lock();
+}
 
 // Never destroyed: workers outlive static destructors, and a forked child must not touch its locks.
 class Pool {
@@ -84,13 +100,19 @@ class Pool {
 
   void run(Loop& loop) {
     const unsigned seats = loop.seats;
-    grow(seats);
-    std::unique_lock lock(mutex_);
+    if (seats > ready_) grow(seats);
+    std::unique_lock lock(mutex_, std::defer_lock);
+    take(lock);
     loop.older = std::exchange(newest_, &loop);
+    const unsigned missing = seats - std::min(seats, lingering_);
+    const bool needs_all = missing >= started_ - lingering_;
     lock.unlock();
-    for (unsigned seat = 0; seat < seats; ++seat) wanted_.notify_one();
+    ++posted_;
+    if (needs_all) wanted_.notify_all();
+    for (unsigned seat = 0; seat < missing && !needs_all; ++seat) wanted_.notify_one();
     loop.work(true);
-    lock.lock();
+    linger_until([&] { return loop.working == 0; });
+    take(lock);
     Loop** link = &newest_;
     while (*link != &loop) link = &(*link)->older;
     *link = loop.older;
@@ -109,6 +131,19 @@ class Pool {
     return loop;
   }
 
+  Loop* await_seat(std::unique_lock<std::mutex>& lock) {
+    Loop* loop = find_seat();
+    if (loop != nullptr) return loop;
+    const uint64_t seen = posted_;
+    ++lingering_;
+    lock.unlock();
+    linger_until([&] { return posted_ != seen; });
+    take(lock);
+    --lingering_;
+    wanted_.wait(lock, [&] { return (loop = find_seat()) != nullptr; });
+    return loop;
+  }
+
   void serve() {
     try {
       const Scratch allocated_before_the_first_task;
@@ -119,13 +154,14 @@ class Pool {
     ++ready_;
     done_.notify_all();
     for (;;) {
-      Loop* loop = nullptr;
-      wanted_.wait(lock, [&] { return (loop = find_seat()) != nullptr; });
+      Loop* loop = await_seat(lock);
       --loop->seats;
       ++loop->working;
+      // Two callers may have counted on the same lingering workers.
+      if (lingering_ == 0 && find_seat() != nullptr) wanted_.notify_one();
       lock.unlock();
       loop->work(false);
-      lock.lock();
+      take(lock);
       if (--loop->working == 0) done_.notify_all();
     }
   }
@@ -137,7 +173,9 @@ class Pool {
   std::mutex mutex_;
   std::condition_variable wanted_, done_;
   Loop* newest_ = nullptr;
-  unsigned started_ = 0, ready_ = 0;
+  unsigned started_ = 0, lingering_ = 0;
+  std::atomic<unsigned> ready_{0};
+  std::atomic<uint64_t> posted_{0};  // loops so far
 };
 
 }  // namespace
