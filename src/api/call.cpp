@@ -97,24 +97,22 @@ std::string Call::flaw_of_key_at(uint64_t item) const {
 }
 
 int Call::place() {
-  if (algorithm_.effort(operation_, 0) == 0)
-    return choose_device(home(), batch_.job.count, scheme_.threads);
-
   // On a GPU, nanoseconds for a byte of one message, and a lone item's time over a core's.
   constexpr double kByteOnGpu = 50, kLatency = 10;
-  constexpr uint64_t kLanes = 8;
   Job& job = batch_.job;
   const Survey messages = batch_.fit_to_rows(kInput);
   const double effort = algorithm_.effort(operation_, messages.mean);
-  const int device =
-      device_for({.effort = effort,
-                  .bytes = item_size() + static_cast<double>(messages.mean),
-                  .longest_on_gpu = kByteOnGpu * static_cast<double>(messages.longest) +
-                                    kLatency * algorithm_.effort(Operation::verify, 0),
-                  .shares_an_item = operation_ == Operation::sign});
+  const int device = device_for(
+      {.kind = kind_of({reinterpret_cast<uintptr_t>(&algorithm_), static_cast<uint64_t>(operation_),
+                        job.has_one_key(), table_ != nullptr}),
+       .effort = effort,
+       .bytes = item_size() + static_cast<double>(messages.mean),
+       .longest_on_gpu = kByteOnGpu * static_cast<double>(messages.longest) +
+                         kLatency * algorithm_.effort(Operation::verify, 0),
+       .shares_an_item = operation_ == Operation::sign});
   if (device == kCpu) {
     job.threads = static_cast<uint32_t>(std::max<uint64_t>(scheme_.threads / job.count, 1));
-    batch_.size_tasks(effort, kLanes);
+    batch_.size_tasks(effort, algorithm_.lanes());
   } else {
     batch_.size_chunks(effort, 1 << 11);
     batch_.cap_chunk(algorithm_.largest_chunk(job.count));

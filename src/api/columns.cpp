@@ -91,16 +91,10 @@ int Columns::home() const {
   return data_gpu_;
 }
 
-int Columns::device_for(Cost cost) const {
-  constexpr double kLaunchTime = 100e3, kBytesEachNanosecond = 10;
+int Columns::device_for(Cost cost) {
   if (const int device = home(); device != kAuto) return device;
-  const auto count = static_cast<double>(batch_.job.count);
-  const double on_cpu =
-      cost.effort * count /
-      std::min<double>(settings_.threads, cost.shares_an_item ? settings_.threads : count);
-  const double on_gpu =
-      kLaunchTime + count * cost.bytes / kBytesEachNanosecond + cost.longest_on_gpu;
-  return on_cpu > 2 * on_gpu ? best_device() : kCpu;
+  cost.kind = kind_of({cost.kind, static_cast<uint64_t>(settings_.target)});
+  return route_.choose(cost, batch_.job.count, settings_.threads);
 }
 
 double Columns::item_size() const {
@@ -111,7 +105,8 @@ double Columns::item_size() const {
 }
 
 void Columns::after(Fault fault) {
-  if (fault == Fault::input || fault == Fault::rejected) return;
+  if (fault == Fault::rejected) return route_.arrive();
+  if (fault == Fault::input) return;
   // Stopping must be quick, so it does not touch the rest of a large output.
   const uint64_t count = batch_.job.count;
   zero_outputs(fault == Fault::interrupted ? std::min(batch_.started.load(), count) : count);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "api/route.hpp"
 #include "platform/batch.hpp"
 #include "platform/target.hpp"
 #include "ringmill.h"
@@ -38,14 +39,8 @@ class Columns {
   // The GPU that holds some of the data, or else the handle's device, which may be kAuto.
   int home() const;
 
-  // Resolves home() by cost: data on the host goes to a GPU if the CPU's threads would take well
-  // longer than the bus. Times are in nanoseconds.
-  struct Cost {
-    double effort, bytes;  // of a mean item, on one core
-    double longest_on_gpu = 0;
-    bool shares_an_item = false;  // among threads
-  };
-  int device_for(Cost cost) const;
+  // Resolves home() by cost.
+  int device_for(Cost cost);
 
   // The bytes in an item's fixed rows.
   double item_size() const;
@@ -58,6 +53,7 @@ class Columns {
     try {
       locate();
       run();
+      route_.arrive();
     } catch (const Error& error) {
       after(error.fault);
       throw;
@@ -84,6 +80,7 @@ class Columns {
   // Called once a fault has cost the call its results.
   virtual void undo() {}
 
+  Route route_;
   const char* names_[kColumns] = {};
   const char* counted_by_ = nullptr;
   const char* on_gpu_ = nullptr;  // the first argument there

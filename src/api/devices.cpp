@@ -58,13 +58,6 @@ int best_device() {
   }
 }
 
-int choose_device(int wanted, uint64_t count, unsigned threads) {
-  if (wanted != kAuto) return wanted;
-  // A GPU takes about as long over a small batch as one core takes over this many items.
-  constexpr uint64_t kItemsPerThread = 64;
-  return count >= kItemsPerThread * threads ? best_device() : kCpu;
-}
-
 }  // namespace ringmill
 
 using namespace ringmill;

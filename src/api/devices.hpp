@@ -16,7 +16,4 @@ void require_gpu(int gpu);
 // The first GPU that can run the kernels, or else kCpu. This starts CUDA.
 int best_device();
 
-// Resolves kAuto for a scheme's batch in host memory.
-int choose_device(int wanted, uint64_t count, unsigned threads);
-
 }  // namespace ringmill

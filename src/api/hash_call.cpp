@@ -81,7 +81,8 @@ uint64_t HashCall::run() {
   const Description& d = scheme_.sizes();
   const Survey survey(batch_.placements[kInput].on_device ? Rows{} : batch_.job.columns[kInput],
                       batch_.job.count);
-  device_ = device_for({.effort = kStepOnCpu * steps(d, survey.mean),
+  device_ = device_for({.kind = reinterpret_cast<uintptr_t>(&algorithm_),
+                        .effort = kStepOnCpu * steps(d, survey.mean),
                         .bytes = static_cast<double>(survey.mean + d.digest_size),
                         .longest_on_gpu = kStepOnGpu * steps(d, survey.longest)});
   // A GPU needs thousands of messages in its buffers at once to keep up with the bus.

@@ -19,6 +19,7 @@ ringmill_status ringmill_hash_start(const ringmill_scheme* scheme, uint8_t* stat
     };
     expect("state", state, state_size, d.state_size);
     if (salt != nullptr || salt_size != 0) expect("salt", salt, salt_size, d.salt_size);
+    const StackWiper wiper;
     algorithm.start(state, salt);
   });
 }
@@ -34,6 +35,7 @@ ringmill_status ringmill_hash_update(const ringmill_scheme* scheme, uint8_t* sta
     call.execute(One(next, size).required(), nullptr, One(state, state_size).required(),
                  One(message, message_size).required(), nullptr);
     std::memcpy(state, next, size);
+    wipe_registers();
   });
 }
 

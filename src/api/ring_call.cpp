@@ -126,12 +126,16 @@ RingCall& RingCall::transform(uint64_t root, ringmill_order order) {
 }
 
 // Under "auto", `fft` stays on the host, since cuFFT may be absent.
-int RingCall::choose_device() const {
+int RingCall::choose_device() {
   if (const int device = home(); device != kAuto) return device;
   if (request_.method == Method::tensor) return best_device();
   if (request_.method == Method::fft) return kCpu;
   const double effort = ring::effort(request_);
-  return device_for({.effort = effort, .bytes = item_size(), .longest_on_gpu = effort / 4});
+  const uint64_t kind =
+      kind_of({handle_.ring.q, handle_.ring.root_order(), static_cast<uint64_t>(request_.operation),
+               static_cast<uint64_t>(request_.method), static_cast<uint64_t>(item_size())});
+  return device_for(
+      {.kind = kind, .effort = effort, .bytes = item_size(), .longest_on_gpu = effort / 4});
 }
 
 void RingCall::execute() {

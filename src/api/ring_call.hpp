@@ -30,7 +30,7 @@ class RingCall final : Columns {
 
  private:
   int width_of(Column column, const Rows& rows) const;
-  int choose_device() const;
+  int choose_device();
   [[noreturn]] void explain(uint64_t item) const;
 
   const ringmill_ring& handle_;

@@ -60,7 +60,7 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     if (keys != nullptr && s.device < 0) keys->expanded(s.target, pace);
 
     // Under "auto", data on the device goes to the GPU however small the batch is.
-    const int gpu = choose_device(s.device, ~uint64_t{0}, s.threads);
+    const int gpu = s.device == kAuto ? best_device() : s.device;
     if (gpu == kCpu) return;
     const Description& d = s.sizes();
     const uint64_t longest_item = uint64_t{d.max_secret_key_size} + d.public_key_size +
@@ -80,6 +80,7 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
                                           operation, std::min<uint64_t>(count, 1 << 20), gpu));
     }
     reserve_staging(gpu, count, longest_item, workspace);
+    const StackWiper wiper;
     if (keys != nullptr) keys->on_gpu(gpu), keys->expanded_on_gpu(s.target, pace, gpu);
   });
 }

@@ -25,7 +25,8 @@ class SwifftCall final : public ByteColumns {
   void execute(const Kernel& kernel, double effort) {
     guarded([&] {
       if (batch_.job.count == 0) return;
-      const int device = device_for({effort, item_size()});
+      const int device = device_for(
+          {.kind = static_cast<uint64_t>(item_size()), .effort = effort, .bytes = item_size()});
       if (device == kCpu) batch_.size_tasks(effort, 16);
       const uint64_t failed = run_on(device, batch_, kernel);
       if (failed != kNoItem) blame_sizes({kInput, kSecondInput}, failed);

@@ -18,6 +18,9 @@ constexpr int kMaxDevices = 32;
 int device_count();
 std::string absence();
 
+// Whether the driver has been started, and has found a GPU.
+bool is_started() noexcept;
+
 // True in the child of a process that had started CUDA, where no call of CUDA can work.
 bool lost_to_fork() noexcept;
 

@@ -75,6 +75,7 @@ uint32_t attribute(cudaDeviceAttr which) {
   return value;
 }
 
+bool is_started() noexcept { return started; }
 bool lost_to_fork() noexcept { return forked; }
 
 int device_count() { return forked ? 0 : std::min(census().count, kMaxDevices); }

@@ -9,6 +9,7 @@ namespace {
 
 int device_count() { return 0; }
 std::string absence() { return "this build has no CUDA support; reinstall with nvcc on the PATH"; }
+bool is_started() noexcept { return false; }
 bool lost_to_fork() noexcept { return false; }
 int capability(int) { refuse(); }
 bool has_code(int) { refuse(); }

@@ -132,8 +132,11 @@ class KeyedAlgorithm : public Algorithm {
   // Past these bytes, expanding each key of a table as it is used does better.
   virtual size_t largest_expanded_table() const { return 32 << 20; }
 
-  // The nanoseconds that a core takes over an item. Zero leaves the device to a rule of thumb.
-  virtual double effort(Operation /*operation*/, uint64_t /*message_size*/) const { return 0; }
+  // About the nanoseconds that a core takes over an item.
+  virtual double effort(Operation operation, uint64_t message_size) const = 0;
+
+  // The items that a core works on abreast.
+  virtual uint64_t lanes() const { return 8; }
 
   // Of the chunks in which a batch goes through a GPU.
   virtual uint64_t largest_chunk(uint64_t count) const { return count; }

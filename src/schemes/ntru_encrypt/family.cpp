@@ -73,6 +73,14 @@ class NtruEncrypt final : public KeyedAlgorithm {
                : "no salt gives a balanced message under its public key, which must be degenerate";
   }
 
+  double effort(Operation operation, uint64_t /*message_size*/) const override {
+    return p_.n * (operation == Operation::keygen    ? 75.0
+                   : operation == Operation::decrypt ? 14
+                                                     : 10);
+  }
+
+  uint64_t lanes() const override { return 16; }
+
   uint64_t run(Target target, Operation operation, const Job& job) const override {
     if (operation == Operation::keygen) return kernels(target).keygen(p_, job);
     if (operation == Operation::encrypt) return kernels(target).encrypt(p_, job);

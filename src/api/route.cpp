@@ -1,0 +1,71 @@
+#include "api/route.hpp"
+
+#include <atomic>
+#include <cmath>
+
+#include "api/devices.hpp"
+
+namespace ringmill {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// In nanoseconds, from an H200 beside 16 cores.
+constexpr double kQuickestOnGpu = 40e3, kLaunch = 70e3, kWakeThreads = 20e3, kStartCuda = 100e6;
+constexpr double kBytesEachNanosecond = 15, kCoresInGpu = 400;
+
+// What the process has learnt. A kind may lose its place to another, and then starts again.
+// No thread waits here, so there is no lock for a fork to catch.
+template <class Use>
+void with_rivals(uint64_t kind, Use use) {
+  struct Place {
+    std::atomic_flag busy;
+    uint64_t kind = 0;
+    Rivals rivals;
+  };
+  constexpr int kPlacesLog = 11;
+  static constinit Place places[1 << kPlacesLog];
+  Place& place = places[kind >> (64 - kPlacesLog)];
+  if (place.busy.test_and_set(std::memory_order_acquire)) return;
+  if (std::exchange(place.kind, kind) != kind) place.rivals = {};
+  use(place.rivals);
+  place.busy.clear(std::memory_order_release);
+}
+
+// Starting CUDA takes long, and is lost to forked children. So that waits until it would have paid.
+bool is_gpu_due(double gain) {
+  static std::atomic<double> forgone{0};
+  return gpu::is_started() || (forgone += std::max(gain, 0.0)) >= kStartCuda;
+}
+
+}  // namespace
+
+int Route::choose(const Cost& cost, uint64_t count, unsigned threads) {
+  const auto items = static_cast<double>(count);
+  const double alone = cost.effort * items;
+  if (alone < kQuickestOnGpu) return kCpu;
+  const double cores = cost.shares_an_item ? threads : std::min<double>(threads, items);
+  const Rivals::Times predicted = {
+      std::min(alone, kWakeThreads + alone / cores),
+      kLaunch + cost.longest_on_gpu +
+          std::max(items * cost.bytes / kBytesEachNanosecond, alone / kCoresInGpu)};
+  const double gain = predicted[Rivals::cpu] - predicted[Rivals::gpu];
+  const int gpu = is_gpu_due(gain) ? best_device() : kCpu;
+  if (gpu == kCpu) return kCpu;
+
+  const auto octave = [](double x) { return static_cast<uint64_t>(std::ilogb(x)); };
+  kind_ = kind_of({cost.kind, threads, octave(items), octave(cost.effort)}) | 1;
+  side_ = gain > 0 ? Rivals::gpu : Rivals::cpu;
+  with_rivals(kind_, [&](Rivals& rivals) { side_ = rivals.choose(predicted); });
+  predicted_ = predicted[side_];
+  start_ = Clock::now();
+  return side_ == Rivals::gpu ? gpu : kCpu;
+}
+
+void Route::arrive() const {
+  if (kind_ == 0) return;
+  const double taken = std::chrono::duration<double, std::nano>(Clock::now() - start_).count();
+  with_rivals(kind_, [&](Rivals& rivals) { rivals.note(side_, taken / predicted_); });
+}
+
+}  // namespace ringmill
