@@ -3,6 +3,7 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
+#include <pthread.h>
 
 #include <chrono>
 #include <memory>
@@ -92,10 +93,15 @@ auto without_gil(Call call) {
   return result;
 }
 
-// Only the main thread runs signal handlers.
+// Only the main thread runs signal handlers. In a forked child, that is the thread that forked.
 inline bool is_main_thread() {
-  const nb::object main = nb::module_::import_("threading").attr("main_thread")();
-  return nb::cast<unsigned long>(main.attr("ident")) == PyThread_get_thread_ident();
+  static unsigned long main = 0;  // guarded by the GIL
+  if (main == 0) {
+    const nb::object thread = nb::module_::import_("threading").attr("main_thread")();
+    main = nb::cast<unsigned long>(thread.attr("ident"));
+    pthread_atfork(nullptr, nullptr, [] { main = PyThread_get_thread_ident(); });
+  }
+  return main == PyThread_get_thread_ident();
 }
 
 // Runs a batch call, letting Python's signal handlers run twenty times a second.

@@ -66,6 +66,13 @@ void bind_memory(nb::module_& m) {
                              gpu);
     }));
   });
+  m.def("address", [](nb::handle array) {
+    Py_buffer view;
+    if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_STRIDES) != 0) throw nb::python_error();
+    const auto address = reinterpret_cast<uintptr_t>(view.buf);
+    PyBuffer_Release(&view);
+    return address;
+  });
   m.def("locate",
         [](const nb::list& items, bool converted, uintptr_t addresses, uintptr_t lengths) {
           for (size_t i = 0; i < items.size(); ++i) {

@@ -1,5 +1,8 @@
 // The rings of the C ABI. Each batch call takes the index of its first item, the output, and the
 // rest.
+#include <algorithm>
+#include <string_view>
+
 #include "calls.hpp"
 
 namespace {
@@ -45,9 +48,54 @@ void inverse(const Ring& ring, const Batch& out, const Batch& a, const MaybeBatc
   if (status != RINGMILL_REJECTED || !ok) check(status, "NotInvertibleError");
 }
 
+// The rows of a dense NumPy array of one or two dimensions, whose items are aligned integers.
+std::optional<Batch> plain_rows(nb::handle array, uint64_t n, int& dimensions) {
+  Py_buffer view;
+  if (std::string_view(Py_TYPE(array.ptr())->tp_name) != "numpy.ndarray") return {};
+  if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0)
+    return PyErr_Clear(), std::nullopt;
+  const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> lent(&view, PyBuffer_Release);
+  const size_t code = std::string_view("bhilqBHILQ").find(view.format);
+  if (code == std::string_view::npos || view.ndim < 1 || view.ndim > 2 || view.len == 0 ||
+      view.shape[view.ndim - 1] != static_cast<Py_ssize_t>(n) ||
+      reinterpret_cast<uintptr_t>(view.buf) % view.itemsize != 0)
+    return {};
+  dimensions = view.ndim;
+  Batch rows = ringmill_rows(view.buf, view.ndim == 1 ? 1 : view.shape[0], n * view.itemsize);
+  rows.flags = code < 5 ? RINGMILL_SIGNED : 0;
+  return rows;
+}
+
+// The usual call needs no broadcasting and no copies, and should not pay for them.
+nb::object run_plain(nb::handle call, uint64_t n, const nb::dict& operands, nb::handle new_output,
+                     nb::handle uint32) {
+  constexpr size_t kMostOperands = 4;
+  nb::object batches[1 + kMostOperands];
+  PyObject* arguments[1 + kMostOperands] = {};
+  size_t count = 1;
+  std::pair<int, uint64_t> shape = {0, 0};
+  for (const auto [name, operand] : operands) {
+    int dimensions = 0;
+    const std::optional<Batch> rows = plain_rows(operand, n, dimensions);
+    if (!rows || count > kMostOperands ||
+        (count > 1 && shape != std::pair(dimensions, rows->count)))
+      return nb::none();
+    shape = {dimensions, rows->count};
+    batches[count++] = nb::cast(*rows);
+  }
+  const nb::object out =
+      new_output(shape.first == 1 ? nb::make_tuple(n) : nb::make_tuple(shape.second, n), uint32);
+  batches[0] = nb::cast(ringmill_rows(Lent(out).data(), shape.second, n * sizeof(uint32_t)));
+  std::ranges::transform(batches, arguments, &nb::object::ptr);
+  if (!nb::steal(PyObject_Vectorcall(call.ptr(), arguments, count, nullptr)).is_valid())
+    throw nb::python_error();
+  return out;
+}
+
 }  // namespace
 
 void bind_ring(nb::module_& m) {
+  m.def("run_plain", run_plain);
   nb::class_<Ring>(m, "Ring")
       .def("__init__",
            [](Ring* self, uint64_t n, uint64_t q, bool negacyclic, const char* device,

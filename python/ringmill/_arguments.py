@@ -56,8 +56,10 @@ def is_one_row(value: Any) -> bool:
 
 
 def read_bytes(name: str, value: Any) -> bytes:
+    if type(value) is bytes:
+        return value
     if isinstance(value, bytes | bytearray):
-        return value if type(value) is bytes else bytes(memoryview(value))
+        return bytes(memoryview(value))
     if is_array(value):
         return byte_array(name, value, 1).to_numpy().tobytes()
     raise wrong_type(name, value, "bytes")
@@ -182,6 +184,8 @@ def read_batch(
     to_bytes: Callable[[str, Any], bytes] | None = None,
 ) -> Rows:
     """With `verdicts`, a null or ill-typed item is left for the kernel to reject."""
+    if type(value) is np.ndarray and value.ndim == 2:
+        return ArrayRows(name, byte_array(name, value, 2))
     if isinstance(value, bytes | bytearray | str):
         raise InputTypeError(f"{name}: got one {type(value).__name__} object, expected {_FORMS}")
     if _is_arrow(value):
@@ -227,8 +231,9 @@ def output(
 ) -> tuple[Array, Rows]:
     """The same, as the rows of a batch."""
     out, view = output_array(name, out, shape, dtype, gpu)
-    if not view.has_plain_rows:
+    rows = OutputRows(name, view)
+    if not rows.is_plain:
         raise InputError(
             f"{name}: got strides {view.strides}, expected contiguous rows in rising order"
         )
-    return out, OutputRows(name, view)
+    return out, rows

@@ -16,6 +16,7 @@ from ringmill._errors import Error, InputError, InputTypeError, OutOfMemoryError
 Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
 _PINNED = -1
+_HOST_ARRAYS = np.ndarray, memoryview
 _DLPACK_CUDA, _DLPACK_MANAGED = 2, 13
 _DLPACK_CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 _LEGACY_STREAM = 1  # the library waits for it before it starts
@@ -123,13 +124,17 @@ class View:
     @staticmethod
     def of(name: str, array: Any) -> "View":
         """Requires a NumPy array, a memoryview or a DLPack array."""
+        if type(array) is np.ndarray and array.dtype.kind in "biu":  # the usual case, quickly
+            return View(
+                _native.address(array), array.shape, array.strides, array.dtype, None, array
+            )
         if isinstance(array, DeviceArray):
             return View(
                 array._buffer.address, array.shape, array._strides, array.dtype, array._gpu, array
             )
         if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
             raise wrong_type(name, array, "an array with no mask")
-        if not isinstance(array, np.ndarray | memoryview):
+        if not isinstance(array, _HOST_ARRAYS):
             place, gpu = array.__dlpack_device__()
             try:
                 if place in (_DLPACK_CUDA, _DLPACK_MANAGED):
@@ -155,6 +160,8 @@ class View:
         return View(address, tuple(shape), strides, np.dtype(f"{kind}{bits // 8}"), gpu, capsule)
 
     def rows(self, start: int, stop: int) -> "View":
+        if start == 0 and stop == self.shape[0]:
+            return self
         if isinstance(self.owner, np.ndarray):
             return View.of("rows", self.owner[start:stop])
         address = self.address + start * self.strides[0]
@@ -230,7 +237,7 @@ def host_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
 
 
 def is_array(value: object) -> bool:
-    return isinstance(value, np.ndarray | memoryview) or hasattr(value, "__dlpack_device__")
+    return isinstance(value, _HOST_ARRAYS) or hasattr(value, "__dlpack_device__")
 
 
 def _gpu_number(device: str) -> int:

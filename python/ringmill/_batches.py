@@ -26,7 +26,7 @@ _FAILS = np.uint64(2**64 - 1)  # as a length
 BatchLike: TypeAlias = Any
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Window:
     batch: _native.Batch
     owners: object  # keeps what `batch` points to alive
@@ -115,7 +115,8 @@ class ArrayRows(Rows):
     def __init__(self, name: str, data: View, lengths: "IntegerRows | None" = None) -> None:
         self.name, self.count, self.gpu = name, data.shape[0], data.gpu
         self.data, self._lengths = data, lengths
-        if not data.has_plain_rows:
+        self.is_plain = data.has_plain_rows
+        if not self.is_plain:
             self.most = rows_per_window(data.row_size)
         if lengths is not None:
             self.most = min(
@@ -127,7 +128,7 @@ class ArrayRows(Rows):
 
     def part(self, start: int, stop: int) -> View:
         part = self.data.rows(start, stop)
-        return part if part.has_plain_rows else part.dense()
+        return part if self.is_plain or part.has_plain_rows else part.dense()
 
     def window(self, start: int, stop: int) -> Window:
         part = self.part(start, stop)

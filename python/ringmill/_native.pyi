@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 _Algorithm: TypeAlias = tuple[Any, ...]  # the fields of ringmill_algorithm
@@ -19,6 +20,7 @@ def gather(
     gpu: int,
     /,
 ) -> None: ...
+def address(array: object, /) -> int: ...
 
 # Writes where each item lies, as pointers and uint64. False if one is not just bytes, unless they
 # are converted: then a memoryview is contiguous, and None gets a length that fails its item.
@@ -193,6 +195,17 @@ class Swifft:
     def subtract(self, first: int, out: Batch, a: Batch, b: Batch, /) -> None: ...
     def multiply(self, first: int, out: Batch, a: Batch, b: Batch, /) -> None: ...
     def pack(self, first: int, out: Batch, a: Batch, /) -> None: ...
+
+# call(out, *operands), and then out, if the operands are dense NumPy arrays of integers, all of the
+# shape (n,) or all (count, n). Otherwise None.
+def run_plain(
+    call: Callable[..., None],
+    n: int,
+    operands: dict[str, Any],
+    new_output: Callable[..., Any],
+    uint32: object,
+    /,
+) -> Any: ...
 
 class Ring:
     def __init__(

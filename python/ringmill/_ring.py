@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from ringmill import _native
 from ringmill._arguments import output_array
-from ringmill._arrays import Array, View, is_array, whole_number
+from ringmill._arrays import Array, View, host_empty, is_array, whole_number
 from ringmill._batches import zeroed_on_fault
 from ringmill._errors import InputError, InputTypeError, wrong_type
 from ringmill._polynomials import (
@@ -23,6 +23,9 @@ from ringmill._polynomials import (
 from ringmill._settings import Configured, text
 
 MAX_LENGTH, MAX_MODULUS = 2**17, 2**32
+
+
+_AUTO = "auto"
 
 
 class Inverses(NamedTuple):
@@ -39,7 +42,7 @@ def _choice(name: str, value: object, *known: str) -> str:
 
 def _method(method: str, bound: int | None, window: int | None) -> tuple[str, int, int]:
     return (
-        text("method", method),
+        method if method is _AUTO else text("method", method),
         0 if bound is None else whole_number("bound", bound, 1, 2**64 - 1),
         0 if window is None else whole_number("window", window, 1, 32),
     )
@@ -238,6 +241,17 @@ class Ring(Configured):
         dtype: DTypeLike | None,
         out: Any,
     ) -> Array:
+        if dtype is None and out is None:
+            try:
+                made: Array | None = _native.run_plain(
+                    call, self._n, operands, host_empty, np.uint32
+                )
+                if made is not None:
+                    return made
+            except InputError as error:
+                if np.ndim(operands["a"]) == 1:  # so there is no index to give
+                    error.args = (str(error).replace("[0]", "", 1),)
+                raise
         views = {
             name: read_polynomials(name, value, self.n, self.q) for name, value in operands.items()
         }

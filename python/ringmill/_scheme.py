@@ -67,9 +67,10 @@ class Scheme(Named):
     def keygen(self, *, seed: BytesLike | None = None) -> KeyPair:
         """A new key pair. A seed of `algorithm.seed_size` bytes fixes it."""
         public, secret = self._native.keygen(None if seed is None else read_bytes("seed", seed))
-        pair = KeyPair(PublicKey(self.name, public), SecretKey(self.name, secret))
-        pair.secret._public = pair.public
-        return pair
+        name = self.algorithm.name
+        public_key, secret_key = PublicKey(name, public), SecretKey(name, secret)
+        secret_key._public = public_key
+        return KeyPair(public_key, secret_key)
 
     def keygen_batch(
         self,
@@ -146,6 +147,8 @@ class Scheme(Named):
         self, secret: bool, keys: KeysLike, key_index: Any, *, verdicts: bool = False
     ) -> tuple[_native.Keys | None, Rows | None]:
         """A table and perhaps its index, or else raw rows."""
+        if key_index is None and isinstance(keys, _Key):
+            return keys._handle, None
         name = _key_name(secret)
         is_one_raw_key = is_one_row(keys)
         if key_index is not None:
@@ -158,8 +161,6 @@ class Scheme(Named):
             return table, index
         if isinstance(keys, _Table):
             raise InputError(f"{name}s: a key table needs key_index=")
-        if isinstance(keys, _Key):
-            return keys._handle, None
         if is_one_raw_key:
             return None, SharedRow(
                 name, byte_array(name, keys if is_array(keys) else memoryview(keys), 1)

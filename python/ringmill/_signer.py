@@ -42,7 +42,7 @@ class Verdicts(np.ndarray[Any, np.dtype[np.bool_]]):
 
 
 def _mode(deterministic: bool | None) -> int:
-    if deterministic is not None and not isinstance(deterministic, bool | np.bool_):
+    if deterministic is not None and not isinstance(deterministic, (bool, np.bool_)):
         raise wrong_type("deterministic", deterministic, "True, False or None")
     return 0 if deterministic is None else 2 if deterministic else 1
 

@@ -63,7 +63,7 @@ class SignerBench(SchemeBench):
             self.empty((batch,), np.uint32),
         )
         sign(attempts=attempts)
-        mean = float(on_host(attempts).mean())
+        mean = max(float(on_host(attempts).mean()), 1)
         yield self.time_batch("sign", keys, batch, lambda: sign(out=signatures), mean)
         yield self.time_batch(
             "verify", keys, batch, lambda: signer.verify_batch(public, signatures, messages, out=ok)
