@@ -19,6 +19,7 @@ from ringmill._errors import (
 )
 from ringmill._hash import Hash, HashStream
 from ringmill._kem import Encapsulation, Encapsulations, Kem
+from ringmill._key_files import load_key, load_keys
 from ringmill._keys import KeyPair, PublicKey, PublicKeyTable, SecretKey, SecretKeyTable
 from ringmill._mu import MuHasher
 from ringmill._plaintexts import Plaintexts
@@ -26,7 +27,6 @@ from ringmill._registry import Algorithm, Device, algorithms, devices
 from ringmill._ring import Inverses, Ring
 from ringmill._signer import Signer, Verdicts
 from ringmill._swifft import Swifft
-from ringmill.formats.keys import load_key, load_keys
 
 __all__ = [
     "Algorithm",
@@ -72,8 +72,6 @@ __all__ = [
     "to_device",
 ]
 
-for _name in set(__all__) - {
-    "age",
-    "textbook",
-}:  # so that tracebacks and pickles use the public names
+# So that tracebacks and pickles use the public names.
+for _name in set(__all__) - {"age", "textbook"}:
     globals()[_name].__module__ = "ringmill"

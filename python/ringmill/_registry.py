@@ -5,6 +5,9 @@ from typing import Self
 
 from ringmill import _native
 
+SIMD_TARGETS = ("portable", "avx2", "avx512")
+MAX_LENGTH, MAX_MODULUS = 2**17, 2**32  # of a ring
+
 
 @dataclass(frozen=True)
 class Algorithm:
@@ -56,9 +59,6 @@ class Device(str):
     @property
     def is_gpu(self) -> bool:
         return self != "cpu"
-
-
-SIMD_TARGETS = ("portable", "avx2", "avx512")
 
 
 def algorithms() -> list[Algorithm]:

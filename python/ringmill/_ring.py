@@ -20,9 +20,8 @@ from ringmill._polynomials import (
     read_polynomials,
     run_broadcast,
 )
+from ringmill._registry import MAX_LENGTH, MAX_MODULUS
 from ringmill._settings import Configured, text
-
-MAX_LENGTH, MAX_MODULUS = 2**17, 2**32
 
 
 class Inverses(NamedTuple):

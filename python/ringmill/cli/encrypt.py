@@ -13,7 +13,6 @@ from ringmill.cli.common import Force
 from ringmill.cli.keys import PassphraseFile, key_files, read_keys
 from ringmill.cli.meter import Meter
 from ringmill.formats import files
-from ringmill.formats.digests import size_of
 
 Input = Annotated[str, typer.Argument(metavar="IN", help="A file, or - for standard input.")]
 Output = Annotated[
@@ -34,7 +33,7 @@ def _transform(
 ) -> None:
     with (
         files.reading(source) as reader,
-        Meter(doing, [size_of(os.fsencode(source))]) as meter,
+        Meter(doing, [files.size_of(source)]) as meter,
         files.replacing(output, force=force) as writer,
     ):
         run(reader, writer, keys, progress=None if writer.isatty() else meter.advance)

@@ -14,8 +14,8 @@ import ringmill
 from ringmill.cli.meter import Meter
 from ringmill.formats import checksums
 from ringmill.formats.checksums import Entry
-from ringmill.formats.digests import digest_files, size_of
-from ringmill.formats.files import printable
+from ringmill.formats.digests import digest_files
+from ringmill.formats.files import printable, size_of
 
 DEFAULT = "swifftx-256"
 

@@ -10,13 +10,13 @@ from typing import Annotated, Any
 import typer
 
 from ringmill import InputError, PasswordError, load_keys
+from ringmill._key_files import LARGEST_FILE
 from ringmill._named import Named
 from ringmill._scheme import Scheme
 from ringmill.age import container
 from ringmill.age.keys import HYBRID, Identity, Recipient
 from ringmill.cli.common import Force
 from ringmill.formats import files
-from ringmill.formats.keys import LARGEST_FILE
 
 PassphraseFile = Annotated[
     str | None,

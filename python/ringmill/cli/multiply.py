@@ -7,7 +7,7 @@ import numpy as np
 import typer
 
 from ringmill import InputError, Ring
-from ringmill._ring import MAX_MODULUS
+from ringmill._registry import MAX_MODULUS
 from ringmill.formats import files, polynomials
 
 Operand = Annotated[str, typer.Argument(help="A polynomial in each row: text, CSV or .npy.")]

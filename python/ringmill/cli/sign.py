@@ -14,7 +14,6 @@ from ringmill.cli.common import Force
 from ringmill.cli.keys import PassphraseFile, key_files, read_keys
 from ringmill.cli.meter import Meter
 from ringmill.formats import files
-from ringmill.formats.digests import size_of
 
 _BATCH, _PIECE = 4096, 1 << 20
 
@@ -110,7 +109,7 @@ def sign(
         if not force:
             files.require_absent(target)
     reader, failed = _Files(key_path, True, passphrase_file, context), False
-    with Meter("Signing", map(size_of, map(os.fsencode, pairs))) as meter:
+    with Meter("Signing", map(files.size_of, pairs)) as meter:
         for batch in _batches(pairs):
             digests = {}
             for path in batch:
@@ -146,7 +145,7 @@ def verify(
     pairs = _pairs(paths, [key_path, signature], "--signature", signature)
     reader, good = _Files(key_path, False, None, context), 0
     size = reader.signer.algorithm.signature_size
-    with Meter("Verifying", map(size_of, map(os.fsencode, pairs))) as meter:
+    with Meter("Verifying", map(files.size_of, pairs)) as meter:
         for batch in _batches(pairs):
             claims = {}
             for path in batch:

@@ -1,1 +1,1 @@
-"""The files that the command line reads and writes."""
+"""Encodings of keys, and the files that the command line reads and writes."""

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import stat
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +12,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from ringmill import Hash, HashStream
+from ringmill._hash import Hash, HashStream
+from ringmill.formats.files import size_of
 
 _MOST_OPEN = 128  # well within the usual limits on descriptors
 _MOST_WAITING = 4096  # results that wait for an earlier file's
@@ -43,17 +43,6 @@ class _Reading:
         self.result = result
         if self.file is not None:
             self.file.close()
-
-
-def size_of(path: bytes) -> int | None:
-    """None for a pipe or the like, and 0 for what cannot be read."""
-    if path == b"-":
-        return None
-    try:
-        status = os.stat(path)  # noqa: PTH116
-    except OSError:
-        return 0
-    return status.st_size if stat.S_ISREG(status.st_mode) else None
 
 
 def digest_files(

@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -49,6 +50,17 @@ def read_whole(path: str, most: int) -> bytes:
             return file.read(most)
     except OSError as error:
         raise InputError(f"{label(path)}: {error.strerror}") from error
+
+
+def size_of(path: str | bytes) -> int | None:
+    """None for a pipe or the like, and 0 for what cannot be read."""
+    if os.fsencode(path) == b"-":
+        return None
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return 0
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
 
 
 def read_passphrase(path: str) -> bytes:

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ringmill._errors import InputError
-from ringmill._ring import MAX_LENGTH
+from ringmill._registry import MAX_LENGTH
 from ringmill.formats import files
 
 LARGEST_TEXT, LARGEST_ARRAY = 1 << 30, 1 << 34
