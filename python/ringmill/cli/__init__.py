@@ -12,11 +12,10 @@ from typer.core import TyperGroup
 
 import ringmill
 from ringmill._errors import DecryptionError, Error
-from ringmill.bench.timing import WrongResult
 
 # Each one's module and function, which load only when it is called, and its line of the help.
 COMMANDS = {
-    "keygen": ("keys", "keygen", "Make a key pair."),
+    "keygen": ("keygen", "keygen", "Make a key pair."),
     "encrypt": ("encrypt", "encrypt", "Encrypt a file, in the age format."),
     "decrypt": ("encrypt", "decrypt", "Decrypt an age file."),
     "sign": ("sign", "sign", "Sign files."),
@@ -89,5 +88,7 @@ def main() -> None:
         else:
             app(prog_name="ringmill")
     except (Error, OSError, MemoryError) as error:
+        from ringmill.bench.timing import WrongResult
+
         print(f"ringmill: {str(error) or 'out of memory'}", file=sys.stderr)
         sys.exit(1 if isinstance(error, WrongResult | DecryptionError) else 2)

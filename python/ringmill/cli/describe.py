@@ -33,7 +33,7 @@ def list_algorithms(names: Names = None, as_json: AsJson = False) -> None:
 
     Example: ringmill list ees1171ep1
     """
-    from rich import box  # slow to import
+    from rich import box
     from rich.table import Table
 
     algorithms = chosen_algorithms(names)

@@ -7,10 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ringmill import DecryptionError, InputError, age
-from ringmill.age.stanzas import check_key
-from ringmill.cli.common import Force
-from ringmill.cli.keys import PassphraseFile, key_files, read_keys
+from ringmill._errors import DecryptionError, InputError
+from ringmill.cli.common import Force, PassphraseFile
+from ringmill.cli.keys import key_files, read_keys
 from ringmill.cli.meter import Meter
 from ringmill.formats import files
 
@@ -54,11 +53,13 @@ def encrypt(
 
     Example: ringmill encrypt -k alice.pub notes.txt -o notes.age
     """
+    from ringmill.age import container, stanzas
+
     _check_paths(key_files(key_paths, None), source, output, force)
-    keys = read_keys(key_paths, None, partial(check_key, secret=False))
+    keys = read_keys(key_paths, None, partial(stanzas.check_key, secret=False))
     if output == "-" and os.isatty(1):
         raise InputError("an encrypted file is not for a terminal; use -o OUT or a pipe")
-    _transform("Encrypting", age.encrypt, keys, source, output, force)
+    _transform("Encrypting", container.encrypt, keys, source, output, force)
 
 
 def decrypt(
@@ -74,9 +75,11 @@ def decrypt(
 
     Example: ringmill decrypt -k alice notes.age -o notes.txt
     """
+    from ringmill.age import container, stanzas
+
     _check_paths(key_files(key_paths, passphrase_file), source, output, force)
-    keys = read_keys(key_paths, passphrase_file, partial(check_key, secret=True))
+    keys = read_keys(key_paths, passphrase_file, partial(stanzas.check_key, secret=True))
     try:
-        _transform("Decrypting", age.decrypt, keys, source, output, force)
+        _transform("Decrypting", container.decrypt, keys, source, output, force)
     except DecryptionError as error:
         raise DecryptionError(f"{files.label(source)}: {error}") from error

@@ -11,10 +11,10 @@ from typing import Annotated, BinaryIO
 import typer
 
 import ringmill
+from ringmill._errors import InputError
 from ringmill.cli.meter import Meter
 from ringmill.formats import checksums
 from ringmill.formats.checksums import Entry
-from ringmill.formats.digests import digest_files
 from ringmill.formats.files import printable, size_of
 
 DEFAULT = "swifftx-256"
@@ -26,15 +26,13 @@ class Hashers:
 
     device: str
     salt: bytes | None
-    made: dict[str, ringmill.Hash] = field(default_factory=dict)
+    made: "dict[str, ringmill.Hash]" = field(default_factory=dict)
 
-    def __getitem__(self, name: str) -> ringmill.Hash:
+    def __getitem__(self, name: str) -> "ringmill.Hash":
         if name not in self.made:
             hasher = ringmill.Hash(name, self.device, salt=self.salt)
             if not hasher.algorithm.state_size:
-                raise ringmill.InputError(
-                    f"-a: {hasher.name} takes one block, not files; try {DEFAULT}"
-                )
+                raise InputError(f"-a: {hasher.name} takes one block, not files; try {DEFAULT}")
             self.made[name] = hasher
         return self.made[name]
 
@@ -46,7 +44,9 @@ def _report(meter: Meter, path: bytes, error: OSError) -> None:
     meter.complain(f"{printable(path)}: {error.strerror}{hint}")
 
 
-def _write_list(hasher: ringmill.Hash, paths: list[bytes], tag: bool, zero: bool) -> int:
+def _write_list(hasher: "ringmill.Hash", paths: list[bytes], tag: bool, zero: bool) -> int:
+    from ringmill.formats.digests import digest_files
+
     status = 0
     with Meter("Hashing", map(size_of, paths)) as meter:
         for path, result in zip(paths, digest_files(hasher, paths, meter.advance), strict=True):
@@ -78,7 +78,7 @@ class Checker:
                     self._verify(self.hashers[name], (entry for _, entry in group), counts)
         except BrokenPipeError:
             raise
-        except (OSError, ringmill.InputError) as error:
+        except (OSError, InputError) as error:
             self.meter.complain(f"{label}: {getattr(error, 'strerror', error)}")
             return 2
         for key, one, many in [
@@ -123,8 +123,10 @@ class Checker:
                 self.meter.complain(f"{label}: line {number}: {why}")
 
     def _verify(
-        self, hasher: ringmill.Hash, entries: Iterable[Entry], counts: Counter[str]
+        self, hasher: "ringmill.Hash", entries: Iterable[Entry], counts: Counter[str]
     ) -> None:
+        from ringmill.formats.digests import digest_files
+
         ahead, behind = tee(entries)
         results = digest_files(hasher, (entry.name for entry in ahead), self.meter.advance)
         for entry, result in zip(behind, results, strict=True):
@@ -179,17 +181,15 @@ def hash_files(
     Example: ringmill hash *.tar > sums; ringmill hash --check sums
     """
     if (tag or zero) if check else (quiet or silent or ignore_missing):
-        raise ringmill.InputError(
+        raise InputError(
             "--tag and --zero are for printing; --quiet, --status and --ignore-missing for --check"
         )
     try:
         salt_bytes = None if salt is None else bytes.fromhex(salt)
     except ValueError as error:
-        raise ringmill.InputError(
-            f"--salt: got {salt!r}, expected 8 bytes in hexadecimal"
-        ) from error
+        raise InputError(f"--salt: got {salt!r}, expected 8 bytes in hexadecimal") from error
     if sys.stdout is None:
-        raise ringmill.InputError("standard output is closed")
+        raise InputError("standard output is closed")
     hashers, paths = Hashers(device, salt_bytes), [os.fsencode(name) for name in files or ["-"]]
     hasher = hashers[DEFAULT if algorithm is None else algorithm]
     if not check:

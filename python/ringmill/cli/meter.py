@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def _make_bar(doing: str, sizes: list[int | None]) -> "Progress":
-    from rich import progress  # slow to import
+    from rich import progress
     from rich.console import Console
 
     bar = progress.Progress(

@@ -3,12 +3,12 @@
 import sys
 from typing import Annotated
 
-import numpy as np
 import typer
 
-from ringmill import InputError, Ring
+import ringmill
+from ringmill._errors import InputError
 from ringmill._registry import MAX_MODULUS
-from ringmill.formats import files, polynomials
+from ringmill.formats import files
 
 Operand = Annotated[str, typer.Argument(help="A polynomial in each row: text, CSV or .npy.")]
 
@@ -34,6 +34,10 @@ def multiply(
 
     Example: ringmill multiply -q 12289 --ring negacyclic a.csv b.npy -o c.csv
     """
+    import numpy as np
+
+    from ringmill.formats import polynomials
+
     if a == b == "-":
         raise InputError("only one of A and B can be standard input")
     names = files.label(a), files.label(b)
@@ -53,7 +57,9 @@ def multiply(
         )
 
     try:
-        products = Ring(n, q, ring, device).multiply(x, y, method, bound=bound, window=window)
+        products = ringmill.Ring(n, q, ring, device).multiply(
+            x, y, method, bound=bound, window=window
+        )
     except InputError as error:
         place, _, why = str(error).partition("]: ")
         if not place.startswith("a["):

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from ringmill import DeviceError
-from ringmill import selftest as known
+from ringmill._errors import DeviceError
 from ringmill.cli.common import DeviceName, Names, chosen_algorithms, chosen_devices
 
 
@@ -21,6 +20,8 @@ def selftest(names: Names = None, device: DeviceName = None) -> None:
 
     Example: ringmill selftest --device cuda
     """
+    import ringmill.selftest as known
+
     algorithms, devices = chosen_algorithms(names), chosen_devices(device)
     failures = 0
     for backend in known.backends():

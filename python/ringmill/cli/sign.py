@@ -5,13 +5,12 @@ import os
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-import numpy as np
 import typer
 
-from ringmill import InputError, PublicKey, SecretKey, Signer
-from ringmill._named import Named
-from ringmill.cli.common import Force
-from ringmill.cli.keys import PassphraseFile, key_files, read_keys
+import ringmill
+from ringmill._errors import InputError
+from ringmill.cli.common import Force, PassphraseFile, algorithm_named
+from ringmill.cli.keys import key_files, read_keys
 from ringmill.cli.meter import Meter
 from ringmill.formats import files
 
@@ -25,15 +24,15 @@ Context = Annotated[str, typer.Option(help="An ML-DSA context string, which veri
 
 def _check_key(key: Any, secret: bool) -> None:
     if (
-        not isinstance(key, PublicKey | SecretKey)
-        or Named(key.algorithm).algorithm.kind != "signer"
+        not isinstance(key, ringmill.PublicKey | ringmill.SecretKey)
+        or algorithm_named(key.algorithm).kind != "signer"
     ):
         raise InputError(
             f"it is an encryption key ({key.algorithm}); make a signing key with keygen --sign"
         )
-    if secret and isinstance(key, PublicKey):
+    if secret and isinstance(key, ringmill.PublicKey):
         raise InputError("it is a public key; signing needs the secret key")
-    if not secret and isinstance(key, SecretKey):
+    if not secret and isinstance(key, ringmill.SecretKey):
         raise InputError("it is a secret key; verifying needs the public key")
 
 
@@ -46,7 +45,8 @@ class _Files:
         self.key, *others = read_keys([key_path], passphrase_file, lambda k: _check_key(k, secret))
         if others:
             raise InputError(f"{files.label(key_path)}: it holds several keys, expected one")
-        self.signer, self._piece = Signer(self.key.algorithm), memoryview(bytearray(_PIECE))
+        self.signer = ringmill.Signer(self.key.algorithm)
+        self._piece = memoryview(bytearray(_PIECE))
         self.is_mu = self.signer.algorithm.max_context_size != 0
         if context and not self.is_mu:
             raise InputError(f"--context: {self.signer.name} has none; ML-DSA does")
@@ -102,6 +102,8 @@ def sign(
 
     Example: ringmill sign -k alice report.pdf data.tar
     """
+    import numpy as np
+
     pairs = _pairs(paths, [key_path, passphrase_file], "-o", output)
     for path, target in pairs.items():
         _require_plain(target, output)
@@ -142,6 +144,8 @@ def verify(
 
     Example: ringmill verify -k alice.pub report.pdf data.tar
     """
+    import numpy as np
+
     pairs = _pairs(paths, [key_path, signature], "--signature", signature)
     reader, good = _Files(key_path, False, None, context), 0
     size = reader.signer.algorithm.signature_size

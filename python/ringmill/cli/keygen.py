@@ -1,0 +1,73 @@
+"""`ringmill keygen`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from ringmill._errors import InputError
+from ringmill.cli.common import Force, PassphraseFile, algorithm_named, warn_of
+from ringmill.cli.keys import new_passphrase
+from ringmill.formats import files
+
+
+def _generate(name: str, passphrase: bytes | str | None) -> tuple[bytes, bytes]:
+    from ringmill._scheme import Scheme
+    from ringmill.age import container
+    from ringmill.age.keys import HYBRID, Identity
+
+    if name == HYBRID:
+        text = (identity := Identity.generate()).to_text().encode()
+        locked = text if passphrase is None else container.lock(text, passphrase)
+        return f"{identity.public_key()}\n".encode(), locked
+    public, secret = Scheme(name, "cpu").keygen()
+    return public.to_pem(), secret.to_pem(passphrase)
+
+
+def keygen(
+    output: Annotated[
+        str, typer.Option("-o", "--output", metavar="PATH", help="The secret key's file.")
+    ],
+    name: Annotated[
+        str | None, typer.Argument(help="An algorithm, as `ringmill list` names it.")
+    ] = None,
+    sign: Annotated[bool, typer.Option("--sign", help="Make a signing key.")] = False,
+    passphrase: Annotated[
+        bool, typer.Option("--passphrase", "-p", help="Ask for a passphrase that protects it.")
+    ] = False,
+    passphrase_file: PassphraseFile = None,
+    force: Force = False,
+) -> None:
+    """Make a secret key in PATH and its public key in PATH.pub.
+
+    The default is age's hybrid of ML-KEM-768 and X25519, or with --sign ML-DSA-65.
+
+    Example: ringmill keygen -o alice
+    """
+    from ringmill.age.keys import HYBRID
+
+    name, kind = (name or ("ML-DSA-65" if sign else HYBRID)).lower(), "kem"
+    if name != HYBRID:
+        algorithm = algorithm_named(name)
+        name, kind = algorithm.name, algorithm.kind
+    if kind == "hash" or (sign and kind != "signer"):
+        raise InputError(f"{name} is a {kind}, and has no {'signing ' * sign}keys")
+    paths = output, f"{output}.pub"
+    if not output or any(map(files.is_stream, paths)) or len(set(map(os.path.realpath, paths))) < 2:
+        raise InputError(f"-o: got {files.printable(output)}, expected the name of a file")
+    for path in paths:
+        files.require_no_input(path, [passphrase_file])
+        if not force:
+            files.require_absent(path)
+    warn_of([name] if name != HYBRID else [])
+
+    protected = passphrase or passphrase_file is not None
+    public, secret = _generate(name, new_passphrase(passphrase_file) if protected else None)
+    with files.replacing(f"{output}.pub", force=force) as public_file:
+        public_file.write(public)
+        public_file.flush()  # so that a full disk shows before either file appears
+        with files.replacing(output, force=force, secret=True) as secret_file:
+            secret_file.write(secret)
+    shown = files.printable(output)
+    print(f"{name}: keep {shown} secret, and share {shown}.pub", file=sys.stderr)
