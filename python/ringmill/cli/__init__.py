@@ -76,6 +76,8 @@ def _end(number: int, frame: object) -> None:
 
 
 def main() -> None:
+    # No command uses BLAS, whose threads would spin beside ours for a while after NumPy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in "stdout", "stderr":  # if it is closed, print would fail or take the other one
         if getattr(sys, stream) is None:
             setattr(sys, stream, Path(os.devnull).open("w"))  # noqa: SIM115

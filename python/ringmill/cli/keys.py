@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import ringmill
 from ringmill._errors import InputError, PasswordError
 from ringmill.cli.common import warn_of
 from ringmill.formats import files
@@ -50,6 +49,8 @@ def read_keys(
     paths: list[str], passphrase_file: str | None, check: Callable[[Any], None]
 ) -> list[Any]:
     """The keys that pass `check`, of which each file must have one."""
+    from ringmill.age.keys import Identity, Recipient
+
     if any(re.search("(?i)AGE-SECRET-KEY-(PQ-)?1|PRIVATE KEY-----", path) for path in paths):
         raise InputError("-k: got a secret key itself, which others could see; give its file")
     passphrase = None if passphrase_file is None else files.read_passphrase(passphrase_file)
@@ -67,9 +68,7 @@ def read_keys(
             if (key.public_key() if halves and hasattr(key, "public_key") else key) not in halves:
                 raise InputError(f"{files.label(path)}: {flaw}")
         found += usable
-    warn_of(
-        key.algorithm for key in found if isinstance(key, ringmill.PublicKey | ringmill.SecretKey)
-    )
+    warn_of(key.algorithm for key in found if not isinstance(key, Recipient | Identity))
     return found
 
 
