@@ -139,6 +139,14 @@ def test_products_go_to_the_terminal_or_a_file(multiply, tmp_path):
     assert run("sh", "-c", piped).stdout == "6 4 5\n"
 
 
+@pytest.mark.parametrize(("option", "exists"), [("", True), ("--force", True), ("-n", False)])
+def test_an_output_is_replaced_with_or_without_force(multiply, tmp_path, option, exists):
+    if exists:
+        (tmp_path / "c").write_text("old")
+    multiply(f"-q 100 --ring cyclic a.csv b.npy -o c {option}")
+    assert (tmp_path / "c").read_text() == "31 31 28\n6 4 5\n"
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -147,6 +155,8 @@ def test_products_go_to_the_terminal_or_a_file(multiply, tmp_path):
         ("a.csv three -o kept", "a.csv has 2 rows, and three has 3"),
         ("a.csv b.npy --method sparse -o kept", "a.csv: polynomial 1: a coefficient lies outside"),
         ("kept kept -o kept", "kept is an input"),
+        ("kept kept -o kept --force", "kept is an input"),
+        ("a.csv b.npy -o kept --no-clobber", "kept: it exists"),
         ("a.csv b.npy -o new/", "new/: Is a directory"),
         ("a.csv b.npy -o nowhere/c", "nowhere/c: No such file"),
     ],

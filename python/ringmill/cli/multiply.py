@@ -27,6 +27,10 @@ def multiply(
     ] = None,
     window: Annotated[int | None, typer.Option(min=1, help="For sliding-window.")] = None,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    force: Annotated[
+        bool,
+        typer.Option("--force/--no-clobber", "-f/-n", help="Whether to replace a file at -o."),
+    ] = True,
 ) -> None:
     """Multiply the rows of A by those of B. A file with one row serves every row of the other.
 
@@ -40,6 +44,8 @@ def multiply(
 
     if a == b == "-":
         raise InputError("only one of A and B can be standard input")
+    if not force:
+        files.require_absent(output)
     names = files.label(a), files.label(b)
     x, y = (polynomials.load(path, q) for path in (a, b))
     files.require_no_input(output, (a, b))
@@ -65,5 +71,5 @@ def multiply(
         if not place.startswith("a["):
             raise
         raise InputError(f"{names[0]}: polynomial {int(place[2:]) + 1}: {why}") from error
-    with files.replacing(output) as file:
+    with files.replacing(output, force=force) as file:
         polynomials.write(file, output, np.asarray(products))
