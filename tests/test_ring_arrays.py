@@ -201,3 +201,14 @@ def test_strided_arrays_of_other_libraries(library):
     a, b = (module.from_dlpack(to_device(x)) for x in (A.swapaxes(0, 2), B))
     product = RING.multiply(a.swapaxes(0, 2)[::2], b[1::2])
     assert np.array_equal(product.to_numpy(), model.multiply(RING, A[::2], B[1::2]))
+
+
+def test_any_byte_but_zero_in_an_array_of_bools_is_one():
+    ring = Ring(3, 97, "cyclic", "cpu")
+    raw = np.array([[0, 1, 7], [255, 0, 2]], np.uint8)
+    bools = raw.view(bool)
+    for operand in bools, list(bools), np.asfortranarray(bools), memoryview(bools):
+        assert ring.multiply(operand, [1, 0, 0], bound=1).tolist() == [[0, 1, 1], [1, 0, 1]]
+        assert ring.pointwise([5, 5, 5], operand).tolist() == [[0, 5, 5], [5, 0, 5]]
+    assert ring.multiply(bools[:0], [1, 0, 0]).shape == (0, 3)
+    assert raw[0, 2] == 7

@@ -51,6 +51,10 @@ def read_polynomials(name: str, value: PolynomialsLike, n: int, q: int) -> View:
         raise InputError(
             f"{name}: got shape {view.shape}, expected {n} coefficients on the last axis"
         )
+    if view.dtype == np.bool_ and view.gpu is None:  # NumPy takes any byte but 0 for True
+        raw = view.to_numpy().view(np.uint8)
+        if raw.max(initial=0) > 1:
+            return View.of(name, raw != 0)
     return view
 
 

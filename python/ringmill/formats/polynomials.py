@@ -259,8 +259,6 @@ def _read_npy(data: bytes | bytearray) -> NDArray[Any]:
         raise _unreadable("it is cut short")
     flat = np.frombuffer(memoryview(data)[start:end], dtype)
     array = np.atleast_2d(flat.reshape(shape, order="F" if is_fortran else "C"))
-    if array.dtype.kind == "b":  # NumPy takes any byte but 0 for True
-        return array.view(np.uint8).clip(max=1)
     if array.dtype.kind != "f":
         return array
     exact = 2.0 ** min(np.finfo(array.dtype).nmant + 1, 62)
