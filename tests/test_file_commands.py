@@ -234,6 +234,8 @@ def test_closed_streams_and_pipes_spoil_nothing(cli):
     assert (
         "is closed" in run("sh", "-c", f"{program} decrypt -k legacy sealed >&-", status=2).stderr
     )
+    assert "is closed" in run("sh", "-c", f"{program} hash data >&-", status=2).stderr
+    run("sh", "-c", f"{program} hash data | {program} hash --check --status >&-")
     run(
         "bash", "-o", "pipefail", "-c", f"{program} decrypt -k legacy sealed | head -c0", status=141
     )

@@ -188,7 +188,7 @@ def hash_files(
         salt_bytes = None if salt is None else bytes.fromhex(salt)
     except ValueError as error:
         raise InputError(f"--salt: got {salt!r}, expected 8 bytes in hexadecimal") from error
-    if sys.stdout is None:
+    if sys.__stdout__ is None and not check:  # a check still has its exit status
         raise InputError("standard output is closed")
     hashers, paths = Hashers(device, salt_bytes), [os.fsencode(name) for name in files or ["-"]]
     hasher = hashers[DEFAULT if algorithm is None else algorithm]
