@@ -3,6 +3,7 @@
 import hashlib
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -61,6 +62,20 @@ def test_a_file_comes_back_for_each_recipient(cli, name):
     for key in "key", "other":
         cli(f"decrypt -k {key} sealed -o {key}.out")
         assert Path(f"{key}.out").read_bytes() == DATA
+
+
+def test_a_replacement_is_never_more_open_than_the_file_that_it_replaces(cli, monkeypatch):
+    copy_mode, before = shutil.copymode, []
+
+    def watched(target, partial):
+        before.append(partial.stat().st_mode & 0o777)
+        copy_mode(target, partial)
+
+    monkeypatch.setattr(shutil, "copymode", watched)
+    Path("out").touch()
+    Path("out").chmod(0o640)
+    cli("encrypt -k key.pub data -o out --force")
+    assert (before, Path("out").stat().st_mode & 0o777) == ([0o600], 0o640)
 
 
 def test_a_failed_decryption_leaves_nothing_and_replaces_nothing(cli):

@@ -132,8 +132,10 @@ def replacing(path: str, *, force: bool = True, secret: bool = False) -> Iterato
         partial = target.with_name(f".ringmill-{os.urandom(8).hex()}")
         try:
             flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-            with os.fdopen(os.open(partial, flags, 0o600 if secret else 0o666), "wb") as file:
-                if target.exists() and not secret:
+            replaces = target.exists()  # then nobody may open it before it has the target's mode
+            mode = 0o600 if secret or replaces else 0o666
+            with os.fdopen(os.open(partial, flags, mode), "wb") as file:
+                if replaces and not secret:
                     shutil.copymode(target, partial)
                 yield file
                 if secret:
