@@ -130,10 +130,8 @@ def read_dictionary(column: Any) -> tuple[Any, NDArray[np.int64]]:
 
 
 def _read_arrow(name: str, array: Any, verdicts: bool) -> Rows:
-    if (
-        "binary"
-        not in str(array.type.value_type if is_dictionary(array) else array.type).partition("<")[0]
-    ):
+    kind = array.type.value_type if is_dictionary(array) else array.type
+    if "binary" not in str(kind).partition("<")[0]:
         raise InputTypeError(f"{name}: got an Arrow {array.type} array, expected binary")
     if array.null_count and not verdicts:
         raise InputError(

@@ -127,9 +127,8 @@ def _check_overlaps(views: dict[str, View]) -> None:
 
     def extent(view: View) -> tuple[int, int]:
         reach = [(size - 1) * stride for size, stride in zip(view.shape, view.strides, strict=True)]
-        return view.address + sum(min(r, 0) for r in reach), view.address + sum(
-            max(r, 0) for r in reach
-        ) + view.dtype.itemsize
+        below, above = sum(min(r, 0) for r in reach), sum(max(r, 0) for r in reach)
+        return view.address + below, view.address + above + view.dtype.itemsize
 
     begin, end = extent(views["out"])
     for name, view in views.items():

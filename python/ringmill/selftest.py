@@ -109,10 +109,8 @@ def _check_signer(algorithm: Algorithm, backend: Backend) -> str | None:
     if not _is_known(algorithm, publics, secrets, signatures):
         return "keys or signatures differ from the known answer"
     signatures[0, 40] ^= 1
-    if np.asarray(signer.verify_batch(publics, signatures, case.messages)).tolist() != [
-        False,
-        True,
-    ]:
+    verdicts = np.asarray(signer.verify_batch(publics, signatures, case.messages))
+    if verdicts.tolist() != [False, True]:
         return "an altered signature was accepted, or a good one was not"
     return None
 
@@ -144,7 +142,7 @@ def _check_cipher(algorithm: Algorithm, backend: Backend) -> str | None:
 
 
 def check_swifft(backend: Backend) -> str | None:
-    """The same for Swifft, against its definition."""
+    """What is wrong with Swifft, against its definition, or None."""
     swifft = Swifft(None, backend.device, simd=backend.simd)
     blocks, signs = np.random.default_rng(0).integers(0, 256, (2, 19, 256), np.uint8)
     x, negated = (np.unpackbits(a, 1, bitorder="little").astype(int) for a in (blocks, signs))
@@ -153,9 +151,8 @@ def check_swifft(backend: Backend) -> str | None:
     ]
     expected = ((x - 2 * x * negated).reshape(-1, 32, 64) @ powers * swifft.key).sum(1) % 257
     outputs = np.asarray(swifft.compute_batch(blocks, signs=signs))
-    if not np.array_equal(outputs, expected) or not np.array_equal(
-        swifft.sum(outputs), expected.sum(0) % 257
-    ):
+    total = expected.sum(0) % 257
+    if not np.array_equal(outputs, expected) or not np.array_equal(swifft.sum(outputs), total):
         return "outputs differ from the definition"
     return None
 

@@ -170,12 +170,9 @@ def verify(
             ):
                 good += bool(is_valid)
                 if not is_valid:
-                    fits = len(claimed) == size
-                    why = (
-                        "valid for this file and key"
-                        if fits
-                        else f"the size for {reader.signer.name}, {size} bytes"
-                    )
+                    why = "valid for this file and key"
+                    if len(claimed) != size:
+                        why = f"the size for {reader.signer.name}, {size} bytes"
                     meter.complain(f"{files.label(path)}: FAILED: its signature is not {why}")
                 elif not quiet:
                     meter.write(os.fsencode(f"{files.label(path)}: OK\n"))

@@ -120,9 +120,8 @@ def _secret(scheme: Scheme, private: bytes, extras: list[der.Value]) -> SecretKe
     if tag not in (_SEED, OCTETS, SEQUENCE):
         raise InputError("the key holds neither a seed nor an expanded key, in a standard form")
     forms = der.fields(private, tag)
-    expected = [sizes.secret_key_size] * (tag != OCTETS) + [sizes.expanded_key_size] * (
-        tag != _SEED
-    )
+    seed, expanded = sizes.secret_key_size, sizes.expanded_key_size
+    expected = {_SEED: [seed], OCTETS: [expanded], SEQUENCE: [seed, expanded]}[tag]
     if tag == SEQUENCE:
         forms = der.fields(forms[0], OCTETS, OCTETS)
     if list(map(len, forms)) != expected:

@@ -133,10 +133,9 @@ class Glp:
         c = self._challenge(signature[:_HASH])
         u = (self._times(z1, self.a, self.bound) - self._times(c, t, 1)) % self.p
         w = (u + z2) % self.p
-        again = self._codes(u, w)
-        return np.array_equal(again, codes) and signature == self._encode(
-            self._hash(w, message), z1, z2, codes, w
-        )
+        if not np.array_equal(self._codes(u, w), codes):
+            return False
+        return signature == self._encode(self._hash(w, message), z1, z2, codes, w)
 
     def _times(self, small: Polynomial, other: Polynomial, bound: int) -> Polynomial:
         return np.asarray(self.ring.multiply(small, other, self.method, bound=bound), np.int64)

@@ -221,8 +221,7 @@ class Ntru:
     def encrypt(
         self, public: PolynomialsLike, message: PolynomialsLike, *, r: Any = None, rng: Seed = None
     ) -> Polynomials:
-        """r h + m, for coefficients that are bits if p is 2 or "X+2", and centred modulo p
-        otherwise.
+        """r h + m. The message is bits if p is 2 or "X+2", and otherwise centred modulo p.
 
         `r` is drawn for each ciphertext unless it is given: an array, or a tuple of three factors.
         """
@@ -258,9 +257,8 @@ class Ntru:
         e = read_polynomials("ciphertext", ciphertext, self.n, self.q).to_numpy()
         a = self._times(secret.f, e)
         if not self.plain_f:
-            a = self._times_p(a) + (
-                e.astype(np.uint64) % self.q if e.dtype.kind == "u" else e
-            ).astype(np.int64)
+            signed = e.astype(np.uint64) % self.q if e.dtype.kind == "u" else e
+            a = self._times_p(a) + signed.astype(np.int64)
         mean = self._mean(a)
         a = self._centre(a - mean, self.q) + mean
         if isinstance(self.p, str):
@@ -276,9 +274,8 @@ class Ntru:
         r, g, f = (self._at_one(name) for name in ("dr", "dg", "df"))
         p = self.p if isinstance(self.p, int) else 3
         f, total = f if self.plain_f else 1 + p * f, np.array(p * r * g)
-        if (
-            self._binary and math.gcd(f, self.q) == 1
-        ):  # m(1) shows modulo q, and is taken to be near n / 2
+        if self._binary and math.gcd(f, self.q) == 1:
+            # m(1) shows modulo q, and is taken to be near n / 2.
             known = (a.sum(-1, keepdims=True) - total) % self.q
             m = (
                 known.astype(np.uint64) * np.uint64(pow(f, -1, self.q)) % np.uint64(self.q)
@@ -328,10 +325,10 @@ class Ntru:
 
 
 def _reduce_modulo_x_plus_2(a: Polynomials) -> Polynomials:
-    """The binary polynomial that equals a. As 2 = -x, each carry changes sign, and the last wraps
-    round.
+    """The binary polynomial that equals a.
 
-    One class in 2^n + 1 has no such polynomial, and its carry is dropped after a few laps.
+    As 2 = -x, each carry changes sign, and the last wraps round. One class in 2^n + 1 has no such
+    polynomial, and its carry is dropped after a few laps.
     """
     digits, carry = np.moveaxis(a, -1, 0).copy(), np.zeros(a.shape[:-1], np.int64)
     n = len(digits)
