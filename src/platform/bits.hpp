@@ -46,6 +46,14 @@ RINGMILL_INLINE uint32_t swap_bytes(uint32_t x) {
 #endif
 }
 
+// The low `bits` bits of x in reverse order. The count is public.
+RINGMILL_INLINE constexpr int reverse_bits(uint32_t x, int bits) {
+  int reversed = 0;
+  for (int bit = 0; bit < bits; ++bit)
+    reversed |= static_cast<int>(x >> bit & 1) << (bits - 1 - bit);
+  return reversed;
+}
+
 // Without the instruction, the compiler's builtin may index a table by the value.
 RINGMILL_INLINE uint32_t popcount(uint64_t x) {
 #if defined(__CUDA_ARCH__)

@@ -156,6 +156,24 @@ RINGMILL_INLINE void transpose(U32 (&v)[kLanes32]) {
   }
 }
 
+// The same for lanes of 64 bits, in vectors of any width or in one word.
+template <class Vectors>
+RINGMILL_INLINE void transpose_words(Vectors&& v) {
+  constexpr int kCount = sizeof v[0] / sizeof(uint64_t);
+  RINGMILL_UNROLL
+  for (int i = 0; i < kCount / 2; ++i) {
+    if constexpr (kCount >= 2) weave<8>(v[2 * i], v[2 * i + 1]);
+  }
+  RINGMILL_UNROLL
+  for (int i = 0; i < kCount / 2; ++i) {
+    if constexpr (kCount >= 4) weave<16>(v[i + i / 2 * 2], v[i + i / 2 * 2 + 2]);
+  }
+  RINGMILL_UNROLL
+  for (int i = 0; i < kCount / 2; ++i) {
+    if constexpr (kCount >= 8) weave<32>(v[i], v[i + 4]);
+  }
+}
+
 // A vector's worth of unsigned integers of up to 32 bits.
 template <class T>
 RINGMILL_INLINE U32 widen(const T* from) {

@@ -19,22 +19,6 @@ void permute(Narrow (&state)[keccak::kWords]);
 template <class V>
 constexpr int kStates = sizeof(V) / sizeof(uint64_t);
 
-template <class V>
-RINGMILL_INLINE void transpose_words(V (&v)[kStates<V>]) {
-  RINGMILL_UNROLL
-  for (int i = 0; i < kStates<V> / 2; ++i) {
-    if constexpr (kStates<V> >= 2) weave<8>(v[2 * i], v[2 * i + 1]);
-  }
-  RINGMILL_UNROLL
-  for (int i = 0; i < kStates<V> / 2; ++i) {
-    if constexpr (kStates<V> >= 4) weave<16>(v[i + i / 2 * 2], v[i + i / 2 * 2 + 2]);
-  }
-  RINGMILL_UNROLL
-  for (int i = 0; i < kStates<V> / 2; ++i) {
-    if constexpr (kStates<V> >= 8) weave<32>(v[i], v[i + 4]);
-  }
-}
-
 // use(word) for each of `count` words of the lanes' rows, which are read in whole vectors.
 template <class V, class Use>
 RINGMILL_INLINE void read_words(const uint8_t* const* rows, int count, Use use) {

@@ -9,20 +9,6 @@ using namespace sha512;
 
 constexpr uint8_t kIdle[kBlockSize] = {};
 
-// Exchanges the lanes' numbers with the vectors' numbers.
-RINGMILL_INLINE void transpose(U64* v) {
-  RINGMILL_UNROLL
-  for (int i = 0; i < kLanes64 / 2; ++i) weave<8>(v[2 * i], v[2 * i + 1]);
-  RINGMILL_UNROLL
-  for (int i = 0; i < kLanes64 / 2; ++i) {
-    if constexpr (kLanes64 >= 4) weave<16>(v[i + i / 2 * 2], v[i + i / 2 * 2 + 2]);
-  }
-  RINGMILL_UNROLL
-  for (int i = 0; i < kLanes64 / 2; ++i) {
-    if constexpr (kLanes64 >= 8) weave<32>(v[i], v[i + 4]);
-  }
-}
-
 [[gnu::noinline]] void compress_lanes(U64 (&state)[8], const uint8_t* const* blocks) {
   U64 w[16];
   RINGMILL_UNROLL
@@ -32,7 +18,7 @@ RINGMILL_INLINE void transpose(U64* v) {
       const U8 bytes = load<U8>(blocks[l] + 8 * i);
       w[i + l] = U64(shuffle<[](int k) { return k ^ 7; }>(bytes, bytes));
     }
-    transpose(w + i);
+    transpose_words(w + i);
   }
   compress(state, w);
 }

@@ -90,12 +90,6 @@ uint64_t smallest_root(uint64_t order, uint64_t q) {
   return std::ranges::min(roots);
 }
 
-uint32_t reverse_bits(uint32_t x, int bits) {
-  uint32_t reversed = 0;
-  for (; bits > 0; --bits, x /= 2) reversed = 2 * reversed + x % 2;
-  return reversed;
-}
-
 int ceil_log2(uint64_t x) { return std::countr_zero(std::bit_ceil(x)); }
 
 }  // namespace ringmill::ring

@@ -24,8 +24,6 @@ bool has_order(uint64_t root, uint64_t order, uint64_t q);
 bool has_root(uint64_t order, const std::vector<PrimePower>& factors_of_q);
 uint64_t smallest_root(uint64_t order, uint64_t q);  // or zero
 
-uint32_t reverse_bits(uint32_t x, int bits);
-
 // The least k with 2^k >= x.
 int ceil_log2(uint64_t x);
 

@@ -83,7 +83,7 @@ class Prime {
     for (int i = 0; i < kVectors; ++i) positions[i] = iota<I16>() + splat<I16>(i * kLanes16);
     walk<false, 7>(positions, [&](I16& x, I16& /*y*/, int log, int number) {
       forward_[log][number] =
-          factor([&](int l) { return powers[reverse_7_bits(x[l] >> (log + 1))]; });
+          factor([&](int l) { return powers[reverse_bits(x[l] >> (log + 1), 7)]; });
     });
     walk<true, 0>(positions, [&](I16& x, I16& /*y*/, int log, int number) {
       inverse_[log][number] = factor([&](int l) { return powers[-(x[l] << (7 - log)) & 255]; });
@@ -131,12 +131,6 @@ class Prime {
   U16 q_inverse = splat<U16>(1);  // modulo 2^16
 
  private:
-  static int reverse_7_bits(int x) {
-    int reversed = 0;
-    for (int bit = 0; bit < 7; ++bit) reversed |= ((x >> bit) & 1) << (6 - bit);
-    return reversed;
-  }
-
   int modulus_;
   Factor one_ = {}, forward_[8][kVectors / 2] = {}, inverse_[8][kVectors / 2] = {};
 };

@@ -9,8 +9,7 @@ constexpr int kSetBits = 8 * kVectorBytes;
 
 // 32-bit lanes from as many 16-bit values.
 RINGMILL_INLINE U32 widen(const int16_t* values) {
-  using Half = uint16_t __attribute__((vector_size(kVectorBytes / 2)));
-  return __builtin_convertvector(load<Half>(values), U32);
+  return __builtin_convertvector(load<HalfU16>(values), U32);
 }
 
 }  // namespace
