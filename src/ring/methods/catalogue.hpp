@@ -5,6 +5,7 @@
 #include "ring/methods/inverse.hpp"
 #include "ring/methods/karatsuba.hpp"
 #include "ring/methods/montgomery.hpp"
+#include "ring/methods/pointwise.hpp"
 #include "ring/methods/product.hpp"
 #include "ring/methods/schoolbook.hpp"
 #include "ring/methods/sparse.hpp"

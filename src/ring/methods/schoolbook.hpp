@@ -1,4 +1,4 @@
-// The n^2 products of the definition: the sum of a[j] x^j b. Also the product of two transforms.
+// The n^2 products of the definition: the sum of a[j] x^j b.
 // CT: leaks nothing.
 #pragma once
 
@@ -23,23 +23,6 @@ struct Schoolbook : MethodBase {
   RINGMILL_TEAM void combine(const Sink& sink, uint32_t* a, uint32_t* b, uint32_t* work) const {
     sum_rows(work, shape.n, {a, shape.n, b + padded(shape.n), -1}, Into::replace, shape.modulus);
     write_row(sink, work, shape.n);
-  }
-};
-
-struct Pointwise : MethodBase {
-  explicit Pointwise(const Request& request) : MethodBase(request) {
-    operand_words[0] = operand_words[1] = padded(shape.n);
-  }
-
-  RINGMILL_TEAM void prepare(int /*side*/, uint32_t* to, const Source& source,
-                             uint32_t* /*work*/) const {
-    read_row(to, shape, source);
-  }
-
-  RINGMILL_TEAM void combine(const Sink& sink, uint32_t* a, uint32_t* b, uint32_t* /*work*/) const {
-    const Modulus m = shape.modulus;
-    write(sink, 0, shape.n, [&](int i) { return product(get(a + i), get(b + i), m); });
-    team::sync();
   }
 };
 
