@@ -64,10 +64,9 @@ typedef struct ringmill_algorithm {
   size_t state_size; /* 0 for a hash that takes exactly one block */
   size_t signature_size;
   size_t shared_secret_size;
-  size_t raw_secret_size; /* of the secret before it is hashed, where that is on offer */
-  size_t
-      expanded_key_size; /* of a secret key's FIPS encoding; secret_key_size is then its seed's */
-  int single_use;        /* whether a secret key may decapsulate only once */
+  size_t raw_secret_size;   /* of the secret before it is hashed, where that is on offer */
+  size_t expanded_key_size; /* of a secret key's FIPS encoding; secret_key_size is its seed's */
+  int single_use;           /* whether a secret key may decapsulate only once */
   size_t max_context_size;
 } ringmill_algorithm;
 
@@ -183,8 +182,7 @@ RINGMILL_API const char* ringmill_scheme_target(const ringmill_scheme* scheme);
 
 /* ---- Keys ---- */
 
-/* One or more keys of one algorithm, checked once. They keep their expanded form and device copies.
- */
+/* One or more keys of one algorithm, checked once. They keep expanded forms and device copies. */
 typedef struct ringmill_keys ringmill_keys;
 
 typedef enum ringmill_key_kind {
@@ -192,10 +190,11 @@ typedef enum ringmill_key_kind {
   RINGMILL_SECRET_KEY = 2
 } ringmill_key_kind;
 
+/* One key. */
 RINGMILL_API ringmill_status ringmill_key_import(ringmill_keys** key, const ringmill_scheme* scheme,
                                                  ringmill_key_kind kind, const uint8_t* raw,
                                                  size_t raw_size);
-/* `rows` are in host memory. */
+/* A table with a key for each of `rows`, which are in host memory. */
 RINGMILL_API ringmill_status ringmill_keys_import(ringmill_keys** keys,
                                                   const ringmill_scheme* scheme,
                                                   ringmill_key_kind kind,
@@ -218,9 +217,11 @@ RINGMILL_API ringmill_status ringmill_keys_export_expanded(uint8_t* raw, size_t 
                                                            const ringmill_keys* keys,
                                                            uint64_t index);
 
-/* An error for the single-use algorithms, whose secret keys do not determine the public ones. */
+/* The public key of each. An error for the single-use algorithms, whose secret keys do not
+ * determine the public ones. */
 RINGMILL_API ringmill_status ringmill_keys_public(ringmill_keys** public_keys,
                                                   const ringmill_keys* secret_keys);
+/* The same, with a way to interrupt it. */
 RINGMILL_API ringmill_status ringmill_keys_public_batch(ringmill_keys** public_keys,
                                                         const ringmill_keys* secret_keys,
                                                         const ringmill_options* options);
@@ -476,8 +477,7 @@ RINGMILL_API ringmill_status ringmill_swifft_compute(const ringmill_swifft* swif
                                                      const ringmill_batch* signs,
                                                      const ringmill_options* options);
 
-/* Value by value, modulo 257. Operands are fixed rows of any uint16_t, and may be RINGMILL_SHARED.
- */
+/* Value by value, modulo 257. Operands are fixed rows of any uint16_t, or RINGMILL_SHARED. */
 RINGMILL_API ringmill_status ringmill_swifft_add(const ringmill_swifft* swifft,
                                                  const ringmill_batch* out, const ringmill_batch* a,
                                                  const ringmill_batch* b,

@@ -66,8 +66,8 @@ class ByteColumns : protected Columns {
   void blame_sizes(std::initializer_list<Column> columns, uint64_t item) const;
 
   const bool single_;
-  bool tolerant_ =
-      false;  // then rows that all have a wrong size are no error, but fail their items
+  // If set, rows that all have a wrong size are no error, but fail their items.
+  bool tolerant_ = false;
 
  private:
   Row row_at(Column column, uint64_t item) const;

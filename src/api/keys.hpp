@@ -29,7 +29,7 @@ struct ringmill_keys {
   // Null also for an algorithm whose GPU kernels expand keys themselves.
   const uint8_t* expanded_on_gpu(ringmill::Target target, const Pace& pace, int gpu) const;
 
-  // Sets or clears a single-use key's mark, and gives what it was. Other numbers have none.
+  // Sets or clears a single-use key's mark, and gives what it was. Other keys have no mark.
   bool mark(uint64_t index, bool used) const;
 
   // Counts the items of a call, and says whether there have now been enough to repay expanding

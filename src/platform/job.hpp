@@ -107,7 +107,7 @@ struct Job {
     return !columns[kKeyIndex].present && columns[kKeys].stride == 0 && !columns[kKeys].ragged();
   }
 
-  // One key and a table have been. Each item's own is the kernel's to check.
+  // The host has checked one key, and a table's. Each item's own is the kernel's to check.
   RINGMILL_INLINE bool keys_are_checked() const {
     return has_one_key() || columns[kKeyIndex].present;
   }

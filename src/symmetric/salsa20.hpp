@@ -31,9 +31,9 @@ RINGMILL_INLINE void block(T (&x)[kWords], const uint32_t* key, uint64_t nonce, 
   for (int i = 0; i < kWords; ++i) x[i] = i == 8 ? counter : T{} + fixed[i];
   RINGMILL_ROLLED
   for (int round = 0; round < 20; round += 2) {
+    // Four quarter-rounds abreast, on columns and then rows.
     RINGMILL_UNROLL
-    for (int step = 0; step < 32;
-         ++step) {  // four quarter-rounds abreast, on columns and then rows
+    for (int step = 0; step < 32; ++step) {
       constexpr int kTurns[4] = {7, 9, 13, 18};
       const int line = step % 4, k = step / 4 % 4;
       const auto at = [&](int i) __attribute__((always_inline)) {

@@ -57,8 +57,9 @@ Network network_of(const Ring& ring, uint32_t root, int lanes, int device);
 // `warps` may ask for a span that keeps so many of them busy.
 const NttPlan& plan_ntt(const Ring& ring, uint32_t bound, int lanes, int device, int warps = 0);
 
-// For any ring with a root, by Bluestein's chirp: with w the root of order n and T(k) = k (k - 1) /
-// 2, w^ij = w^T(i+j) w^-T(i) w^-T(j), so a transform is a correlation between two scalings.
+// For any ring with a root, by Bluestein's chirp: with w the root of order n and
+// T(k) = k (k - 1) / 2, w^ij = w^T(i+j) w^-T(i) w^-T(j), so a transform is a correlation between
+// two scalings.
 struct ChirpPlan {
   const Ring& ring;                        // cyclic, with room for the correlation
   const uint32_t *before, *chirp, *after;  // residues: n, ring's n, and n of them

@@ -57,8 +57,7 @@ struct Request {
 // no inverse, or kNoItem.
 uint64_t run(const Request& request, Target target, const Batch& batch);
 
-// Runs `count` products of dense rows, which lie on the request's device, on one
-// thread.
+// Runs `count` products of dense rows, which lie on the request's device, on one thread.
 void run_dense(const Request& request, Target target, uint32_t* out, const uint32_t* a,
                const uint32_t* b, uint64_t count);
 

@@ -44,8 +44,7 @@ RINGMILL_TEAM_CALL ct::Mask divide(uint32_t* f, uint32_t* g, uint32_t* v, uint32
     const uint32_t s = ct::select(swap, g[0], f[0]), t = ct::select(swap, f[0], g[0]);
     delta = ct::select(swap, 0 - delta, delta) + 1;
     team::sync();
-    // Later steps see only so many terms of f and g, and earlier ones have reached so many of v and
-    // r.
+    // Later steps see only so many terms of f and g; earlier ones have reached so many of v and r.
     const auto update = [&](uint32_t* x, uint32_t* y, int terms) {
       team::each(terms <= n ? terms : n + 1, [&](int i) {
         const Word change = (get(x + i) ^ get(y + i)) & swap;

@@ -1,8 +1,7 @@
 // What every method of multiplication has. Besides these fields, a method has a constructor from a
 // Request, which runs on the host, and two collective functions that each end with a sync:
-//   prepare(side, to, source, work)       puts the first or second operand in the form that it
-//   needs; combine(sink, first, second, work)    multiplies two prepared operands, and leaves them
-//   as they are.
+//   prepare(side, to, source, work)      puts the first or second operand in the method's own form;
+//   combine(sink, first, second, work)   multiplies two prepared operands, which stay as they are.
 // A place that has held one side's operand never holds anything else, so its margins stay zero.
 #pragma once
 

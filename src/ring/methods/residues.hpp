@@ -32,8 +32,7 @@ RINGMILL_TEAM Word times_lazily(Word x, const F& factor, uint32_t q) {
 }
 
 // The same as a residue, for any q. With f the low half of x times the quotient, the lazy product
-// less q lies strictly between f - 2^32 and f, so it is negative exactly when it wraps to more than
-// f.
+// less q lies strictly between f - 2^32 and f, so it is negative exactly when it wraps past f.
 RINGMILL_TEAM Word times(Word x, Factor factor, uint32_t q) {
   const Word low = times_lazily(x, factor, q) - q;
   return low > x * factor.quotient ? low + q : low;

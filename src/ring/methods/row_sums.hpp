@@ -12,8 +12,8 @@ struct Terms {
   int count;
   const uint32_t* rows;
   int step;
-  int length =
-      0;  // if not zero, the polynomial at `rows` has this many coefficients between kMargin zeros
+  // If not zero, the polynomial at `rows` has this many coefficients between kMargin zeros.
+  int length = 0;
 };
 
 RINGMILL_TEAM Terms product_terms(const uint32_t* a, int a_length, const uint32_t* b,

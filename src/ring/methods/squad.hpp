@@ -13,8 +13,8 @@ RINGMILL_TEAM int number() { return 0; }
 RINGMILL_TEAM int count() { return 1; }
 RINGMILL_TEAM void sync() {}
 #else
-constexpr int kThreads = kLanes,
-              kStretch = kLanes * kLanes;  // a warp's share of a transform's span
+constexpr int kThreads = kLanes;
+constexpr int kStretch = kLanes * kLanes;  // a warp's share of a transform's span
 RINGMILL_TEAM int thread() { return team::lane(); }
 RINGMILL_TEAM int number() { return block::thread() / kLanes; }
 RINGMILL_TEAM int count() { return block::size() / kLanes; }

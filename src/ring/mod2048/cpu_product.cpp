@@ -132,8 +132,8 @@ void CyclicRing::multiply_bits(int16_t* out, const int16_t* a, const int16_t* b)
 }
 
 void CyclicRing::permute(int16_t* out, const int16_t* a, int step) const {
-  constexpr int kRun =
-      8;  // from a doubled copy of a, a run's places are one base plus fixed offsets
+  // From a doubled copy of a, a run's places are one base plus fixed offsets.
+  constexpr int kRun = 8;
   std::memcpy(blocks_.cycle, a, sizeof(int16_t) * n);
   std::memcpy(blocks_.cycle + n, a, sizeof(int16_t) * n);
   int offsets[kRun];

@@ -3,8 +3,7 @@
 //
 // It keeps w0, the low bits of w, and not w. Then w - c s2 has the high bits of w and small enough
 // low bits exactly when |w0 - c s2| < gamma2 - beta, and a hint is due where w0 - c s2 + c t0
-// leaves
-// (-gamma2, gamma2], or [-gamma2, gamma2] if w1 is zero. So each word holds 2 w0 + [w1 = 0].
+// leaves (-gamma2, gamma2], or [-gamma2, gamma2] if w1 is zero. So each word holds 2 w0 + [w1 = 0].
 //
 // CT: shows at which polynomial a rejected attempt fails. For z and w0 that does not depend on the
 // key, since the mask hides c s1 and c s2. The other two checks depend on t0, which the scheme's

@@ -1,5 +1,4 @@
-// The sizes of SWIFFT and SWIFFTX, and the constants that generate/digits.cpp derives from pi and
-// e.
+// The sizes of SWIFFT and SWIFFTX, and the constants that generate/digits.cpp takes from pi and e.
 #pragma once
 
 #include <cstdint>
