@@ -3,6 +3,7 @@
 import hashlib
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -61,6 +62,20 @@ def test_a_file_comes_back_for_each_recipient(cli, name):
     for key in "key", "other":
         cli(f"decrypt -k {key} sealed -o {key}.out")
         assert Path(f"{key}.out").read_bytes() == DATA
+
+
+def test_a_replacement_is_never_more_open_than_the_file_that_it_replaces(cli, monkeypatch):
+    copy_mode, before = shutil.copymode, []
+
+    def watched(target, partial):
+        before.append(partial.stat().st_mode & 0o777)
+        copy_mode(target, partial)
+
+    monkeypatch.setattr(shutil, "copymode", watched)
+    Path("out").touch()
+    Path("out").chmod(0o640)
+    cli("encrypt -k key.pub data -o out --force")
+    assert (before, Path("out").stat().st_mode & 0o777) == ([0o600], 0o640)
 
 
 def test_a_failed_decryption_leaves_nothing_and_replaces_nothing(cli):
@@ -234,6 +249,8 @@ def test_closed_streams_and_pipes_spoil_nothing(cli):
     assert (
         "is closed" in run("sh", "-c", f"{program} decrypt -k legacy sealed >&-", status=2).stderr
     )
+    assert "is closed" in run("sh", "-c", f"{program} hash data >&-", status=2).stderr
+    run("sh", "-c", f"{program} hash data | {program} hash --check --status >&-")
     run(
         "bash", "-o", "pipefail", "-c", f"{program} decrypt -k legacy sealed | head -c0", status=141
     )
@@ -259,8 +276,9 @@ def test_each_command_has_an_example(cli):
     assert all(f"Example: ringmill {name}" in cli(f"{name} --help").out for name in COMMANDS)
 
 
-def test_help_imports_nothing_slow():
-    done = run(sys.executable, "-X", "importtime", "-m", "ringmill", "--help")
-    assert all(name in done.stdout for name in COMMANDS)
+@pytest.mark.parametrize("name", ["", *(name for name in COMMANDS if name != "bench")])
+def test_help_imports_nothing_slow(name):
+    done = run(sys.executable, "-X", "importtime", "-m", "ringmill", *name.split(), "--help")
+    assert all(each in done.stdout for each in name.split() or COMMANDS)
     imported = {line.split()[-1] for line in done.stderr.splitlines()}
     assert ("typer" in imported, imported & {"numpy", "rich", "cryptography"}) == (True, set())

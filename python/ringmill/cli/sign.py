@@ -5,16 +5,14 @@ import os
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-import numpy as np
 import typer
 
-from ringmill import InputError, PublicKey, SecretKey, Signer
-from ringmill._named import Named
-from ringmill.cli.common import Force
-from ringmill.cli.keys import PassphraseFile, key_files, read_keys
+import ringmill
+from ringmill._errors import InputError
+from ringmill.cli.common import Force, PassphraseFile, algorithm_named
+from ringmill.cli.keys import key_files, read_keys
 from ringmill.cli.meter import Meter
 from ringmill.formats import files
-from ringmill.formats.digests import size_of
 
 _BATCH, _PIECE = 4096, 1 << 20
 
@@ -26,15 +24,15 @@ Context = Annotated[str, typer.Option(help="An ML-DSA context string, which veri
 
 def _check_key(key: Any, secret: bool) -> None:
     if (
-        not isinstance(key, PublicKey | SecretKey)
-        or Named(key.algorithm).algorithm.kind != "signer"
+        not isinstance(key, ringmill.PublicKey | ringmill.SecretKey)
+        or algorithm_named(key.algorithm).kind != "signer"
     ):
         raise InputError(
             f"it is an encryption key ({key.algorithm}); make a signing key with keygen --sign"
         )
-    if secret and isinstance(key, PublicKey):
+    if secret and isinstance(key, ringmill.PublicKey):
         raise InputError("it is a public key; signing needs the secret key")
-    if not secret and isinstance(key, SecretKey):
+    if not secret and isinstance(key, ringmill.SecretKey):
         raise InputError("it is a secret key; verifying needs the public key")
 
 
@@ -47,7 +45,8 @@ class _Files:
         self.key, *others = read_keys([key_path], passphrase_file, lambda k: _check_key(k, secret))
         if others:
             raise InputError(f"{files.label(key_path)}: it holds several keys, expected one")
-        self.signer, self._piece = Signer(self.key.algorithm), memoryview(bytearray(_PIECE))
+        self.signer = ringmill.Signer(self.key.algorithm)
+        self._piece = memoryview(bytearray(_PIECE))
         self.is_mu = self.signer.algorithm.max_context_size != 0
         if context and not self.is_mu:
             raise InputError(f"--context: {self.signer.name} has none; ML-DSA does")
@@ -103,6 +102,8 @@ def sign(
 
     Example: ringmill sign -k alice report.pdf data.tar
     """
+    import numpy as np
+
     pairs = _pairs(paths, [key_path, passphrase_file], "-o", output)
     for path, target in pairs.items():
         _require_plain(target, output)
@@ -110,7 +111,7 @@ def sign(
         if not force:
             files.require_absent(target)
     reader, failed = _Files(key_path, True, passphrase_file, context), False
-    with Meter("Signing", map(size_of, map(os.fsencode, pairs))) as meter:
+    with Meter("Signing", map(files.size_of, pairs)) as meter:
         for batch in _batches(pairs):
             digests = {}
             for path in batch:
@@ -143,10 +144,12 @@ def verify(
 
     Example: ringmill verify -k alice.pub report.pdf data.tar
     """
+    import numpy as np
+
     pairs = _pairs(paths, [key_path, signature], "--signature", signature)
     reader, good = _Files(key_path, False, None, context), 0
     size = reader.signer.algorithm.signature_size
-    with Meter("Verifying", map(size_of, map(os.fsencode, pairs))) as meter:
+    with Meter("Verifying", map(files.size_of, pairs)) as meter:
         for batch in _batches(pairs):
             claims = {}
             for path in batch:
@@ -167,12 +170,9 @@ def verify(
             ):
                 good += bool(is_valid)
                 if not is_valid:
-                    fits = len(claimed) == size
-                    why = (
-                        "valid for this file and key"
-                        if fits
-                        else f"the size for {reader.signer.name}, {size} bytes"
-                    )
+                    why = "valid for this file and key"
+                    if len(claimed) != size:
+                        why = f"the size for {reader.signer.name}, {size} bytes"
                     meter.complain(f"{files.label(path)}: FAILED: its signature is not {why}")
                 elif not quiet:
                     meter.write(os.fsencode(f"{files.label(path)}: OK\n"))

@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -49,6 +50,17 @@ def read_whole(path: str, most: int) -> bytes:
             return file.read(most)
     except OSError as error:
         raise InputError(f"{label(path)}: {error.strerror}") from error
+
+
+def size_of(path: str | bytes) -> int | None:
+    """None for a pipe or the like, and 0 for what cannot be read."""
+    if os.fsencode(path) == b"-":
+        return None
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return 0
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
 
 
 def read_passphrase(path: str) -> bytes:
@@ -120,8 +132,10 @@ def replacing(path: str, *, force: bool = True, secret: bool = False) -> Iterato
         partial = target.with_name(f".ringmill-{os.urandom(8).hex()}")
         try:
             flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-            with os.fdopen(os.open(partial, flags, 0o600 if secret else 0o666), "wb") as file:
-                if target.exists() and not secret:
+            replaces = target.exists()  # then nobody may open it before it has the target's mode
+            mode = 0o600 if secret or replaces else 0o666
+            with os.fdopen(os.open(partial, flags, mode), "wb") as file:
+                if replaces and not secret:
                     shutil.copymode(target, partial)
                 yield file
                 if secret:
