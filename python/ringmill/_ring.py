@@ -23,7 +23,6 @@ from ringmill._polynomials import (
 from ringmill._registry import MAX_LENGTH, MAX_MODULUS
 from ringmill._settings import Configured, text
 
-
 _AUTO = "auto"
 
 

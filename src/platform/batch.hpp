@@ -21,7 +21,7 @@ struct Survey {
       const uint64_t size = rows[i].size;
       if (size != kBadSize) total += static_cast<double>(size), longest = std::max(longest, size);
     }
-    mean += static_cast<uint64_t>(total / static_cast<double>(count));
+    if (count != 0) mean += static_cast<uint64_t>(total / static_cast<double>(count));
   }
 
   uint64_t mean = 0, longest = 0;

@@ -57,8 +57,13 @@ struct ShortButterfly {
   using T = polys::Word<ml_kem::Field>;
   RINGMILL_TEAM static void apply(T& x, T& y) {
     using namespace polys;
-    const T product = settled(Arithmetic<ml_kem::Field>::times<1729>(y));
-    y = x - product, x += product;
+    using F = ml_kem::Field;
+    constexpr auto kFactor = Arithmetic<F>::factor(1729);
+#ifdef RINGMILL_VECTOR_BYTES
+    Arithmetic<F>::cross(x, y, {all<F>(kFactor.w), all<F>(kFactor.helper)});
+#else
+    Arithmetic<F>::cross(x, y, kFactor);
+#endif
   }
 };
 

@@ -1,5 +1,4 @@
-// Runs an operation with a block for each team. Each takes many groups of items in
-// turn.
+// Runs an operation with a block for each team. Each takes many groups of items in turn.
 #pragma once
 
 #include <algorithm>
@@ -59,11 +58,10 @@ class Teams final : public GpuKernel {
         threads_(std::clamp(round_up(work.footprint.threads, kLanes), kLanes, block::kMaxThreads)),
         shared_bytes_(sizeof(uint32_t) * (in_shared ? words : tile_words(threads_))),
         capacity_(block::capacity<Kernel>(threads_, shared_bytes_)) {
-    constexpr size_t kMaxWorkspace = 256 << 20;
     constexpr int kWaves = 4;  // blocks that all start together also wait for memory together
-    capacity_ = in_shared
-                    ? kWaves * capacity_
-                    : std::clamp<uint64_t>(kMaxWorkspace / sizeof(uint32_t) / words, 1, capacity_);
+    capacity_ = in_shared ? kWaves * capacity_
+                          : std::clamp<uint64_t>(block::kMaxWorkspace / sizeof(uint32_t) / words, 1,
+                                                 capacity_);
   }
 
   size_t workspace_size(uint64_t count) const override {

@@ -36,9 +36,8 @@ struct Forward {
 
   template <class W, class Factor>
   RINGMILL_TEAM static void butterfly(W& x, W& y, int log, Factor factor) {
-    const W product = settled(A::times(y, factor));
     if ((kReduces >> log & 1) != 0) x = A::reduce(x);
-    y = x - product, x += product;
+    A::cross(x, y, factor);
   }
 };
 

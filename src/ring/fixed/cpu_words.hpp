@@ -92,10 +92,14 @@ struct Arithmetic {
     return times(x, {all<F>(kFactor.w), all<F>(kFactor.helper)});
   }
 
-  // A long prime is so close to a power of two that a shift gives the quotient.
+  // x + w y and x - w y.
+  RINGMILL_INLINE static void cross(W& x, W& y, Loaded<W> f) {
+    const W product = settled(times(y, f));
+    y = x - product, x += product;
+  }
+
   static constexpr int64_t reduce_bound(int64_t x) {
-    return kShort<F> ? times_bound(x)
-                     : (1 << (kLog - 1)) + ((x >> kLog) + 1) * ((1 << kLog) - F::q);
+    return kShort<F> ? times_bound(x) : F::shifted_bound(x);
   }
   static_assert(reduce_bound(kLimit) < F::q * 4 / 5);
 

@@ -41,6 +41,13 @@ struct Field {
     return static_cast<int32_t>((w * (int64_t{1} << 32) + (w < 0 ? -q : q) / 2) / q);
   }
 
+  // A long prime is so close to a power of two that a rounded shift gives the quotient. This bounds
+  // what that leaves of a value within x.
+  static constexpr int64_t shifted_bound(int64_t x) {
+    constexpr int kLog = std::bit_width<uint32_t>(q);
+    return (1 << (kLog - 1)) + ((x >> kLog) + 1) * ((1 << kLog) - q);
+  }
+
   // 1 / q modulo 2^32.
   static constexpr int32_t kQInverse = [] {
     uint32_t x = 1;

@@ -8,15 +8,15 @@ namespace ringmill::cuda::polys {
 template <class F>
 using Ahead = Forward<F, Arithmetic<F>>;
 
-// Sums that fit 32 bits go into the inverse transform as they are.
+// Sums are reduced once, at the end: by Montgomery's method if they outgrow 32 bits.
 template <class F>
 class Sum {
  public:
   using A = Arithmetic<F>;
   static constexpr int64_t kLargest = F::kMostWeight * Ahead<F>::kGrowth.bound;
-  static constexpr bool kWide = 2 * kLargest > A::kLimit;
+  static constexpr bool kWide = 2 * kLargest > INT32_MAX;
   static constexpr int64_t kRadix = F::power(2, kWide ? 32 : 0);
-  static constexpr int64_t kBound = kWide ? (kLargest >> 32) + F::q / 2 + 2 : kLargest;
+  static constexpr int64_t kBound = kWide ? (kLargest >> 32) + F::q / 2 + 2 : 2 * F::q;
   static_assert(!kWide || F::leaf_log == 0);
 
   using Back = Inverse<F, A, kBound, kRadix>;
@@ -42,9 +42,11 @@ class Sum {
       if constexpr (kWide) {
         x.words[i] = (sums_[i] + int64_t{mul_low(low, F::kQInverse)} * -F::q) >> 32;
       } else if (F::leaf_log == 0 || i % 2 == 1) {
-        x.words[i] = low;
+        x.words[i] = roughly_reduced<F>(low);
       } else {
-        x.words[i] = low + A::times(squares_[i / 2], kRowFactors<F>.twists[i / 2][Tile<F>::rank()]);
+        x.words[i] =
+            A::times(roughly_reduced<F>(squares_[i / 2]),
+                     kRowFactors<F>.twists[i / 2][Tile<F>::rank()], roughly_reduced<F>(low));
       }
     }
     return x;

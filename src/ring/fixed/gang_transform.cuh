@@ -55,7 +55,7 @@ struct ColumnFactors {
     const typename F::Zetas zetas;
     for (int k = 0; k < kWords<F>; ++k) of[k] = Arithmetic<F>::factor(zetas.of[Back][k]);
   }
-  Factor of[kWords<F>] = {};
+  typename Arithmetic<F>::Factor of[kWords<F>] = {};
 };
 
 // By the number that a factor would have in a transform of the row alone, and then by thread.
@@ -76,7 +76,8 @@ struct RowFactors {
       }
     }
   }
-  Factor of[2][kWords<F>][kThreads<F>] = {}, twists[kWords<F> / 2][kThreads<F>] = {};
+  typename Arithmetic<F>::Factor of[2][kWords<F>][kThreads<F>] = {},
+                                 twists[kWords<F> / 2][kThreads<F>] = {};
 };
 
 template <class F>
