@@ -49,18 +49,23 @@ class Glp:
     """GLP, FOR STUDY ONLY: it is not constant time, and shows its rejected attempts.
 
     Its raw keys and signatures are those of `ringmill.Signer(name)`. `method` is any of
-    `ring.methods`, and does every product; `device` is the ring's.
+    `ring.methods`, and does every product; `device` and `threads` are the ring's.
     """
 
     def __init__(
-        self, name: str = "glp-512-8383489", *, method: str = "auto", device: str = "auto"
+        self,
+        name: str = "glp-512-8383489",
+        *,
+        method: str = "auto",
+        device: str = "auto",
+        threads: int | None = None,
     ) -> None:
         self._signer = Signer(name, "cpu")
         if self._signer.algorithm.family != "GLP":
             raise InputError(f"name: got {name}, expected a set of GLP")
         self.name, self.method = self._signer.name, method
         self.n, self.p = n, p = tuple(int(part) for part in self.name.split("-")[1:])
-        self.ring = Ring(n, p, "negacyclic", device)
+        self.ring = Ring(n, p, "negacyclic", device, threads=threads)
         self.k = _WEIGHT * n
         self.bound = self.k - _WEIGHT
         self.slots = max(6, 6 * self.k * n // p)

@@ -94,6 +94,7 @@ class Ntru:
         plain_f: bool | None = None,
         method: str = "auto",
         device: str = "auto",
+        threads: int | None = None,
     ) -> None:
         given: dict[str, Any] = {
             "n": n,
@@ -109,7 +110,8 @@ class Ntru:
         }
         if missing := [name for name in ("n", "q", "df", "dg", "dr") if name not in chosen]:
             raise InputError(f"{', '.join(missing)}: needed when there is no preset")
-        self.ring, self.method = Ring(chosen["n"], chosen["q"], "cyclic", device), method
+        self.ring = Ring(chosen["n"], chosen["q"], "cyclic", device, threads=threads)
+        self.method = method
         self.n, self.q, self.plain_f = self.ring.n, self.ring.q, bool(chosen.get("plain_f"))
         is_polynomial = isinstance(p, str) and p.upper().replace(" ", "") in (X_PLUS_2, "2+X")
         if isinstance(p, str) and not is_polynomial:
@@ -127,7 +129,7 @@ class Ntru:
         if math.gcd(self.p if isinstance(self.p, int) else (-2) ** self.n - 1, self.q) != 1:
             raise InputError(f"p: got {self.p}, which is not coprime to q = {self.q}")
         self._ring_p = (
-            Ring(self.n, self.p, "cyclic", device)
+            Ring(self.n, self.p, "cyclic", device, threads=threads)
             if self.plain_f and isinstance(self.p, int)
             else None
         )
