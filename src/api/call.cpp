@@ -116,6 +116,7 @@ int Call::place() {
     job.threads = static_cast<uint32_t>(std::max<uint64_t>(scheme_.threads / job.count, 1));
     batch_.size_tasks(effort, kLanes);
   } else {
+    job.threads = scheme_.parallel_attempts;
     batch_.size_chunks(effort, 1 << 11);
     batch_.cap_chunk(algorithm_.largest_chunk(job.count));
   }

@@ -1,5 +1,8 @@
 #include "api/scheme.hpp"
 
+#include <charconv>
+#include <cstdlib>
+
 #include "api/boundary.hpp"
 #include "api/devices.hpp"
 #include "api/keys.hpp"
@@ -7,6 +10,21 @@
 #include "platform/threads.hpp"
 
 using namespace ringmill;
+
+namespace {
+
+uint32_t parallel_attempts() {
+  constexpr uint32_t kMost = 1 << 16;
+  const char* text = std::getenv("RINGMILL_PARALLEL_ATTEMPTS");
+  if (text == nullptr || *text == '\0') return kMost;
+  uint32_t cap = 0;
+  const char* end = text + std::strlen(text);
+  if (std::from_chars(text, end, cap).ptr != end || cap == 0 || cap > kMost)
+    fail(Fault::input, "RINGMILL_PARALLEL_ATTEMPTS: got '", text, "', expected 1 to ", kMost);
+  return cap;
+}
+
+}  // namespace
 
 const KeyedAlgorithm& ringmill_scheme::keyed() const {
   if (const auto* found = dynamic_cast<const KeyedAlgorithm*>(&algorithm())) return *found;
@@ -34,7 +52,7 @@ ringmill_status ringmill_scheme_open(ringmill_scheme** scheme, const char* name,
   return guard([&] {
     ringmill_scheme*& out = require(scheme, "scheme");
     const Entry& entry = find_algorithm(&require(name, "name"));
-    out = new ringmill_scheme{Settings(config), entry};
+    out = new ringmill_scheme{Settings(config), entry, parallel_attempts()};
   });
 }
 

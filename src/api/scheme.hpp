@@ -14,6 +14,7 @@ struct ringmill_scheme : ringmill::Settings {
   const ringmill::Description& sizes() const { return entry.algorithm.description; }
 
   const ringmill::Entry& entry;
+  const uint32_t parallel_attempts;  // the most for one message on a GPU
 };
 
 namespace ringmill {

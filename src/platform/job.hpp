@@ -145,7 +145,7 @@ struct Job {
   uint64_t table_size = 0;
   const uint8_t* expanded_keys = nullptr;  // optional: by key number, checked already
   uint32_t variant = 0;                    // of the operation, where a family has several
-  uint32_t threads = 1;                    // on the CPU, the cores that the job may use
+  uint32_t threads = 1;  // the most attempts at once for one item: on the CPU, cores
 };
 
 }  // namespace ringmill

@@ -39,6 +39,7 @@ struct Needs {
   uint32_t helpers = 1;     // the crews that one item can keep busy
   uint32_t desk_bytes = 0;  // in a GPU's shared memory
   int fast_words = 0;       // for spectra: there too, if there is room
+  uint32_t seats = 0;       // a crew's attempts at once, if Job::threads is to cap them
   size_t own_bytes = 0;
 };
 

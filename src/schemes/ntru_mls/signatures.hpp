@@ -20,6 +20,7 @@ struct Signatures {
     if (Signing)
       needs.helpers =
           helpers_for(set.mean_attempts, Round::kSeats, set.mean_attempts * set.effort());
+    needs.seats = Round::kSeats;
     notes = needs.take(sizeof(Note) * needs.hand);
     room = needs.take(sizeof(KeyRoom));
   }
@@ -38,8 +39,9 @@ struct Sign : Signatures<Round, true> {
   RINGMILL_TEAM void operator()(const Job& job, const Post& post) const {
     Attempts attempts = {*this, job, post, Round(this->plan, this->set, post),
                          post.at<Note>(this->notes)};
-    Sampler<Attempts, Round::kSeats>(attempts, job, post,
-                                     {Round::kSeats, Round::kSeats, 0, kMaxAttempts})
+    const uint32_t share = job.threads / post.helpers;
+    const int burst = share < Round::kSeats ? static_cast<int>(share) : Round::kSeats;
+    Sampler<Attempts, Round::kSeats>(attempts, job, post, {Round::kSeats, burst, 0, kMaxAttempts})
         .sign_all();
   }
 

@@ -158,7 +158,9 @@ class Crews final : public GpuKernel {
   // Spare crews help with the items, as far as that is of use. Otherwise hands are as even as can
   // be.
   void launch(const Job& job, gpu::Queue queue) const override {
-    const uint64_t helpers = std::clamp<uint64_t>(capacity_ / job.count, 1, work_.needs.helpers);
+    uint64_t helpers = std::clamp<uint64_t>(capacity_ / job.count, 1, work_.needs.helpers);
+    if (work_.needs.seats != 0)
+      helpers = std::min(helpers, ceil_div<uint64_t>(job.threads, work_.needs.seats));
     const uint64_t hand =
         ceil_div(job.count, capacity_ * ceil_div(job.count, capacity_ * work_.needs.hand));
     const auto crews =
