@@ -2,7 +2,9 @@
 
 import pytest
 
+from ringmill.bench.papers import hardware
 from rtl.flow.design import ntru, unified
+from rtl.flow.report import count_cycles
 from rtl.flow.simulation import simulate
 
 # The quick subset builds only these.
@@ -58,3 +60,10 @@ def test_scheme_runs_on_the_core(bench, design):
 @pytest.mark.parametrize("design", [NTRU_8, UNIFIED_8], ids=str)
 def test_synthesised_gates_multiply(design):
     simulate(design, [design.kind], {"sizes": "1,7,23"}, gates=True)
+
+
+@pytest.mark.parametrize(
+    ("design", "n"), [quick(NTRU_8, 503), quick(NTRU_11, 5), (ntru(50, ling=True), 7)], ids=str
+)
+def test_the_benchmarks_formula_gives_the_simulated_cycles(design, n):
+    assert hardware.cycles(n, dict(design.parameters)["Units"]) == count_cycles(design, n)

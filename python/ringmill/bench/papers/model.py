@@ -1,0 +1,120 @@
+"""What an experiment gives: tables of figures, and the paper's conclusions judged by them.
+
+A figure that is absent is NaN, so whatever is computed from it is absent too.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+ABSENT = math.nan
+
+
+class Source(StrEnum):
+    MEASURED = "measured"
+    COMPUTED = "computed"  # by a formula, with nothing run
+    PUBLISHED = "published"
+
+
+class Verdict(StrEnum):
+    HOLDS = "holds"
+    FAILS = "does not hold"
+    UNTESTED = "not tested here"
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    source: Source
+    unit: str
+    values: tuple[float, ...]
+
+
+@dataclass
+class Table:
+    """Figures of this run, and the paper's beside them."""
+
+    title: str
+    heading: str  # of the columns
+    columns: Sequence[int] | Sequence[str]
+    unit: str  # of the rows that name no other
+    note: str = ""
+    rows: list[Row] = field(default_factory=list)
+
+    def add(
+        self, label: str, values: Iterable[float], unit: str = "", source: Source = Source.MEASURED
+    ) -> None:
+        """A row with no figure is left out."""
+        row = Row(label, source, unit or self.unit, tuple(map(float, values)))
+        assert len(row.values) == len(self.columns)
+        if not all(map(math.isnan, row.values)):
+            self.rows.append(row)
+
+    def cite(self, label: str, values: Iterable[float], unit: str = "") -> None:
+        self.add(label, values, unit, Source.PUBLISHED)
+
+    def row(self, label: str) -> tuple[float, ...]:
+        """This run's figures under a label, and never the paper's."""
+        ours = (r.values for r in self.rows if r.label == label and r.source != Source.PUBLISHED)
+        return next(ours, (ABSENT,) * len(self.columns))
+
+    def at(self, label: str, column: int | str) -> float:
+        return dict(zip(self.columns, self.row(label), strict=True))[column]
+
+    def ratios(self, above: str, below: str) -> list[float]:
+        return [a / b for a, b in zip(self.row(above), self.row(below), strict=True)]
+
+
+@dataclass(frozen=True)
+class Check:
+    """A figure of this run, and the range in which it agrees with the paper."""
+
+    what: str
+    value: float
+    least: float = -math.inf
+    most: float = math.inf
+
+    @property
+    def verdict(self) -> Verdict:
+        if math.isnan(self.value):
+            return Verdict.UNTESTED
+        return Verdict.HOLDS if self.least <= self.value <= self.most else Verdict.FAILS
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    claim: str
+    checks: Sequence[Check]
+
+    @property
+    def verdict(self) -> Verdict:
+        """One failed check refutes it, and it holds only if all were made."""
+        found = {check.verdict for check in self.checks}
+        return next(v for v in (Verdict.FAILS, Verdict.UNTESTED, Verdict.HOLDS) if v in found)
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    paper: str
+    machine: str
+    gpu: str | None
+    tables: Sequence[Table]
+    conclusions: Sequence[Conclusion]
+
+
+Findings = tuple[list[Table], list[Conclusion]]
+
+
+def lowest(values: Iterable[float]) -> float:
+    """Of those that are there."""
+    return min((value for value in values if not math.isnan(value)), default=ABSENT)
+
+
+def highest(values: Iterable[float]) -> float:
+    return -lowest(-value for value in values)
+
+
+def geometric_mean(values: Sequence[float]) -> float:
+    return math.exp(sum(map(math.log, values)) / len(values))

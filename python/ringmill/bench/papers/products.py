@@ -1,0 +1,76 @@
+"""Timed products in a ring, each held against the portable code's."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ringmill import Ring
+from ringmill._arrays import Array, View
+from ringmill.bench.papers.lab import Place
+from ringmill.bench.papers.model import ABSENT
+from ringmill.bench.timing import verify
+
+Polynomials: TypeAlias = NDArray[Any]
+
+SPARSE = "sparse", "sliding-window"
+DISTINCT = 31  # random rows, which a batch repeats
+
+
+def ternary(n: int, weight: int | None = None, seed: int | None = None) -> Polynomials:
+    """With that many terms of either sign; by default each coefficient is uniform."""
+    random = np.random.default_rng(seed)
+    if weight is None:
+        return random.integers(-1, 2, (DISTINCT, n), np.int8)
+    row = np.zeros(n, np.int8)
+    row[:weight] = np.resize([1, -1], weight)
+    return random.permuted(np.tile(row, (DISTINCT, 1)), axis=1)
+
+
+def uniform(n: int, q: int) -> Polynomials:
+    word = np.uint16 if q <= 2**16 else np.uint32
+    return np.random.default_rng().integers(0, q, (DISTINCT, n), word)
+
+
+def ring_at(place: Place, n: int, q: int, kind: str) -> Ring:
+    return Ring(n, q, kind, place.device, threads=place.threads)
+
+
+class Products:
+    """A batch of products a b, in a place's memory. `a` is one factor, or the three of product
+    form; signed ones are ternary. A `b` of one dimension serves the whole batch."""
+
+    def __init__(
+        self, place: Place, ring: Ring, a: Sequence[Polynomials], b: Polynomials, batch: int
+    ) -> None:
+        self._place, self._ring, self._batch, self._word = place, ring, batch, b.dtype
+        self._bound = 1 if a[0].dtype.kind == "i" else None
+        *few_a, few_b = few = [x[:batch] if x.ndim > 1 else x for x in (*a, b)]
+        referee = Ring(ring.n, ring.q, ring.kind, "cpu", threads=1, simd="portable")
+        self._expected = np.asarray(self._multiply(referee, few_a, few_b, "ntt"))
+        *self._a, self._b = (
+            place.place(np.resize(x, (batch, ring.n)) if x.ndim > 1 else x) for x in few
+        )
+
+    def time(self, method: str) -> float:
+        """Microseconds a product; absent if the method is for a ternary factor and has none."""
+        if method in SPARSE and self._bound is None:
+            return ABSENT
+        out = self._place.empty((self._batch, self._ring.n), self._word)
+        call = partial(self._multiply, self._ring, self._a, self._b, method, out)
+        time, _ = self._place.clock(call, self._batch)
+        count = len(self._expected)
+        for first in {0, self._batch - count}:
+            got = View.of("out", out).rows(first, first + count).to_numpy()
+            right = np.array_equal(got, np.roll(self._expected, -first, axis=0))
+            verify(right, f"{method} in {self._ring}")
+        return time
+
+    def _multiply(
+        self, ring: Ring, a: Sequence[Array], b: Array, method: str, out: Array | None = None
+    ) -> Array:
+        if len(a) == 1:
+            return ring.multiply(a[0], b, method, bound=self._bound, out=out)
+        return ring.multiply_product_form(b, a, method, bound=self._bound, out=out)
