@@ -26,7 +26,7 @@ def run(
     seconds: float = 0.3,
 ) -> Report:
     """Runs on the CPU, and on the first GPU among `devices`. `threads` is for the rows of all
-    cores, and `batch` replaces each experiment's own sizes."""
+    cores, and `batch` caps each experiment's own sizes."""
     plain = name.lower().replace("_", "-")
     if plain not in _PAPERS:
         raise ringmill.InputError(f"paper: got {name!r}, expected one of {', '.join(NAMES)}")

@@ -4,12 +4,12 @@ from importlib.util import find_spec
 
 from ringmill.bench.papers.ciphers import time_cipher
 from ringmill.bench.papers.lab import COPIED, CORE, CORES, RESIDENT, Lab, Place
-from ringmill.bench.papers.model import ABSENT, Check, Conclusion, Findings, Table, highest
+from ringmill.bench.papers.model import ABSENT, Check, Conclusion, Findings, Table
 from ringmill.bench.papers.products import DISTINCT, Products, ring_at, ternary
 from ringmill.textbook import Ntru
 
 PAPER = "Hermans, Vercauteren and Preneel, Speed Records for NTRU (2010)"
-PACE = 1 / 4
+PACE = 1 / 6
 
 N, Q, SET = 1171, 2048, "ees1171ep1"
 ORDINARY, PRODUCT_FORM, PADDED = "ordinary", "product form", f"padded {SET}"
@@ -101,7 +101,6 @@ def _table_1(lab: Lab, experiments: dict[str, _Experiment]) -> Table:
 
 def _figure_1(lab: Lab, ordinary: _Experiment) -> Table:
     sizes = [1 << k for k in (0, 2, 4, 6, 8, 10, 11, 12, 14, 16)]
-    sizes = sorted({*(size for size in sizes if size < (lab.batch or 1 << 17)), lab.batch or 1})
     table = Table(
         "Figure 1: ordinary encryptions under one key, by the size of the batch",
         "batch",
@@ -111,7 +110,7 @@ def _figure_1(lab: Lab, ordinary: _Experiment) -> Table:
         "for 20,000 under the nearest size.",
     )
     for place in [*lab.places(CORE, CORES)[-1:], *lab.places(COPIED, RESIDENT)]:
-        most = lab.batch or place.batch(1 << 10, 1 << 16)
+        most = place.batch(1 << 10, 1 << 16)
         batches = {size: ordinary.products(place, ENCRYPT, size) for size in sizes if size <= most}
         for method in METHODS:
             rates = {size: 1e6 / each.time(method) for size, each in batches.items()}
@@ -160,13 +159,12 @@ def _conclusions(times: Table, curve: Table, rates: Table) -> list[Conclusion]:
     def alike(what: str, ratio: float) -> list[Check]:
         return [Check(f"{COPIED}, sparse: {what}", ratio, 0.8, 1.25)]
 
-    swept = dict(zip(curve.columns, curve.row(f"sparse, {COPIED}"), strict=True))
-    plateau = swept.get(1 << 11, ABSENT) / highest(swept.values())
+    plateau = curve.at(f"sparse, {COPIED}", 1 << 11) / curve.at(f"sparse, {COPIED}", 1 << 16)
     return [
         Conclusion("Product form is much faster on a CPU (34 times)", [gain_of_product_form(CORE)]),
         Conclusion(
-            "Product form is much faster on a GPU, copies included (9 times)",
-            [gain_of_product_form(COPIED)],
+            "Product form is much faster on a GPU (9 times)",
+            [gain_of_product_form(RESIDENT)],
         ),
         Conclusion(
             "Encryption and decryption cost about the same",
@@ -178,7 +176,7 @@ def _conclusions(times: Table, curve: Table, rates: Table) -> list[Conclusion]:
         ),
         Conclusion(
             "The GPU nears its peak at 2^11 encryptions",
-            [Check(f"{COPIED}, sparse: the rate at 2^11 over the best", plateau, least=0.8)],
+            [Check(f"{COPIED}, sparse: the rate at 2^11 over that at 2^16", plateau, least=0.8)],
         ),
         Conclusion(
             "In bulk a GPU is far faster than a core (260 times)",

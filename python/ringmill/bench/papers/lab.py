@@ -22,10 +22,9 @@ class Place(Bench):
         self.device, self.threads = plan.device, plan.threads
 
     def batch(self, on_a_core: int, on_a_gpu: int) -> int:
-        """The size that was asked for, or else the experiment's own."""
-        return self.plan.batch or max(
-            on_a_gpu if self.device.is_gpu else on_a_core * self.threads, 1
-        )
+        """The experiment's own size, unless a smaller one was asked for."""
+        own = max(on_a_gpu if self.device.is_gpu else on_a_core * self.threads, 1)
+        return min(own, self.plan.batch or own)
 
     def clock(self, call: Callable[[], Result], items: int = 1) -> tuple[float, Result]:
         """Microseconds an item in the median call, and the last call's result, to be checked."""
@@ -44,7 +43,7 @@ class Lab:
 
     gpu: ringmill.Device | None
     threads: int
-    batch: int | None
+    batch: int | None  # the largest
     seconds: float  # for each figure
 
     @cached_property

@@ -123,7 +123,7 @@ def _energy(lab: Lab) -> Table:
     seconds = METERED * lab.seconds
     table.note = "Power was not measured: it needs a GPU, and a build with the plain kernel."
     for place in lab.places(RESIDENT) if _has_plain_kernel() else []:
-        count = lab.batch or LONG_ROUND
+        count = place.batch(0, LONG_ROUND)
         blocks = _blocks(RANDOM, count)
         rounds = [_Round.of(code, place, blocks) for code in (PLAIN, OURS)]
         table.add("time for a hash", [1e3 * place.clock(r.call, count)[0] for r in rounds], "ns")
