@@ -52,6 +52,32 @@ def _subjects(name: str) -> Sequence[ring.Case | _Subject]:
     return ring.Case.named(name) or [_Subject(a.name, a.kind) for a in chosen_algorithms([name])]
 
 
+def _rerun(
+    paper: str,
+    devices: list[ringmill.Device],
+    threads: int | None,
+    batch: int | None,
+    seconds: float,
+    plot: Path | None,
+    as_json: bool,
+) -> None:
+    from rich.console import Console  # slow to import
+
+    from ringmill.bench import papers
+
+    with Console(stderr=True).status(f"Measuring {paper}"):
+        report = papers.run(paper, devices, threads, batch, seconds)
+    if as_json:
+        print_json({"version": ringmill.__version__, **papers.as_json(report)})
+    else:
+        for table in papers.tables(report):
+            console().print(table)
+        if not plot:
+            print(f"For the plot, add: --plot {report.name}.png")
+    if plot:
+        papers.plot(report, plot)
+
+
 def bench(
     names: Names = None,
     device: DeviceName = None,
@@ -69,6 +95,10 @@ def bench(
     libntru: Annotated[
         str | None,
         typer.Option(help="A libntru shared library to time in place of the installed one."),
+    ] = None,
+    paper: Annotated[
+        str | None,
+        typer.Option(help="Rerun a paper's experiment: hermans, dai, yuce-tok, ulu or orourke."),
     ] = None,
     plot: Annotated[
         Path | None, typer.Option(help="Also draw the rates, as PNG, SVG or PDF.")
@@ -94,6 +124,11 @@ def bench(
     devices, peer = chosen_devices(device), Libntru(libntru) if libntru else Libntru.installed()
     if plot:
         _check_plot(plot)
+    if paper is not None:
+        if names or memory or libntru:
+            raise ringmill.InputError("--paper chooses its own algorithms, memory and peers")
+        _rerun(paper, devices, threads, batch, seconds, plot, as_json)
+        return
 
     results: list[Measurement] = []
     with Console(stderr=True).status("Measuring") as status:
