@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 import ringmill
 from ringmill.bench import papers
-from ringmill.bench.papers import hermans, orourke, power, ulu, yuce_tok
+from ringmill.bench.papers import hermans, orourke, power, products, ulu, yuce_tok
 from ringmill.bench.papers.lab import Lab
 from ringmill.bench.papers.model import ABSENT, Check, Conclusion, Source, Table, Verdict
 from ringmill.bench.timing import WrongResult
@@ -163,6 +163,17 @@ def test_a_verdict_follows_the_measurements(factor, verdict):
 )
 def test_the_crossover_is_where_a_ratio_last_passes_one(ratios, weight):
     assert yuce_tok.crossover([1, 10, 40], ratios) == weight
+
+
+def test_a_gpu_without_cufft_loses_only_that_method(monkeypatch):
+    def missing(*arguments):
+        raise ringmill.DeviceError("the method fft needs libcufft.so.12 on a GPU")
+
+    ring = ringmill.Ring(64, 257, "cyclic", "cpu")
+    monkeypatch.setattr(ringmill.Ring, "multiply", missing)
+    monkeypatch.setattr(products, "_has_fft", products._has_fft.__wrapped__)
+    with pytest.warns(UserWarning, match="libcufft"):
+        assert set(ring.methods) - set(products.methods_of(ring)) == {"fft"}
 
 
 def test_the_thesis_figures_are_those_of_the_hardware_report(monkeypatch):

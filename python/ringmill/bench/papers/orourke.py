@@ -17,7 +17,7 @@ from ringmill.bench.papers.model import (
     highest,
     lowest,
 )
-from ringmill.bench.papers.products import Products, ring_at, ternary, uniform
+from ringmill.bench.papers.products import Products, methods_of, ring_at, ternary, uniform
 from ringmill.bench.timing import verify
 from ringmill.textbook import Ntru
 
@@ -107,7 +107,7 @@ def _chapter_5(lab: Lab) -> Table:
             q, batch = RINGS[n], place.batch((1 << 17) // n, (1 << 24) // n)
             ring, a = ring_at(place, n, q, "cyclic"), ternary(n) if small else uniform(n, q)
             batches.append(Products(place, ring, [a], uniform(n, q), batch))
-        for method in ring.methods:
+        for method in methods_of(ring):
             table.add(f"{place.name}, {method}", [each.time(method) for each in batches])
     shares = [100 * _crt_share(n) for n, _ in cases]
     table.add("the residues' multiplications", shares, "% of N^2", Source.COMPUTED)

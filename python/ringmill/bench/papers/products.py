@@ -1,13 +1,14 @@
 """Timed products in a ring, each held against the portable code's."""
 
+import warnings
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ringmill import Ring
+from ringmill import DeviceError, Ring
 from ringmill._arrays import Array, View
 from ringmill.bench.papers.lab import Place
 from ringmill.bench.papers.model import ABSENT
@@ -36,6 +37,23 @@ def uniform(n: int, q: int) -> Polynomials:
 
 def ring_at(place: Place, n: int, q: int, kind: str) -> Ring:
     return Ring(n, q, kind, place.device, threads=place.threads)
+
+
+@cache
+def _has_fft(device: str) -> bool:
+    try:
+        Ring(64, 257, "cyclic", device).multiply([0] * 64, [0] * 64, "fft")
+    except DeviceError as error:
+        if "libcufft" not in str(error):
+            raise
+        warnings.warn(f"some rows are left out, because {error}", stacklevel=1)
+        return False
+    return True
+
+
+def methods_of(ring: Ring) -> list[str]:
+    """Those that can run here. A GPU's `fft` needs cuFFT, which need not be installed."""
+    return [method for method in ring.methods if method != "fft" or _has_fft(ring.device)]
 
 
 class Products:

@@ -22,7 +22,15 @@ from ringmill.bench.papers.model import (
     geometric_mean,
     highest,
 )
-from ringmill.bench.papers.products import SPARSE, Polynomials, Products, ring_at, ternary, uniform
+from ringmill.bench.papers.products import (
+    SPARSE,
+    Polynomials,
+    Products,
+    methods_of,
+    ring_at,
+    ternary,
+    uniform,
+)
 from ringmill.bench.timing import MESSAGE_SIZE, verify
 from ringmill.textbook import Glp, Ntru
 from ringmill.textbook.glp import Polynomial
@@ -44,7 +52,8 @@ Times = dict[str, float]  # microseconds, by the label of a row
 
 def _methods(ring: Ring) -> list[str]:
     """`crt` is not the thesis's, and takes most of a second to plan for a long ring."""
-    return [m for m in METHODS if m in ring.methods and (m != "crt" or ring.n < 2048)]
+    usable = methods_of(ring)
+    return [m for m in METHODS if m in usable and (m != "crt" or ring.n < 2048)]
 
 
 def _table(theirs: thesis.Published, title: str, columns: Sequence[Times], note: str = "") -> Table:
