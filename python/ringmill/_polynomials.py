@@ -51,6 +51,10 @@ def read_polynomials(name: str, value: PolynomialsLike, n: int, q: int) -> View:
         raise InputError(
             f"{name}: got shape {view.shape}, expected {n} coefficients on the last axis"
         )
+    if view.dtype == np.bool_ and view.gpu is None:  # NumPy takes any byte but 0 for True
+        raw = view.to_numpy().view(np.uint8)
+        if raw.max(initial=0) > 1:
+            return View.of(name, raw != 0)
     return view
 
 
@@ -123,9 +127,8 @@ def _check_overlaps(views: dict[str, View]) -> None:
 
     def extent(view: View) -> tuple[int, int]:
         reach = [(size - 1) * stride for size, stride in zip(view.shape, view.strides, strict=True)]
-        return view.address + sum(min(r, 0) for r in reach), view.address + sum(
-            max(r, 0) for r in reach
-        ) + view.dtype.itemsize
+        below, above = sum(min(r, 0) for r in reach), sum(max(r, 0) for r in reach)
+        return view.address + below, view.address + above + view.dtype.itemsize
 
     begin, end = extent(views["out"])
     for name, view in views.items():

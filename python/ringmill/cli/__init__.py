@@ -12,11 +12,10 @@ from typer.core import TyperGroup
 
 import ringmill
 from ringmill._errors import DecryptionError, Error
-from ringmill.bench.timing import WrongResult
 
 # Each one's module and function, which load only when it is called, and its line of the help.
 COMMANDS = {
-    "keygen": ("keys", "keygen", "Make a key pair."),
+    "keygen": ("keygen", "keygen", "Make a key pair."),
     "encrypt": ("encrypt", "encrypt", "Encrypt a file, in the age format."),
     "decrypt": ("encrypt", "decrypt", "Decrypt an age file."),
     "sign": ("sign", "sign", "Sign files."),
@@ -77,6 +76,8 @@ def _end(number: int, frame: object) -> None:
 
 
 def main() -> None:
+    # No command uses BLAS, whose threads would spin beside ours for a while after NumPy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in "stdout", "stderr":  # if it is closed, print would fail or take the other one
         if getattr(sys, stream) is None:
             setattr(sys, stream, Path(os.devnull).open("w"))  # noqa: SIM115
@@ -89,5 +90,7 @@ def main() -> None:
         else:
             app(prog_name="ringmill")
     except (Error, OSError, MemoryError) as error:
+        from ringmill.bench.timing import WrongResult
+
         print(f"ringmill: {str(error) or 'out of memory'}", file=sys.stderr)
         sys.exit(1 if isinstance(error, WrongResult | DecryptionError) else 2)

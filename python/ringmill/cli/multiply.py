@@ -3,12 +3,12 @@
 import sys
 from typing import Annotated
 
-import numpy as np
 import typer
 
-from ringmill import InputError, Ring
-from ringmill._ring import MAX_MODULUS
-from ringmill.formats import files, polynomials
+import ringmill
+from ringmill._errors import InputError
+from ringmill._registry import MAX_MODULUS
+from ringmill.formats import files
 
 Operand = Annotated[str, typer.Argument(help="A polynomial in each row: text, CSV or .npy.")]
 
@@ -27,6 +27,10 @@ def multiply(
     ] = None,
     window: Annotated[int | None, typer.Option(min=1, help="For sliding-window.")] = None,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    force: Annotated[
+        bool,
+        typer.Option("--force/--no-clobber", "-f/-n", help="Whether to replace a file at -o."),
+    ] = True,
 ) -> None:
     """Multiply the rows of A by those of B. A file with one row serves every row of the other.
 
@@ -34,8 +38,14 @@ def multiply(
 
     Example: ringmill multiply -q 12289 --ring negacyclic a.csv b.npy -o c.csv
     """
+    import numpy as np
+
+    from ringmill.formats import polynomials
+
     if a == b == "-":
         raise InputError("only one of A and B can be standard input")
+    if not force:
+        files.require_absent(output)
     names = files.label(a), files.label(b)
     x, y = (polynomials.load(path, q) for path in (a, b))
     files.require_no_input(output, (a, b))
@@ -53,11 +63,13 @@ def multiply(
         )
 
     try:
-        products = Ring(n, q, ring, device).multiply(x, y, method, bound=bound, window=window)
+        products = ringmill.Ring(n, q, ring, device).multiply(
+            x, y, method, bound=bound, window=window
+        )
     except InputError as error:
         place, _, why = str(error).partition("]: ")
         if not place.startswith("a["):
             raise
         raise InputError(f"{names[0]}: polynomial {int(place[2:]) + 1}: {why}") from error
-    with files.replacing(output) as file:
+    with files.replacing(output, force=force) as file:
         polynomials.write(file, output, np.asarray(products))
