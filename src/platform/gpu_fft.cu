@@ -77,6 +77,9 @@ void fft(Complex* data, int size, int count, Direction direction, Stream stream)
     }
     Library::expect(library.plan(&wanted.handle, size, Library::kComplexDouble, count), "planning");
     plans.push_back(wanted);
+    // Planning returns before its uploads have arrived, and our streams do not wait for them. On a
+    // busy GPU the transform could then fault, or be wrong.
+    finish_all();
   }
   Library::expect(library.set_stream(plans.back().handle, stream), "planning");
   Library::expect(library.execute(plans.back().handle, data, data, static_cast<int>(direction)),
