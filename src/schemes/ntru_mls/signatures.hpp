@@ -103,9 +103,9 @@ struct Verify : Signatures<Round, false> {
           if (team::is_leader()) give_verdict(job, post, first + m, false);
           continue;
         }
-        while (run < Round::kSeats && m + run < count &&
-               job.key_number(first + m + run) == job.key_number(first + m))
-          ++run;
+        const int most = count - m < Round::kSeats ? count - m : Round::kSeats;
+        if (job.has_one_key()) run = most;
+        while (run < most && job.key_number(first + m + run) == job.key_number(first + m)) ++run;
         prefetch(job.columns[kSecondInput], first + m + run, job.count);
         team::each_one(run, [&](int s) {
           seats[s] = {static_cast<uint32_t>(m + s), 0, notes[m + s].admitted ^ 1};
