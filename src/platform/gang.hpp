@@ -142,16 +142,20 @@ struct Gang {
         reinterpret_cast<warp::Quad*>(to)[i] = reinterpret_cast<const warp::Quad*>(from)[i];
       });
     }
-    // Whole words of the target, each from two of the source, between two ends of a few bytes.
-    const uint32_t head = size < 16 ? size : 4 + (-target & 3), skew = (source + head) & 3;
-    const uint32_t words = size < 16 ? 0 : (size - head) / 4 - 1;
+    // Whole quads of the target, each from five words of the source, between two short ends.
+    const uint32_t head = size < 40 ? size : 4 + (-(target + 4) & 15), skew = (source + head) & 3;
+    const uint32_t quads = size < 40 ? 0 : (size - head - 4) / 16;
     const auto* aligned = reinterpret_cast<const uint32_t*>(from + head - skew);
-    each(words, [=](int i) {
-      reinterpret_cast<uint32_t*>(to + head)[i] =
-          warp::pick_bytes(aligned[i], aligned[i + 1], 0x3210 + 0x1111 * skew);
+    each(quads, [=](int i) {
+      warp::Quad quad;
+      RINGMILL_UNROLL
+      for (int w = 0; w < 4; ++w)
+        quad.words[w] =
+            warp::pick_bytes(aligned[4 * i + w], aligned[4 * i + w + 1], 0x3210 + 0x1111 * skew);
+      reinterpret_cast<warp::Quad*>(to + head)[i] = quad;
     });
-    each(size - 4 * words, [=](uint32_t i) {
-      const uint32_t at = i < head ? i : i + 4 * words;
+    each(size - 16 * quads, [=](uint32_t i) {
+      const uint32_t at = i < head ? i : i + 16 * quads;
       to[at] = from[at];
     });
   }

@@ -16,13 +16,14 @@ class Sum {
   static constexpr int64_t kLargest = F::kMostWeight * Ahead<F>::kGrowth.bound;
   static constexpr bool kWide = 2 * kLargest > INT32_MAX;
   static constexpr int64_t kRadix = F::power(2, kWide ? 32 : 0);
-  static constexpr int64_t kBound = kWide ? (kLargest >> 32) + F::q / 2 + 2 : 2 * F::q;
+  static constexpr int64_t kBound = kWide ? (kLargest >> 32) + F::q / 2 + 2 : 7 * F::q / 4 + 4;
   static_assert(!kWide || F::leaf_log == 0);
 
   using Back = Inverse<F, A, kBound, kRadix>;
 
-  RINGMILL_DEVICE void add(const Poly<F>& a, Tile<F> slot) {
-    const Poly<F> b = slot.row();
+  RINGMILL_DEVICE void add(const Poly<F>& a, Tile<F> slot) { add(a, slot.get()); }
+
+  RINGMILL_DEVICE void add(const Poly<F>& a, const Poly<F>& b) {
     RINGMILL_UNROLL
     for (int i = 0; i < kWords<F>; ++i) {
       if constexpr (F::leaf_log == 0) {
@@ -81,10 +82,10 @@ class Desk {
   }
 
   RINGMILL_DEVICE void keep(int slot, const Poly<F>& spectrum) const {
-    (*this)[slot].set_row(spectrum);
+    (*this)[slot].set(spectrum);
   }
 
-  RINGMILL_DEVICE Poly<F> spectrum(int slot) const { return (*this)[slot].row(); }
+  RINGMILL_DEVICE Poly<F> spectrum(int slot) const { return (*this)[slot].get(); }
 
   RINGMILL_DEVICE Poly<F> forward(const Poly<F>& x) const {
     transform(kSpare, x);
@@ -93,6 +94,26 @@ class Desk {
 
   RINGMILL_DEVICE Poly<F> inverse(const Poly<F>& scaled) const {
     keep(kSpare, scaled);
+    Transform<F, typename Sum<F>::Back>::run((*this)[kSpare]);
+    return spectrum(kSpare);
+  }
+
+  // Each spectrum is on its way while the one before it is used.
+  RINGMILL_DEVICE Poly<F> inverse_of_dot(const uint8_t* spectra, int count,
+                                         const uint8_t* last) const {
+    using Stripe = typename Tile<F>::Stripe;
+    Sum<F> sum;
+    Poly<F> next = read_stripe(spectra);
+    warp::sync();
+    RINGMILL_ROLLED
+    for (int j = 1; j < count + (last != nullptr); ++j) {
+      const Poly<F> a = next;
+      next = read_stripe(j < count ? spectra + j * F::size : last);
+      sum.add(a, (*this)[j - 1].template get<Stripe>());
+    }
+    sum.add(next, (*this)[count - (last == nullptr)].template get<Stripe>());
+    (*this)[kSpare].template set<Stripe>(sum.scaled());
+    warp::sync();
     Transform<F, typename Sum<F>::Back>::run((*this)[kSpare]);
     return spectrum(kSpare);
   }
@@ -113,6 +134,19 @@ class Desk {
 
  private:
   static constexpr int kSpare = -1;
+
+  RINGMILL_DEVICE static Poly<F> read_stripe(const uint8_t* bytes) {
+    static_assert(sizeof(typename F::Storage) == 4 && F::leaf_log == 0);
+    const auto* quads = warp::global(reinterpret_cast<const warp::Quad*>(bytes)) + Tile<F>::rank();
+    Poly<F> x;
+    RINGMILL_UNROLL
+    for (int i = 0; i < kWords<F>; i += 4) {
+      const warp::Quad quad = quads[i / 4 * kThreads<F>];
+      RINGMILL_UNROLL
+      for (int w = 0; w < 4; ++w) x.words[i + w] = quad.words[w];
+    }
+    return x;
+  }
 
   template <int Width>
   RINGMILL_DEVICE static int reverse(int x) {

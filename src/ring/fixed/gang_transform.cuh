@@ -3,7 +3,8 @@
 // Thread t has row t of the tile, which is a run of coefficients, and column t, which is every
 // kThreads-th. The layers at the long distances run on its column and the others on its row, each
 // in registers. Four spare words after a row keep both kinds of access free of bank conflicts, if
-// the tiles of a warp's two gangs start 16 banks apart.
+// the tiles of a warp's two gangs start 16 banks apart. ML-DSA's many tiles are short of room, so
+// there the order of a row's four quads depends on the row instead.
 #pragma once
 
 #include "ring/fixed/butterfly.hpp"
@@ -13,32 +14,51 @@ namespace ringmill::cuda::polys {
 
 template <class F>
 struct Tile {
-  static constexpr int kRow = kWords<F> + 4, kBytes = 4 * kRow * kThreads<F>;
+  static constexpr bool kIsPadded = sizeof(typename F::Storage) < 4 || F::n > 256;
+  static constexpr int kRow = kWords<F> + (kIsPadded ? 4 : 0), kBytes = 4 * kRow * kThreads<F>;
   static constexpr int kWordsLog = std::countr_zero<unsigned>(kWords<F>);
   static constexpr int kThreadsLog = F::log - kWordsLog;
   RINGMILL_DEVICE static int rank() { return Gang<kThreads<F>>::rank(); }
 
-  RINGMILL_DEVICE Poly<F> row() const {
+  // Where this thread's word i lies in the polynomial, if it has a row.
+  struct Row {
+    RINGMILL_DEVICE static int row(int /*i*/) { return rank(); }
+    RINGMILL_DEVICE static int word(int i) { return i; }
+  };
+
+  // The same if it has every kThreads-th quad, so that the gang reads global memory in whole lines.
+  struct Stripe {
+    RINGMILL_DEVICE static int row(int i) { return (4 * rank() + i * kThreads<F>) / kWords<F>; }
+    RINGMILL_DEVICE static int word(int /*i*/) { return 4 * rank() % kWords<F>; }
+  };
+
+  template <class Share = Row>
+  RINGMILL_DEVICE Poly<F> get() const {
     Poly<F> x;
     RINGMILL_UNROLL
     for (int i = 0; i < kWords<F>; i += 4) {
-      const auto quad = *reinterpret_cast<const warp::Quad*>(words() + rank() * kRow + i);
+      const auto quad = reinterpret_cast<const warp::Quad&>(at(Share::row(i), Share::word(i)));
       RINGMILL_UNROLL
       for (int w = 0; w < 4; ++w) x.words[i + w] = quad.words[w];
     }
     return x;
   }
 
-  RINGMILL_DEVICE void set_row(const Poly<F>& x) const {
+  template <class Share = Row>
+  RINGMILL_DEVICE void set(const Poly<F>& x) const {
     RINGMILL_UNROLL
     for (int i = 0; i < kWords<F>; i += 4) {
-      *reinterpret_cast<warp::Quad*>(words() + rank() * kRow + i) = {
+      reinterpret_cast<warp::Quad&>(at(Share::row(i), Share::word(i))) = {
           {Bits(x.words[i]), Bits(x.words[i + 1]), Bits(x.words[i + 2]), Bits(x.words[i + 3])}};
     }
   }
 
   RINGMILL_DEVICE int32_t& in_column(int column, int i) const {
-    return words()[column + i * kThreads<F> / kWords<F> * kRow + i * kThreads<F> % kWords<F>];
+    return at(i * kThreads<F> / kWords<F>, column + i * kThreads<F> % kWords<F>);
+  }
+
+  RINGMILL_DEVICE int32_t& at(int row, int word) const {
+    return words()[row * kRow + (kIsPadded ? word : word ^ (row & 6) << 1)];
   }
 
   RINGMILL_DEVICE int32_t* words() const {
@@ -109,10 +129,10 @@ struct Transform {
   }
 
   RINGMILL_DEVICE static void along_rows(T tile) {
-    Poly<F> x = tile.row();
+    Poly<F> x = tile.get();
     layers<F::leaf_log, T::kThreadsLog, 0>(
         x, [](int k) { return kRowFactors<F>.of[kInverse][k][T::rank()]; });
-    tile.set_row(x);
+    tile.set(x);
   }
 
   // Those at distances from 2^Low to below 2^High registers, which are 2^Apart coefficients apart.

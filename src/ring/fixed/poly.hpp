@@ -93,6 +93,20 @@ RINGMILL_TEAM Sum<F> dot(const uint8_t* spectra, int count, Desk<F> desk, int ap
   return sum;
 }
 
+// The inverse transform of such a sum, which may have a `last` spectrum for one slot more. For long
+// primes.
+template <class F>
+RINGMILL_TEAM Poly<F> inverse_of_dot(const uint8_t* spectra, int count, Desk<F> desk,
+                                     const uint8_t* last = nullptr) {
+#ifdef RINGMILL_VECTOR_BYTES
+  Sum<F> sum = dot(spectra, count, desk);
+  if (last != nullptr) sum.add(read<F>(last), desk[count]);
+  return desk.inverse(sum.scaled());
+#else
+  return desk.inverse_of_dot(spectra, count, last);
+#endif
+}
+
 template <class F>
 RINGMILL_TEAM Poly<F> unpack_signed_bytes(const uint8_t* bytes) {
   return map<F>([](Word<F> x) { return (x ^ 128) - 128; }, unpack<F, 8>(bytes));

@@ -22,7 +22,7 @@ struct Attempt {
     RINGMILL_ROLLED
     for (int i = 0; i < s.k; ++i, a += s.l * F::size) {
       if (i + 1 < s.k && !has_one_key) Signers::prefetch(a + s.l * F::size, s.l * F::size);
-      Poly<F> w = canonical(desk.inverse(dot(a, s.l, desk).scaled())), marked;
+      Poly<F> w = canonical(inverse_of_dot(a, s.l, desk)), marked;
       RINGMILL_UNROLL_FEW
       for (int at = 0; at < kWords<F>; ++at) {
         const Rounding::Parts parts = rounding.decompose(w.words[at]);

@@ -51,7 +51,7 @@ struct Derive {
     RINGMILL_ROLLED
     for (int i = 0; i < s.k; ++i, a += s.l * F::size) {
       if (i + 1 < s.k) Signers::prefetch(a + s.l * F::size, s.l * F::size);
-      const Poly<F> t = canonical(desk.inverse(dot(a, s.l, desk).scaled()) + small(s.l + i));
+      const Poly<F> t = canonical(inverse_of_dot(a, s.l, desk) + small(s.l + i));
       // Rounded up by half of 2^13, the low bits of t are the complement of t0's field.
       const Poly<F> rounded = map<F>([](W x) { return x + ((1 << (kDropped - 1)) - 1); }, t);
       pack<10>(open + kSeed + i * kT1, map<F>([](W x) { return x >> kDropped; }, rounded));

@@ -94,7 +94,7 @@ class Attempts {
 // On a GPU a round takes as long for a few seats as for one, so the last messages get several.
 RINGMILL_TEAM void Sign::operator()(const Job& job, const crew::Post& post) const {
   Attempts attempts(*this, post);
-  const int burst = !crews::kOnGpu ? 1 : post.hand <= 2 ? 16 : 3;
+  const int burst = !crews::kOnGpu ? 1 : post.hand <= 2 ? 16 : 8;
   crews::Sampler<Attempts, kSeats>(attempts, job, post, {kSeats, burst, 0, kMostAttempts})
       .sign_all();
 }

@@ -72,11 +72,9 @@ struct Recover {
     for (int i = 0; i < s.k; ++i, a += s.l * F::size) {
       if (i + 1 < s.k && matrix.stride != 0) Signers::prefetch(a + s.l * F::size, s.l * F::size);
       const Poly<F> hints = unpack<F, 1>(draft + s.bitmaps_at() + i * kBitmap);
-      Sum<F> sum = dot(a, s.l, desk);
-      sum.add(read<F>(t + i * F::size), desk[s.l]);
+      const Poly<F> w = canonical(inverse_of_dot(a, s.l, desk, t + i * F::size));
       const auto high = [this](W r, W hint) { return rounding.use_hint(r, hint); };
-      rounding.pack_high(w1[item] + i * s.w1(),
-                         map<F>(high, canonical(desk.inverse(sum.scaled())), hints));
+      rounding.pack_high(w1[item] + i * s.w1(), map<F>(high, w, hints));
     }
   }
 
