@@ -95,7 +95,7 @@ class Flow {
         slots_(slots),
         device_(device),
         stop_word_(kernel.stop_word()),
-        used_(std::min(ceil_div(batch.job.count, staging_.chunk()), kSlots)) {
+        used_(std::min(ceil_div(batch.job.count, staging_.least_chunk()), kSlots)) {
     const size_t device_size = staging_.device_size() + kernel.workspace_size(staging_.chunk());
     for (uint64_t s = 0; s < used_; ++s)
       slots[s].reserve(device, staging_.pinned_size(), device_size);
@@ -189,8 +189,9 @@ void reserve_staging(int device, uint64_t count, uint64_t item_size, size_t work
   Pipeline& pipeline = Pipeline::of(device);
   const Turn turn(pipeline, Batch());
   const uint64_t needed = std::min<uint64_t>(count, Staging::kMaxSize) * item_size;
-  const size_t size = std::min<uint64_t>(needed + Staging::kOverhead, Staging::kMaxSize);
-  for (Slot& slot : pipeline.slots) slot.reserve(device, size, size + workspace_size);
+  const size_t size = std::min<uint64_t>(needed + Staging::kOverhead, Staging::kMaxDeviceSize);
+  for (Slot& slot : pipeline.slots)
+    slot.reserve(device, std::min(size, Staging::kMaxSize), size + workspace_size);
 }
 
 }  // namespace ringmill

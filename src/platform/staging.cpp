@@ -13,6 +13,10 @@ constexpr size_t kAlignment = 256;
 // With nothing to stage, this only bounds how long an interruption waits.
 constexpr uint64_t kMaxChunk = 1 << 19;
 
+// Nothing overlaps the first chunk's way in or the last one's way out. So chunks start and end this
+// small, in bytes and in items.
+constexpr uint64_t kLeastChunkSize = 4 << 20, kLeastChunk = 2048;
+
 // Calls copy(begin, end) over the rows, on several threads: one alone cannot keep up with the bus.
 template <class Copy>
 void share_rows(unsigned threads, uint64_t count, uint64_t row_size, Copy copy) {
@@ -47,7 +51,7 @@ bool travels_ragged(const Rows& rows, uint64_t limit) {
 }  // namespace
 
 Staging::Staging(const Batch& batch) : batch_(batch) {
-  uint64_t per_item = 1, room = kMaxSize - kOverhead;
+  uint64_t per_item = 1, staged_per_item = 1, room = kMaxSize - kOverhead;
   for (int c = 0; c < kColumns; ++c) {
     const Rows& rows = batch.job.columns[c];
     const Batch::Placement& placement = batch.placements[c];
@@ -56,10 +60,13 @@ Staging::Staging(const Batch& batch) : batch_(batch) {
                         is_dense_and_pinned(rows, batch.job.count);
     areas_[c].route = direct ? Route::direct : Route::staged;
     if (!placement.shared) per_item += bytes_per_item(c);
+    if (!placement.shared && !direct) staged_per_item += bytes_per_item(c);
     room -= std::min(slack(c), room / 2);
   }
-  chunk_ = std::clamp<uint64_t>(room / per_item, 1, kMaxChunk);
+  chunk_ = std::min(room / staged_per_item, (room + kMaxDeviceSize - kMaxSize) / per_item);
+  chunk_ = std::clamp<uint64_t>(chunk_, 1, kMaxChunk);
   chunk_ = std::min({chunk_, batch.job.count, batch.chunk != 0 ? batch.chunk : chunk_});
+  least_chunk_ = std::min(chunk_, std::max(kLeastChunkSize / per_item, kLeastChunk));
 
   size_t end = kAlignment;
   const auto place = [&](Route route) {
@@ -90,7 +97,10 @@ uint64_t Staging::slack(int column) const {
 }
 
 uint64_t Staging::chunk_at(uint64_t begin) const {
-  uint64_t count = std::min(chunk_, batch_.job.count - begin);
+  const uint64_t left = batch_.job.count - begin;
+  uint64_t count = std::clamp(std::min(begin, left / 2), least_chunk_, chunk_);
+  if (left <= chunk_ && left < count + least_chunk_ / 2) count = left;
+  count = std::min(count, left);
   for (int c = 0; c < kColumns; ++c) {
     if (slack(c) == 0) continue;
     uint64_t size = sizeof(uint64_t);

@@ -10,9 +10,9 @@ namespace ringmill {
 // those that are dense and pinned already, which need no copy on the host.
 class Staging {
  public:
-  // Bounds both buffers. It is large enough to fill the bus and small enough to stay near the
-  // cache.
-  static constexpr size_t kMaxSize = 16 << 20;
+  // Bounds the pinned buffer. It is large enough to fill the bus and small enough to stay near the
+  // cache. Columns that need no copy on the host may take as much again of the device's.
+  static constexpr size_t kMaxSize = 16 << 20, kMaxDeviceSize = 2 * kMaxSize;
   static constexpr size_t kOverhead = 64 << 10;  // alignment, a shared row and a small workspace
 
   explicit Staging(const Batch& batch);
@@ -20,6 +20,7 @@ class Staging {
   // The most items in any chunk, and the items in the one that starts at `begin`.
   uint64_t chunk() const { return chunk_; }
   uint64_t chunk_at(uint64_t begin) const;
+  uint64_t least_chunk() const { return least_chunk_; }  // but for the last, or long rows
 
   size_t pinned_size() const { return pinned_size_; }
   size_t device_size() const { return device_size_; }
@@ -51,7 +52,7 @@ class Staging {
 
   const Batch& batch_;
   Area areas_[kColumns];
-  uint64_t chunk_;
+  uint64_t chunk_, least_chunk_;
   size_t pinned_size_, device_size_;
 };
 
