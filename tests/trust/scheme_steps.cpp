@@ -191,9 +191,11 @@ class Steps {
     }
     with_table({"sign with a table", outputs, {}}, *secrets_, sign(secret_messages, coins));
     with_rows({"sign", outputs, {}}, *secrets_, sign(messages, coins));
-    with_rows({"verify", {&ok_}, {}}, *w_.public_keys, [&, s = s_, &ok = ok_](Keys keys) {
+    const Operation verify = [&, s = s_, &ok = ok_](Keys keys) {
       return ringmill_verify_batch(s, ok, keys, signatures, messages, nullptr);
-    });
+    };
+    with_rows({"verify", {&ok_}, {}}, *w_.public_keys, verify);
+    with_table({"verify with a table", {&ok_}, {}}, *w_.public_keys, verify);
   }
 
   void add_mu(Field& messages) {

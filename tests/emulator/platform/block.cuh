@@ -18,8 +18,13 @@ inline uint32_t count() { return warp::count(); }
 void sync();
 bool is_shared(const void* address);
 
-// Requires the same flag of every thread.
-inline bool sync_any(bool flag) { return sync(), flag; }
+inline bool sync_any(bool flag) {
+  static thread_local bool any;  // a block's fibres share one thread
+  any = false, sync();
+  any |= flag, sync();
+  const bool found = any;
+  return sync(), found;
+}
 
 inline uint32_t stop_word = 0;
 inline bool is_told_to_stop() { return stop_word != 0; }

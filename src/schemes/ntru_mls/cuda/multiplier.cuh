@@ -1,4 +1,4 @@
-// The products of key generation, on the tensor cores. CT: leaks nothing.
+// Products whose operands are both new, on the tensor cores. CT: leaks nothing.
 #pragma once
 
 #include "ring/cuda/tensor.cuh"
