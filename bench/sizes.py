@@ -6,6 +6,7 @@ With no NAME, --plot draws what the JSON file already holds.
 
 import argparse
 import json
+import random
 import statistics
 import time
 from collections.abc import Callable
@@ -71,19 +72,20 @@ def seconds_of(call: Callable[[str, int], object], device: str, count: int) -> f
 
 
 def curves(call: Callable[[str, int], object], largest: int) -> dict[str, list[float]]:
-    """A device drops out once it takes 50 ms and is three times slower than another."""
+    """A device drops out once it takes 10 ms and is three times slower than another. The first
+    two calls of a turn do not count."""
     found: dict[str, list[float]] = {device: [] for device in DEVICES}
     running = DEVICES
     for log in range(largest + 1):
         times: dict[str, list[float]] = {device: [] for device in running}
-        start = time.perf_counter()
-        for turn in range(8):
-            if turn < 2 or time.perf_counter() - start < 0.05:
-                for device in running:
-                    times[device] += [seconds_of(call, device, 1 << log) for _ in range(4)][1:]
+        start, turns = time.perf_counter(), 0
+        while turns < 2 or (turns < 24 and time.perf_counter() - start < 0.15):
+            for device in random.sample(running, len(running)):
+                times[device] += [seconds_of(call, device, 1 << log) for _ in range(5)][2:]
+            turns += 1
         for device in running:
             found[device].append(statistics.median(times[device]))
-        limit = max(0.05, 3 * min(found[device][-1] for device in running))
+        limit = max(0.01, 3 * min(found[device][-1] for device in running))
         running = [device for device in running if device == "auto" or found[device][-1] < limit]
     return found
 

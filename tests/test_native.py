@@ -28,6 +28,10 @@ def test_the_c_abi_keeps_its_rules(built, small, program):
     assert run(built(program), small.device).stdout.endswith("checks passed\n")
 
 
+def test_auto_learns_which_device_is_faster(built):
+    assert run(built("rivals")).stdout.endswith("checks passed\n")
+
+
 def test_the_c_example_runs(built):
     assert run(built("c_example")).stdout == "1000 messages encrypted and decrypted\n"
 

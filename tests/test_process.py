@@ -102,6 +102,41 @@ def test_forked_children_work_and_draw_their_own_randomness(before, device):
 
 
 @pytest.mark.gpu
+def test_auto_starts_cuda_only_once_it_would_have_paid():
+    code = """
+import os, ringmill
+def child_has_cuda():
+    if os.fork() == 0:
+        os._exit(len(ringmill.devices()) == 1)
+    return os.wait()[1] == 0
+hasher = ringmill.Hash("swifftx-256", threads=1)
+messages = [b"%d" % i for i in range(500)]
+first = hasher.digest_batch(messages)
+before = child_has_cuda()
+assert all((hasher.digest_batch(messages) == first).all() for _ in range(400))
+print(before, child_has_cuda())
+"""
+    assert run_python(code) == "True False\n"
+
+
+@pytest.mark.gpu
+@pytest.mark.heavy
+@pytest.mark.deep
+def test_new_fft_plans_are_sound_while_other_processes_use_the_gpu():
+    """Without the wait after planning, about one of these processes in twenty fails."""
+    code = """
+import numpy as np, ringmill
+for n in 1, 32, 64, 128, 256:
+    here, there = (ringmill.Ring(n, 12289, "cyclic", device) for device in ("cpu", "cuda"))
+    for count in 1, 2, 3, 5, 9, 17, 33, 65:
+        a, b = np.random.default_rng().integers(0, 12289, (2, count, n))
+        assert (there.multiply(a, b, "fft") == here.multiply(a, b)).all()
+"""
+    with ThreadPoolExecutor(12) as pool:
+        assert set(pool.map(run_python, [code] * 96)) == {""}
+
+
+@pytest.mark.gpu
 def test_a_child_of_a_cuda_process_is_told_so_and_still_has_the_cpu():
     body = """
 round_trip(ntru, 2)

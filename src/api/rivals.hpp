@@ -13,40 +13,60 @@ namespace ringmill {
 class Rivals {
  public:
   enum Side { cpu, gpu };
-  using Times = std::array<double, 2>;
+  using Times = std::array<double, 2>;  // in nanoseconds
 
   Side choose(Times predicted) {
-    // A challenger gets its first trial if it is not hopeless. Later trials take a small share of
-    // the time, so that a change in the load is noticed.
-    constexpr double kHopeless = 3, kShareForTrials = 1.0 / 100;
     if (is_on_trial_) return last_;
-    const Times expected = {predicted[cpu] * error_of(cpu), predicted[gpu] * error_of(gpu)};
+    const Times expected = {predicted[cpu] * records_[cpu].error(),
+                            predicted[gpu] * records_[gpu].error()};
     const Side leader = expected[gpu] < expected[cpu] ? gpu : cpu, other = Side(1 - leader);
-    savings_ += kShareForTrials * expected[leader];
-    is_on_trial_ =
-        is_known(leader) && ((!is_known(other) && expected[other] < kHopeless * expected[leader]) ||
-                             savings_ >= 2 * expected[other] - expected[leader]);
-    if (is_on_trial_) savings_ = 0;
+    is_on_trial_ = records_[leader].calls != 0 &&
+                   is_trial_due(records_[other], expected[other] / expected[leader]);
+    to_beat_ = expected[leader];
     const Side side = is_on_trial_ ? other : leader;
     is_warm_ = is_warm_ && side == last_;
     return last_ = side;
   }
 
-  // `error` is a call's time over the prediction.
-  void note(Side side, double error) {
+  void note(Side side, double predicted, double taken) {
     if (side != last_ || !std::exchange(is_warm_, true)) return;
-    errors_[side] = {error, is_known(side) ? errors_[side][0] : error};
+    Record& record = records_[side];
+    if (is_on_trial_ && taken < to_beat_) record = {};  // what it knew is out of date
+    record.errors[record.calls++ % record.errors.size()] = taken / predicted;
+    ++record.tries, record.time += taken;
     is_on_trial_ = false;
   }
 
  private:
-  bool is_known(Side side) const { return errors_[side][0] != 0; }
+  struct Record {
+    // Short calls are often disturbed, so the quicker ones count.
+    double error() const {
+      if (calls == 0) return 1;
+      const size_t kept = std::min(calls, errors.size());
+      std::array<double, 3> least = {};
+      std::partial_sort_copy(errors.begin(), errors.begin() + kept, least.begin(), least.end());
+      return least[(kept - 1) / 3];
+    }
 
-  // The better of the last two, so that one disturbed call changes nothing.
-  double error_of(Side side) const { return is_known(side) ? std::ranges::min(errors_[side]) : 1; }
+    std::array<double, 8> errors = {};  // of the last calls: their times over the predictions
+    size_t calls = 0;
+    int tries = 0;  // the calls of its last round of trials, and their time
+    double time = 0;
+  };
 
-  Times errors_[2] = {};
-  double savings_ = 0;
+  // A challenger gets more tries the closer it is, since it may be slow to warm up. So that a
+  // change in the load is noticed, a new round starts once it would cost a small share of the time.
+  bool is_trial_due(Record& challenger, double lag) {
+    constexpr double kCallsBetweenRounds = 200, kEnoughTime = 5e6;
+    if (++calls_since_round_ >= kCallsBetweenRounds * lag) {
+      calls_since_round_ = 0, challenger.tries = 0, challenger.time = 0;
+      return true;
+    }
+    return challenger.tries < (lag < 1.25 ? 8 : lag < 3 ? 3 : 0) && challenger.time < kEnoughTime;
+  }
+
+  Record records_[2];
+  double calls_since_round_ = 0, to_beat_ = 0;
   Side last_ = cpu;
   bool is_warm_ = false, is_on_trial_ = false;
 };

@@ -23,7 +23,7 @@ void with_rivals(uint64_t kind, Use use) {
     uint64_t kind = 0;
     Rivals rivals;
   };
-  constexpr int kPlacesLog = 11;
+  constexpr int kPlacesLog = 10;
   static constinit Place places[1 << kPlacesLog];
   Place& place = places[kind >> (64 - kPlacesLog)];
   if (place.busy.test_and_set(std::memory_order_acquire)) return;
@@ -65,7 +65,7 @@ int Route::choose(const Cost& cost, uint64_t count, unsigned threads) {
 void Route::arrive() const {
   if (kind_ == 0) return;
   const double taken = std::chrono::duration<double, std::nano>(Clock::now() - start_).count();
-  with_rivals(kind_, [&](Rivals& rivals) { rivals.note(side_, taken / predicted_); });
+  with_rivals(kind_, [&](Rivals& rivals) { rivals.note(side_, predicted_, taken); });
 }
 
 }  // namespace ringmill

@@ -64,7 +64,7 @@ struct Loop {
 // awake for a moment, though it gives way to any other that could run.
 template <class Ready>
 bool linger_until(Ready ready) {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
   while (!ready()) {
     if (std::chrono::steady_clock::now() > end) return false;
     std::this_thread::yield();
@@ -131,17 +131,21 @@ class Pool {
     return loop;
   }
 
+  // A worker that wakes too late for one short loop lingers for the next.
   Loop* await_seat(std::unique_lock<std::mutex>& lock) {
-    Loop* loop = find_seat();
-    if (loop != nullptr) return loop;
+    for (bool has_lingered = false;; has_lingered = !has_lingered) {
+      if (Loop* loop = find_seat()) return loop;
+      has_lingered ? wanted_.wait(lock) : linger(lock);
+    }
+  }
+
+  void linger(std::unique_lock<std::mutex>& lock) {
     const uint64_t seen = posted_;
     ++lingering_;
     lock.unlock();
     linger_until([&] { return posted_ != seen; });
     take(lock);
     --lingering_;
-    wanted_.wait(lock, [&] { return (loop = find_seat()) != nullptr; });
-    return loop;
   }
 
   void serve() {

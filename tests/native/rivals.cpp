@@ -1,0 +1,78 @@
+// "auto" against made-up devices, whose times are far from the predictions.
+#include "api/rivals.hpp"
+
+#include "check.h"
+
+using ringmill::Rivals;
+
+namespace {
+
+constexpr double kUnit = 100e3;
+
+struct Race {
+  // Returns the time of so many calls, over that of the faster device.
+  double run(int calls, double on_cpu, double on_gpu) {
+    double total = 0;
+    for (int call = 0; call < calls; ++call) {
+      const Rivals::Side side = rivals.choose(predicted);
+      const double taken = side == Rivals::cpu ? on_cpu : on_gpu;
+      rivals.note(side, predicted[side], kUnit * taken * (side == last ? 1 : cold));
+      total += taken, last = side;
+    }
+    return total / calls / std::min(on_cpu, on_gpu);
+  }
+
+  Rivals::Times predicted;
+  double cold = 1;  // what a first call on a device costs
+  Rivals rivals = {};
+  int last = -1;
+};
+
+void the_faster_one_wins_whatever_was_predicted() {
+  for (const double guess : {0.5, 1.0, 2.0}) {
+    for (const double truth : {0.1, 0.5, 0.7, 1.5, 2.0, 10.0}) {
+      Race race = {{kUnit, kUnit * guess}, 1000};
+      race.run(10, 1, truth);
+      CHECK(race.run(100, 1, truth) < 1.001);
+      CHECK(race.run(10000, 1, truth) < 1.03);
+    }
+  }
+}
+
+void a_hopeless_one_is_not_tried_at_first() {
+  Race race = {{kUnit, 20 * kUnit}};
+  CHECK(race.run(1000, 1, 20) < 1.001);
+}
+
+void a_few_disturbed_calls_change_nothing() {
+  Race race = {{kUnit, kUnit}};
+  race.run(20, 1, 1.5);
+  race.run(4, 10, 1.5);
+  CHECK(race.run(100, 1, 1.5) < 1.001);
+}
+
+void a_change_in_the_load_is_followed_there_and_back() {
+  Race race = {{kUnit, kUnit}};
+  race.run(20, 2, 1);
+  race.run(15, 2, 8);
+  CHECK(race.run(100, 2, 8) < 1.001);
+  race.run(1000, 2, 1);
+  CHECK(race.run(100, 2, 1) < 1.1);
+}
+
+void one_long_call_is_trial_enough() {
+  Race race = {{1000 * kUnit, 1000 * kUnit}};
+  race.run(4, 1000, 2000);
+  CHECK(race.run(100, 1000, 2000) < 1.001);
+}
+
+}  // namespace
+
+int main() {
+  the_faster_one_wins_whatever_was_predicted();
+  a_hopeless_one_is_not_tried_at_first();
+  a_few_disturbed_calls_change_nothing();
+  a_change_in_the_load_is_followed_there_and_back();
+  one_long_call_is_trial_enough();
+  return report();
+}
