@@ -276,7 +276,7 @@ def test_each_command_has_an_example(cli):
     assert all(f"Example: ringmill {name}" in cli(f"{name} --help").out for name in COMMANDS)
 
 
-@pytest.mark.parametrize("name", ["", *(name for name in COMMANDS if name != "bench")])
+@pytest.mark.parametrize("name", ["", *COMMANDS])
 def test_help_imports_nothing_slow(name):
     done = run(sys.executable, "-X", "importtime", "-m", "ringmill", *name.split(), "--help")
     assert all(each in done.stdout for each in name.split() or COMMANDS)

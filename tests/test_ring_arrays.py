@@ -212,3 +212,22 @@ def test_any_byte_but_zero_in_an_array_of_bools_is_one():
         assert ring.pointwise([5, 5, 5], operand).tolist() == [[0, 5, 5], [5, 0, 5]]
     assert ring.multiply(bools[:0], [1, 0, 0]).shape == (0, 3)
     assert raw[0, 2] == 7
+
+
+@pytest.mark.parametrize("shape", [(4,), (1, 4), (3, 4)])
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "q", ">i4"])
+def test_dense_operands_give_what_lists_do_and_the_same_errors(shape, dtype):
+    ring = Ring(4, 97, "negacyclic", "cpu")
+    a, b = generator(shape).integers(-100, -3, (2, *shape)).astype(dtype)
+    product = ring.multiply(a, b)
+    assert (product.dtype, product.tolist()) == (
+        np.uint32,
+        ring.multiply(a.tolist(), b.tolist()).tolist(),
+    )
+    a[...], messages = 0, []
+    a.flat[-1] = 5
+    for given in a, a.tolist():
+        with pytest.raises(InputError, match="lies outside") as raised:
+            ring.multiply(given, b, bound=1)
+        messages.append(str(raised.value))
+    assert messages[0] == messages[1]

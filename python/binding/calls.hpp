@@ -72,6 +72,15 @@ inline void check(ringmill_status status, const char* rejection = "DecryptionErr
   throw nb::python_error();
 }
 
+// For a call with `ok`, which has the verdicts.
+inline void check_unless_rejected(ringmill_status status) {
+  if (status != RINGMILL_REJECTED) check(status);
+}
+
+// An argument, and one that may be None.
+inline auto any() { return nb::arg(); }
+inline auto maybe() { return nb::arg().none(); }
+
 // While Python exits, it ends a daemon thread that asks for the GIL by unwinding its stack, which
 // nanobind's frames would turn into an abort. Such a thread waits here for the process to end.
 inline void retake_gil(PyThreadState* state) {
@@ -129,6 +138,7 @@ inline ringmill_batch_keys keys_of(const Keys* table, const MaybeBatch& batch) {
   return {sizeof(ringmill_batch_keys), table->get(), pointer_to(batch), nullptr};
 }
 
+void bind_cipher(nb::class_<Scheme>& scheme);
 void bind_kem(nb::module_& m, nb::class_<Scheme>& scheme);
 void bind_signer(nb::class_<Scheme>& scheme);
 void bind_hash(nb::module_& m);

@@ -81,8 +81,6 @@ void pack(const Swifft& swifft, uint64_t first, const Batch& out, const Batch& a
 }  // namespace
 
 void bind_hash(nb::module_& m) {
-  const auto any = [] { return nb::arg(); };
-  const auto maybe = [] { return nb::arg().none(); };
   m.def("hash_start", start, any(), maybe());
   m.def("hash_update", update);
   m.def("hash", digest, any(), maybe(), any());

@@ -33,16 +33,11 @@ nb::bytes decapsulate(const Scheme& scheme, const Keys& key, size_t shared_size,
   return shared.first;
 }
 
-// Only a call with `ok` rejects, and that has the verdicts.
-void check_masked(ringmill_status status) {
-  if (status != RINGMILL_REJECTED) check(status);
-}
-
 void encapsulate_batch(const Scheme& scheme, const Keys* table, uint64_t first,
                        const MaybeBatch& key_rows, const Batch& shareds, const Batch& ciphertexts,
                        const MaybeBatch& ok, const MaybeBatch& coins) {
   const ringmill_batch_keys keys = keys_of(table, key_rows);
-  check_masked(interruptibly(first, [&](const ringmill_options* options) {
+  check_unless_rejected(interruptibly(first, [&](const ringmill_options* options) {
     return ringmill_encapsulate_batch(scheme.get(), &ciphertexts, &shareds, pointer_to(ok), &keys,
                                       pointer_to(coins), options);
   }));
@@ -53,7 +48,7 @@ void decapsulate_batch(const Scheme& scheme, const Keys* table, uint64_t first,
                        const MaybeBatch& key_rows, const Batch& shareds, const MaybeBatch& ok,
                        const Batch& ciphertexts) {
   const ringmill_batch_keys keys = keys_of(table, key_rows);
-  check_masked(interruptibly(first, [&](const ringmill_options* options) {
+  check_unless_rejected(interruptibly(first, [&](const ringmill_options* options) {
     return ringmill_decapsulate_batch(scheme.get(), &shareds, pointer_to(ok), &keys, &ciphertexts,
                                       RINGMILL_ALLOW_REUSE, options);
   }));
@@ -72,8 +67,6 @@ nb::bytes mark(const Keys& keys, const nb::bytes& indices, bool used) {
 }  // namespace
 
 void bind_kem(nb::module_& m, nb::class_<Scheme>& scheme) {
-  const auto any = [] { return nb::arg(); };
-  const auto maybe = [] { return nb::arg().none(); };
   m.def("mark", mark);
   scheme.def("encapsulate", encapsulate, any(), any(), maybe())
       .def("decapsulate", decapsulate)

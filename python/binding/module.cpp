@@ -1,8 +1,6 @@
 // ringmill._native: the C ABI, function for function. _native.pyi gives the signatures.
 #include <nanobind/stl/pair.h>
 
-#include <vector>
-
 #include "calls.hpp"
 #include "dlpack.hpp"
 
@@ -144,32 +142,6 @@ std::pair<Keys, Keys> keygen(const Scheme& scheme, const MaybeBytes& seed) {
   return {Keys(open), Keys(secret)};
 }
 
-nb::bytes encrypt_one(const Scheme& scheme, const Keys& key, const nb::bytes& message,
-                      const MaybeBytes& coins) {
-  const size_t size = ringmill_scheme_algorithm(scheme.get())->ciphertext_size;
-  const auto ciphertext = blank(size);
-  const uint8_t *in = data_of(message), *salts = data_of(coins);
-  const size_t in_size = message.size(), salts_size = size_of(coins);
-  check(without_gil([&] {
-    return ringmill_encrypt(scheme.get(), ciphertext.second, size, key.get(), in, in_size, salts,
-                            salts_size);
-  }));
-  return ciphertext.first;
-}
-
-nb::bytes decrypt_one(const Scheme& scheme, const Keys& key, const nb::bytes& ciphertext) {
-  std::vector<uint8_t> message(ringmill_scheme_algorithm(scheme.get())->max_message_size);
-  const uint8_t* in = data_of(ciphertext);
-  size_t in_size = ciphertext.size(), size = 0;
-  check(without_gil([&] {
-    return ringmill_decrypt(scheme.get(), message.data(), message.size(), &size, key.get(), in,
-                            in_size);
-  }));
-  nb::bytes result(message.data(), size);
-  for (volatile uint8_t& byte : message) byte = 0;
-  return result;
-}
-
 void keygen_batch(const Scheme& scheme, uint64_t first, const Batch& public_keys,
                   const Batch& secret_keys, const MaybeBatch& seeds) {
   check(interruptibly(first, [&](const ringmill_options* options) {
@@ -178,30 +150,7 @@ void keygen_batch(const Scheme& scheme, uint64_t first, const Batch& public_keys
   }));
 }
 
-void encrypt_batch(const Scheme& scheme, const Keys* table, uint64_t first,
-                   const MaybeBatch& key_rows, const Batch& ciphertexts, const Batch& messages,
-                   const MaybeBatch& coins) {
-  const ringmill_batch_keys keys = keys_of(table, key_rows);
-  check(interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_encrypt_batch(scheme.get(), &ciphertexts, nullptr, &keys, &messages,
-                                  pointer_to(coins), options);
-  }));
-}
-
-void decrypt_batch(const Scheme& scheme, const Keys* table, uint64_t first,
-                   const MaybeBatch& key_rows, const Batch& messages, const Batch& lengths,
-                   const Batch& ok, const Batch& ciphertexts) {
-  const ringmill_batch_keys keys = keys_of(table, key_rows);
-  const ringmill_status status = interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_decrypt_batch(scheme.get(), &messages, &lengths, &ok, &keys, &ciphertexts,
-                                  options);
-  });
-  if (status != RINGMILL_REJECTED) check(status);  // `ok` has the verdicts
-}
-
 nb::class_<Scheme> bind_scheme(nb::module_& m) {
-  const auto any = [] { return nb::arg(); };
-  const auto maybe = [] { return nb::arg().none(); };
   return nb::class_<Scheme>(m, "Scheme")
       .def("__init__",
            [](Scheme* self, const char* name, const char* device, const char* simd,
@@ -218,11 +167,7 @@ nb::class_<Scheme> bind_scheme(nb::module_& m) {
       .def("import_key", import_key)
       .def("import_keys", import_keys)
       .def("keygen", keygen, maybe())
-      .def("encrypt", encrypt_one, any(), any(), maybe())
-      .def("decrypt", decrypt_one)
-      .def("keygen_batch", keygen_batch, any(), any(), any(), maybe())
-      .def("encrypt_batch", encrypt_batch, maybe(), any(), maybe(), any(), any(), maybe())
-      .def("decrypt_batch", decrypt_batch, maybe(), any(), maybe(), any(), any(), any(), any());
+      .def("keygen_batch", keygen_batch, any(), any(), any(), maybe());
 }
 
 }  // namespace
@@ -234,6 +179,7 @@ NB_MODULE(_native, m) {
   bind_dlpack(m);
   bind_keys(m);
   nb::class_<Scheme> scheme = bind_scheme(m);
+  bind_cipher(scheme);
   bind_kem(m, scheme);
   bind_signer(scheme);
   bind_hash(m);

@@ -1,5 +1,4 @@
-// The rings of the C ABI. Each batch call takes the index of its first item, the output, and the
-// rest.
+// The rings of the C ABI. Each call ends with its output and then its operands.
 #include <algorithm>
 #include <string_view>
 

@@ -64,11 +64,10 @@ void verify_batch(const Scheme& scheme, const Keys* table, const Framing& given,
                   const Batch& messages, const MaybeBatch& contexts) {
   const ringmill_batch_keys keys = keys_of(table, key_rows);
   const ringmill_framing framing = framing_of(given, contexts);
-  const ringmill_status status = interruptibly(first, [&](const ringmill_options* options) {
+  check_unless_rejected(interruptibly(first, [&](const ringmill_options* options) {
     return ringmill_verify_framed_batch(scheme.get(), &ok, &keys, &signatures, &messages, &framing,
                                         options);
-  });
-  if (status != RINGMILL_REJECTED) check(status);
+  }));
 }
 
 // A stream is bytes in Python.
@@ -103,8 +102,6 @@ nb::bytes mu_finish(const Scheme& scheme, const nb::bytes& state) {
 }  // namespace
 
 void bind_signer(nb::class_<Scheme>& scheme) {
-  const auto any = [] { return nb::arg(); };
-  const auto maybe = [] { return nb::arg().none(); };
   scheme.def("sign", sign, any(), any(), maybe(), any(), maybe())
       .def("verify", verify, any(), any(), any(), maybe())
       .def("sign_batch", sign_batch, maybe(), maybe(), any(), any(), maybe(), any(), maybe(), any(),

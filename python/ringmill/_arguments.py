@@ -235,3 +235,10 @@ def output(
             f"{name}: got strides {view.strides}, expected contiguous rows in rising order"
         )
     return out, rows
+
+
+def output_pair(out: Any, contents: str) -> Sequence[Any]:
+    """The caller's two buffers, or two Nones."""
+    if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
+        raise wrong_type("out", out, f"a pair of arrays, for {contents}")
+    return out or (None, None)

@@ -6,10 +6,18 @@ from typing import Any, Literal, NamedTuple, NoReturn
 import numpy as np
 
 from ringmill import _batches
-from ringmill._arguments import BytesLike, flag, output, read_batch, read_buffer, read_bytes
+from ringmill._arguments import (
+    BytesLike,
+    flag,
+    output,
+    output_pair,
+    read_batch,
+    read_buffer,
+    read_bytes,
+)
 from ringmill._arrays import Array, whole_number
 from ringmill._batches import BatchLike, Rows
-from ringmill._errors import InputError, wrong_type
+from ringmill._errors import InputError
 from ringmill._keys import PublicKey, SecretKey, SecretKeyTable
 from ringmill._masked import masked, refuse_truth
 from ringmill._scheme import KeysLike, Scheme
@@ -118,10 +126,9 @@ class Kem(Scheme):
             raise InputError("count: one public key needs count=, the number of items to make")
         count = whole_number("count", known)
         _batches.check_counts(count, "items", key_rows, coin_rows)
-        if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
-            raise wrong_type("out", out, "a pair of arrays, for shared secrets and ciphertexts")
 
-        given, gpu = (None, None) if out is None else out, _batches.gpu_of(key_rows, coin_rows)
+        given = output_pair(out, "shared secrets and ciphertexts")
+        gpu = _batches.gpu_of(key_rows, coin_rows)
         shape = count, self._shared_size(raw)
         shareds, shared_rows = output("out[0]", given[0], shape, np.uint8, gpu)
         ciphertexts, rows = output(

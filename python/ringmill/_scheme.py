@@ -1,6 +1,6 @@
 """What every scheme with keys has: a device, key generation, and the forms of a key argument."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -14,6 +14,7 @@ from ringmill._arguments import (
     is_dictionary,
     is_one_row,
     output,
+    output_pair,
     read_batch,
     read_bytes,
     read_dictionary,
@@ -87,14 +88,12 @@ class Scheme(Named):
         seed_rows = None if seeds is None else read_batch("seeds", seeds, self.algorithm.seed_size)
         count = whole_number("count", seed_rows.count if count is None and seed_rows else count)
         _batches.check_counts(count, "key pairs", seed_rows)
-        if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
-            raise wrong_type("out", out, "a pair of arrays, for public keys and secret keys")
+        given = output_pair(out, "public keys and secret keys")
         gpu = _batches.gpu_of(seed_rows)
         whole = self.algorithm.expanded_key_size if flag("expanded", expanded) else 0
         sizes = self.algorithm.public_key_size, whole or self.algorithm.secret_key_size
         (publics, public_rows), (secrets, secret_rows) = (
-            output(f"out[{i}]", out[i] if out else None, (count, sizes[i]), np.uint8, gpu)
-            for i in range(2)
+            output(f"out[{i}]", given[i], (count, sizes[i]), np.uint8, gpu) for i in range(2)
         )
         _batches.run(self._native.keygen_batch, count, public_rows, secret_rows, seed_rows)
         return publics, secrets
@@ -130,8 +129,8 @@ class Scheme(Named):
             copy = View.of(rows.name, keys).to_numpy()
             rows = ArrayRows(rows.name, View.of(rows.name, copy))
         try:
-            window = rows.window(0, rows.count or 0)
-            return self._native.import_keys(secret, window.batch)
+            with closing(rows.window(0, rows.count or 0)) as window:
+                return self._native.import_keys(secret, window.batch)
         finally:
             if copy is not None:
                 copy.fill(0)

@@ -1,4 +1,4 @@
-// Device names, and the choice of a device for a batch.
+// Device names, and which GPUs can be used.
 #pragma once
 
 #include "platform/gpu.hpp"
@@ -12,6 +12,9 @@ constexpr int kAuto = -2;
 int parse_device(const char* name);
 
 void require_gpu(int gpu);
+
+// The number of the GPU that is usable and has `rank` usable ones before it, or else kCpu.
+int usable_gpu(size_t rank);
 
 // The first GPU that can run the kernels, or else kCpu. This starts CUDA.
 int best_device();

@@ -178,7 +178,7 @@ def of_swifft(size: int, digest_size: int, blocks: int, finals: int) -> Work:
     words = 32 * blocks + 25 * finals
     ways: list[Counts] = [
         {Primitive.TENSOR: words * 64 * 64},
-        {Primitive.SHORT_BUTTERFLY: words * _butterflies(64)},
+        {Primitive.SHORT_BUTTERFLY: words * _butterflies(64) / 2},  # tables do three layers
     ]
     return Work({}, ways, size, digest_size)
 

@@ -1,34 +1,22 @@
 """`ringmill bench`."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
 
 import ringmill
-from ringmill.bench import cipher, hash, kem, pyca, ring, signer
-from ringmill.bench.harness import plans_for
-from ringmill.bench.libntru import Libntru
 from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory
 from ringmill.cli.common import (
     AsJson,
     DeviceName,
     Names,
-    chosen_algorithms,
     chosen_devices,
     console,
     print_json,
 )
-
-_MEASURES = {
-    "cipher": cipher.measure,
-    "kem": kem.measure,
-    "signer": signer.measure,
-    "hash": hash.measure,
-}
 
 
 def _check_plot(path: Path) -> None:
@@ -41,20 +29,9 @@ def _check_plot(path: Path) -> None:
         raise ringmill.InputError(f"--plot: the folder {path.parent} does not exist")
 
 
-class _Subject(NamedTuple):
-    name: str
-    kind: str
-
-
-def _subjects(name: str) -> Sequence[ring.Case | _Subject]:
-    if name.lower() == hash.SWIFFT:
-        return [_Subject(hash.SWIFFT, "hash")]
-    return ring.Case.named(name) or [_Subject(a.name, a.kind) for a in chosen_algorithms([name])]
-
-
 def _rerun(
     paper: str,
-    devices: list[ringmill.Device],
+    devices: "list[ringmill.Device]",
     threads: int | None,
     batch: int | None,
     seconds: float,
@@ -114,10 +91,12 @@ def bench(
     """
     from rich.console import Console  # slow to import
 
-    from ringmill.bench import report
+    from ringmill.bench import report, ring, subjects
+    from ringmill.bench.harness import plans_for
+    from ringmill.bench.libntru import Libntru
 
-    subjects = [each for name in names or ["ees1171ep1"] for each in _subjects(name)]
-    if method and not any(isinstance(subject, ring.Case) for subject in subjects):
+    chosen = [each for name in names or ["ees1171ep1"] for each in subjects.named(name)]
+    if method and not any(isinstance(subject, ring.Case) for subject in chosen):
         raise ringmill.InputError(
             "--method is for a ring, such as: ringmill bench ring --method ntt"
         )
@@ -131,21 +110,11 @@ def bench(
         return
 
     results: list[Measurement] = []
+    plans = [plans_for(each, threads, memory, batch, seconds) for each in devices]
     with Console(stderr=True).status("Measuring") as status:
-        for subject in subjects:
+        for subject in chosen:
             status.update(f"Measuring {subject.name}")
-            plans = [plans_for(each, threads, memory, batch, seconds) for each in devices]
-            if isinstance(subject, ring.Case):
-                results += ring.measure_flint(subject, seconds)
-                results += ring.measure(
-                    subject, [plan for each in plans for plan in each], method or []
-                )
-                continue
-            if peer and subject.kind == "cipher":
-                results += peer.measure(subject.name, seconds)
-            results += pyca.measure(subject.name, seconds)
-            for each in plans:
-                results += _MEASURES[subject.kind](subject.name, each)
+            results += subjects.measure(subject, plans, method or [], peer)
 
     if as_json:
         print_json(
@@ -161,5 +130,6 @@ def bench(
         if any(m.operation in ("encrypt", "sign") for m in results):
             print(f"Messages have {MESSAGE_SIZE} bytes.", end=" ")
         print("Times are for whole calls. Outputs checked.")
+        print("A limit is the rate if only the named resource took time, as measured just now.")
     if plot:
         report.plot(results, plot)

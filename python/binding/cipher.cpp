@@ -1,0 +1,61 @@
+// Public-key encryption.
+#include <vector>
+
+#include "calls.hpp"
+
+namespace {
+
+nb::bytes encrypt_one(const Scheme& scheme, const Keys& key, const nb::bytes& message,
+                      const MaybeBytes& coins) {
+  const size_t size = ringmill_scheme_algorithm(scheme.get())->ciphertext_size;
+  const auto ciphertext = blank(size);
+  const uint8_t *in = data_of(message), *salts = data_of(coins);
+  const size_t in_size = message.size(), salts_size = size_of(coins);
+  check(without_gil([&] {
+    return ringmill_encrypt(scheme.get(), ciphertext.second, size, key.get(), in, in_size, salts,
+                            salts_size);
+  }));
+  return ciphertext.first;
+}
+
+nb::bytes decrypt_one(const Scheme& scheme, const Keys& key, const nb::bytes& ciphertext) {
+  std::vector<uint8_t> message(ringmill_scheme_algorithm(scheme.get())->max_message_size);
+  const uint8_t* in = data_of(ciphertext);
+  size_t in_size = ciphertext.size(), size = 0;
+  check(without_gil([&] {
+    return ringmill_decrypt(scheme.get(), message.data(), message.size(), &size, key.get(), in,
+                            in_size);
+  }));
+  nb::bytes result(message.data(), size);
+  for (volatile uint8_t& byte : message) byte = 0;
+  return result;
+}
+
+void encrypt_batch(const Scheme& scheme, const Keys* table, uint64_t first,
+                   const MaybeBatch& key_rows, const Batch& ciphertexts, const Batch& messages,
+                   const MaybeBatch& coins) {
+  const ringmill_batch_keys keys = keys_of(table, key_rows);
+  check(interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_encrypt_batch(scheme.get(), &ciphertexts, nullptr, &keys, &messages,
+                                  pointer_to(coins), options);
+  }));
+}
+
+void decrypt_batch(const Scheme& scheme, const Keys* table, uint64_t first,
+                   const MaybeBatch& key_rows, const Batch& messages, const Batch& lengths,
+                   const Batch& ok, const Batch& ciphertexts) {
+  const ringmill_batch_keys keys = keys_of(table, key_rows);
+  check_unless_rejected(interruptibly(first, [&](const ringmill_options* options) {
+    return ringmill_decrypt_batch(scheme.get(), &messages, &lengths, &ok, &keys, &ciphertexts,
+                                  options);
+  }));
+}
+
+}  // namespace
+
+void bind_cipher(nb::class_<Scheme>& scheme) {
+  scheme.def("encrypt", encrypt_one, any(), any(), maybe())
+      .def("decrypt", decrypt_one)
+      .def("encrypt_batch", encrypt_batch, maybe(), any(), maybe(), any(), any(), maybe())
+      .def("decrypt_batch", decrypt_batch, maybe(), any(), maybe(), any(), any(), any(), any());
+}

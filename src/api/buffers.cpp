@@ -1,0 +1,63 @@
+// Pinned and device memory for callers that have no CUDA of their own.
+#include <memory>
+#include <optional>
+
+#include "api/boundary.hpp"
+#include "api/devices.hpp"
+#include "platform/buffer.hpp"
+#include "platform/memory.hpp"
+
+using namespace ringmill;
+
+struct ringmill_buffer {
+  std::optional<gpu::Buffer> cuda;
+  std::optional<SecretBuffer> ordinary;
+};
+
+ringmill_status ringmill_buffer_new(ringmill_buffer** buffer, size_t size, int gpu) {
+  return guard([&] {
+    ringmill_buffer*& out = require(buffer, "buffer");
+    auto made = std::make_unique<ringmill_buffer>();
+    if (gpu != RINGMILL_PINNED) {
+      require_gpu(gpu);
+      made->cuda.emplace(gpu::Memory::device, gpu, size);
+    } else if (usable_gpu(0) != kCpu) {
+      made->cuda.emplace(gpu::Memory::pinned, usable_gpu(0), size);
+    } else {
+      made->ordinary.emplace(size);
+    }
+    out = made.release();
+  });
+}
+
+void* ringmill_buffer_data(const ringmill_buffer* buffer) {
+  if (buffer == nullptr) return nullptr;
+  return buffer->cuda ? buffer->cuda->data() : buffer->ordinary->data();
+}
+
+void ringmill_buffer_free(ringmill_buffer* buffer) { delete buffer; }
+
+ringmill_status ringmill_copy(void* to, const void* from, size_t size, int gpu) {
+  return guard([&] {
+    require_gpu(gpu);
+    gpu::copy_now(to, from, size, gpu);
+  });
+}
+
+ringmill_status ringmill_gather(void* to, const void* from, uint64_t rows, uint64_t columns,
+                                uint64_t item_size, int64_t row_stride, int64_t column_stride,
+                                int gpu) {
+  return guard([&] {
+    uint64_t size = 0;
+    if (__builtin_mul_overflow(rows, columns, &size) ||
+        __builtin_mul_overflow(size, item_size, &size) || size > PTRDIFF_MAX)
+      fail(Fault::input, "from: its size exceeds the address space");
+    require_gpu(gpu);
+    const gpu::UseDevice use(gpu);
+    gpu::gather(
+        static_cast<uint8_t*>(to),
+        {static_cast<const uint8_t*>(from), rows, columns, item_size, row_stride, column_stride},
+        nullptr);
+    gpu::finish(nullptr);
+  });
+}
