@@ -200,3 +200,15 @@ def test_bench_times_kems_beside_pyca_and_withholds_wrong_ones(monkeypatch):
     }
     monkeypatch.setattr(ringmill.Kem, "decapsulate_batch", lambda *arguments, **options: None)
     assert isinstance(CliRunner().invoke(app, arguments).exception, WrongResult)
+
+
+@pytest.mark.parametrize(
+    ("script", "arguments", "lines"),
+    [
+        ("sizes", "ML-KEM-512 cyclic-8-17 --largest 1", 3),
+        ("scaling", "swifftx-256", 1),
+    ],
+)
+def test_a_benchmark_script_runs(script, arguments, lines):
+    printed = run(sys.executable, ROOT / "bench" / f"{script}.py", *arguments.split()).stdout
+    assert len(printed.splitlines()) == lines

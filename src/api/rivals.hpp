@@ -39,13 +39,13 @@ class Rivals {
 
  private:
   struct Record {
-    // Short calls are often disturbed, so the quicker ones count.
+    // The median, since calls are often disturbed; but of the first few, which warm up, the best.
     double error() const {
       if (calls == 0) return 1;
       const size_t kept = std::min(calls, errors.size());
-      std::array<double, 3> least = {};
+      std::array<double, 4> least = {};
       std::partial_sort_copy(errors.begin(), errors.begin() + kept, least.begin(), least.end());
-      return least[(kept - 1) / 3];
+      return least[kept < 4 ? 0 : (kept - 1) / 2];
     }
 
     std::array<double, 8> errors = {};  // of the last calls: their times over the predictions

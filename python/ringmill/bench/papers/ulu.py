@@ -176,7 +176,8 @@ def _conclusions(times: Table, energy: Table) -> list[Conclusion]:
             [gain(plain_cpu, f"{OURS}, {COPIED}", 30)],
         ),
         Conclusion(
-            "The parallel kernel draws less power (43 W against 56)", [saving("power", "power", 1)]
+            "The parallel kernel draws less power (43 W against 56)",
+            [saving("power", "power", 1.05)],
         ),
         Conclusion(
             "So it takes less energy for a hash", [saving("energy", "energy for a hash", 1)]
