@@ -1,5 +1,6 @@
 """Keys as PEM, DER and age's text, ours and other programs'."""
 
+import base64
 import json
 import re
 import textwrap
@@ -141,6 +142,12 @@ def test_halves_that_disagree_are_refused(name):
         load_key(with_public(other.public))
     with refused("its size is not that of"):
         load_key(private_key_info(name, der.encode(0x80, secret.to_bytes(expanded=True))))
+
+
+def test_a_certificate_beside_a_key_is_passed_over_whatever_its_base64_spells():
+    public = pair("ML-KEM-512").public
+    unlucky = pem.encode("CERTIFICATE", base64.b64decode("AAA/ge1" + "Xy" * 28 + "z"))
+    assert load_key(public.to_pem() + unlucky) == public
 
 
 def test_what_is_no_usable_key_is_named():

@@ -45,7 +45,7 @@ def _from_text(text: str, password: Any) -> list[Key]:
             found.append(key_der.from_der(content, password))
     if re.search(_SSH, rest):
         raise InputError("it holds an SSH key, which ringmill does not use")
-    if found := [*found, *keys.find(rest)]:
+    if found := [*found, *keys.find(pem.without_bodies(rest))]:
         return found
     for label in pem.labels(text):
         raise InputError(f"it holds a PEM block of {label!a}, which ringmill does not use")

@@ -51,3 +51,18 @@ def split(text: str, wanted: str) -> tuple[list[tuple[str, bytes]], str]:
         if mark not in paired and re.search("[A-Za-z0-9+/]{19}", beside):
             raise InputError("the key is damaged: its BEGIN or END line is missing")
     return found, "\n".join([*around, text[at:]])
+
+
+def without_bodies(text: str) -> str:
+    """The text less the base64 of its blocks, which by chance can look like a part of an age key.
+    Those have letters of one case only."""
+    around, at = [], 0
+    for begin, end in pairwise(_MARK.finditer(text)):
+        body = squeezed(text[begin.end() : end.start()])
+        is_base64 = re.fullmatch("[A-Za-z0-9+/]+=*", body) and not (
+            body.islower() or body.isupper()
+        )
+        if (begin[1], end[1]) == ("BEGIN", "END") and is_base64:
+            around.append(text[at : begin.end()])
+            at = end.start()
+    return "\n".join([*around, text[at:]])
