@@ -120,6 +120,26 @@ print(before, child_has_cuda())
 
 
 @pytest.mark.gpu
+def test_auto_serves_a_signal_handler_while_the_gpu_is_busy():
+    code = """
+import signal, numpy as np, ringmill
+hasher, served = ringmill.Hash("swifftx-256", threads=1), []
+def handle(*_):
+    served.extend(len(hasher.digest_batch([b""] * 3000)) for _ in range(6))
+    raise KeyboardInterrupt
+busy = ringmill.Hash("swifftx-256", "cuda", chunk=1)
+busy.digest(b"")
+signal.signal(signal.SIGALRM, handle)
+signal.setitimer(signal.ITIMER_REAL, 0.2)
+try:
+    busy.digest_batch(np.zeros((1 << 20, 8), np.uint8))
+except KeyboardInterrupt:
+    print(sum(served))
+"""
+    assert run_python(code) == "18000\n"
+
+
+@pytest.mark.gpu
 @pytest.mark.heavy
 @pytest.mark.deep
 def test_new_fft_plans_are_sound_while_other_processes_use_the_gpu():

@@ -1,5 +1,6 @@
 """Exact arithmetic in Z_q[x]/(x^n - 1) and Z_q[x]/(x^n + 1)."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -248,7 +249,7 @@ class Ring(Configured):
                     return made
             except InputError as error:
                 if np.ndim(operands["a"]) == 1:  # so there is no index to give
-                    error.args = (str(error).replace("[0]", "", 1),)
+                    error.args = (re.sub(r"^(\w+)\[0\]", r"\1", str(error)),)
                 raise
         views = {
             name: read_polynomials(name, value, self.n, self.q) for name, value in operands.items()

@@ -94,7 +94,18 @@ int Columns::home() const {
 int Columns::device_for(Cost cost) {
   if (const int device = home(); device != kAuto) return device;
   cost.kind = kind_of({cost.kind, static_cast<uint64_t>(settings_.target)});
-  return route_.choose(cost, batch_.job.count, settings_.threads);
+  const int device = route_.choose(cost, batch_.job.count, settings_.threads);
+  if (device != kCpu)
+    std::ranges::copy(batch_.placements, unrouted_.emplace(Arguments{batch_.job, {}}).placements);
+  return device;
+}
+
+void Columns::start_again() {
+  undo();
+  if (!unrouted_) return;
+  batch_.job = unrouted_->job;
+  std::ranges::copy(unrouted_->placements, batch_.placements);
+  batch_.chunk = settings_.chunk, batch_.mapped = false;
 }
 
 double Columns::item_size() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "api/route.hpp"
 #include "platform/batch.hpp"
@@ -46,13 +47,20 @@ class Columns {
   double item_size() const;
 
   // Once every argument is added: finds where they lie, and calls run(). Whatever can meet a fault
-  // belongs in there, since a fault zeroes the outputs.
+  // belongs in there, since a fault zeroes the outputs. If a GPU that "auto" chose has one, run()
+  // is called again.
   template <class Run>
   void guarded(Run run) {
     check_overlaps();
     try {
       locate();
-      run();
+      try {
+        run();
+      } catch (const Error& error) {
+        if (!route_.turn_back(error.fault)) throw;
+        start_again();
+        run();
+      }
       route_.arrive();
     } catch (const Error& error) {
       after(error.fault);
@@ -75,11 +83,18 @@ class Columns {
   }
   void check_overlaps() const;
   void locate();
+  void start_again();
   void after(Fault fault);
 
   // Called once a fault has cost the call its results.
   virtual void undo() {}
 
+  // What a run on a GPU may change, as it was before "auto" chose one.
+  struct Arguments {
+    Job job;
+    Batch::Placement placements[kColumns];
+  };
+  std::optional<Arguments> unrouted_;
   Route route_;
   const char* names_[kColumns] = {};
   const char* counted_by_ = nullptr;

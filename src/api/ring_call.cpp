@@ -139,9 +139,10 @@ int RingCall::choose_device() {
 }
 
 void RingCall::execute() {
-  guarded([&] {
+  guarded([&, asked = request_.method] {
     const uint64_t count = batch_.job.count;
     if (count == 0) return;
+    request_.method = asked;
     request_.device = choose_device();
     const double effort = ring::effort(request_);
     constexpr double kGainOnTensorCores = 30;

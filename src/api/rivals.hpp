@@ -58,6 +58,7 @@ class Rivals {
   // change in the load is noticed, a new round starts once it would cost a small share of the time.
   bool is_trial_due(Record& challenger, double lag) {
     constexpr double kCallsBetweenRounds = 200, kEnoughTime = 5e6;
+    if (challenger.calls == 0 && lag >= 10) return false;
     if (++calls_since_round_ >= kCallsBetweenRounds * lag) {
       calls_since_round_ = 0, challenger.tries = 0, challenger.time = 0;
       return true;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "api/devices.hpp"
+#include "platform/batch.hpp"
 
 namespace ringmill {
 namespace {
@@ -11,7 +12,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // In nanoseconds, from an H200 beside 16 cores.
-constexpr double kQuickestOnGpu = 40e3, kLaunch = 70e3, kWakeThreads = 20e3, kStartCuda = 100e6;
+constexpr double kQuickestOnGpu = 40e3, kLaunch = 70e3, kWakeThreads = 20e3, kWorthWaiting = 1e6,
+                 kStartCuda = 100e6;
 constexpr double kBytesEachNanosecond = 15, kCoresInGpu = 400;
 
 // What the process has learnt. A kind may lose its place to another, and then starts again.
@@ -32,10 +34,27 @@ void with_rivals(uint64_t kind, Use use) {
   place.busy.clear(std::memory_order_release);
 }
 
-// Starting CUDA takes long, and is lost to forked children. So that waits until it would have paid.
-bool is_gpu_due(double gain) {
+// After a fault, until when.
+std::atomic<Clock::time_point> resting;
+
+void rest_gpu() { resting = Clock::now() + std::chrono::seconds(1); }
+
+// The GPU, if it is worth considering for a call with these predictions, or else kCpu.
+int gpu_on_offer(Rivals::Times predicted) try {
+  // Starting CUDA takes long, and is lost to forked children. So that waits until it would have
+  // paid.
   static std::atomic<double> forgone{0};
-  return gpu::is_started() || (forgone += std::max(gain, 0.0)) >= kStartCuda;
+  const double gain = std::max(predicted[Rivals::cpu] - predicted[Rivals::gpu], 0.0);
+  if (!gpu::is_started() && (forgone += gain) < kStartCuda) return kCpu;
+  const int gpu = Clock::now() < resting.load() ? kCpu : best_device();
+  if (gpu == kCpu) return kCpu;
+  // A signal handler cannot wait for the batch that it interrupted, and a short call should not.
+  const std::thread::id holder = holder_of(gpu);
+  if (holder == std::this_thread::get_id()) return kCpu;
+  return holder != std::thread::id() && gain < kWorthWaiting ? kCpu : gpu;
+} catch (const Error&) {
+  rest_gpu();
+  return kCpu;
 }
 
 }  // namespace
@@ -43,23 +62,30 @@ bool is_gpu_due(double gain) {
 int Route::choose(const Cost& cost, uint64_t count, unsigned threads) {
   const auto items = static_cast<double>(count);
   const double alone = cost.effort * items;
-  if (alone < kQuickestOnGpu) return kCpu;
+  if (alone < kQuickestOnGpu || has_turned_back_) return kCpu;
   const double cores = cost.shares_an_item ? threads : std::min<double>(threads, items);
   const Rivals::Times predicted = {
       std::min(alone, kWakeThreads + alone / cores),
       kLaunch + cost.longest_on_gpu +
           std::max(items * cost.bytes / kBytesEachNanosecond, alone / kCoresInGpu)};
-  const double gain = predicted[Rivals::cpu] - predicted[Rivals::gpu];
-  const int gpu = is_gpu_due(gain) ? best_device() : kCpu;
+  const int gpu = gpu_on_offer(predicted);
   if (gpu == kCpu) return kCpu;
 
   const auto octave = [](double x) { return static_cast<uint64_t>(std::ilogb(x)); };
   kind_ = kind_of({cost.kind, threads, octave(items), octave(cost.effort)}) | 1;
-  side_ = gain > 0 ? Rivals::gpu : Rivals::cpu;
+  side_ = predicted[Rivals::gpu] < predicted[Rivals::cpu] ? Rivals::gpu : Rivals::cpu;
   with_rivals(kind_, [&](Rivals& rivals) { side_ = rivals.choose(predicted); });
   predicted_ = predicted[side_];
   start_ = Clock::now();
   return side_ == Rivals::gpu ? gpu : kCpu;
+}
+
+bool Route::turn_back(Fault fault) {
+  if (kind_ == 0 || side_ == Rivals::cpu || (fault != Fault::device && fault != Fault::memory))
+    return false;
+  rest_gpu();
+  kind_ = 0;
+  return has_turned_back_ = true;
 }
 
 void Route::arrive() const {

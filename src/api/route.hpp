@@ -6,6 +6,7 @@
 #include <initializer_list>
 
 #include "api/rivals.hpp"
+#include "platform/error.hpp"
 
 namespace ringmill {
 
@@ -28,12 +29,16 @@ class Route {
   // A GPU's number, or kCpu.
   int choose(const Cost& cost, uint64_t count, unsigned threads);
 
+  // After a fault: whether that came of choosing a GPU. If so, the next choice is the CPU.
+  bool turn_back(Fault fault);
+
   // Once the call has run to its end.
   void arrive() const;
 
  private:
   uint64_t kind_ = 0;  // zero if there was no choice to learn from
   Rivals::Side side_ = Rivals::cpu;
+  bool has_turned_back_ = false;
   double predicted_ = 0;
   std::chrono::steady_clock::time_point start_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <thread>
 
 #include "platform/error.hpp"
 #include "platform/gpu.hpp"
@@ -44,7 +45,8 @@ struct Batch {
     Placement& placement = placements[column];
     const Survey survey(placement.on_device ? Rows{} : job.columns[column], job.count);
     if (!placement.on_device) placement.limit = std::min(placement.limit, survey.longest);
-    if (!placement.on_device && job.columns[column].ragged()) placement.typical = survey.mean + 1;
+    if (!placement.on_device && job.columns[column].ragged())
+      placement.typical = std::min(survey.mean, placement.limit) + 1;
     return survey;
   }
 
@@ -101,6 +103,9 @@ template <class Kernel>
 uint64_t run_on(int device, const Batch& batch, const Kernel& kernel) {
   return device == kCpu ? run_on_cpu(batch, kernel) : run_on_gpu(batch, kernel, device);
 }
+
+// The thread whose batch a GPU is running, if any.
+std::thread::id holder_of(int device);
 
 // Readies a GPU's staging for batches of `count` items that take at most `item_size` bytes each.
 void reserve_staging(int device, uint64_t count, uint64_t item_size, size_t workspace_size);

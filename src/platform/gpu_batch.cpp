@@ -184,6 +184,8 @@ uint64_t run_on_gpu(const Batch& batch, const GpuKernel& kernel, int device) {
   return Flow(batch, kernel, pipeline.slots, device).run();
 }
 
+std::thread::id holder_of(int device) { return Pipeline::of(device).holder; }
+
 void reserve_staging(int device, uint64_t count, uint64_t item_size, size_t workspace_size) {
   const gpu::UseDevice use(device);
   Pipeline& pipeline = Pipeline::of(device);

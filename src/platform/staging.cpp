@@ -67,6 +67,7 @@ Staging::Staging(const Batch& batch) : batch_(batch) {
   chunk_ = std::clamp<uint64_t>(chunk_, 1, kMaxChunk);
   chunk_ = std::min({chunk_, batch.job.count, batch.chunk != 0 ? batch.chunk : chunk_});
   least_chunk_ = std::min(chunk_, std::max(kLeastChunkSize / per_item, kLeastChunk));
+  chunk_ = std::min(chunk_, std::max(batch.job.count / 3, least_chunk_) + least_chunk_ / 2);
 
   size_t end = kAlignment;
   const auto place = [&](Route route) {

@@ -13,7 +13,7 @@
 
 namespace {
 
-constexpr size_t kCapacity = 128 << 20;
+constexpr size_t kCapacity = 192 << 20;
 
 using Work = std::vector<std::function<void()>>;
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 from checks import FEW, GPU_KIND, RINGS, TARGETS, WORKLOADS, on_a_gpu
 
-from support import DEEP, GPUS, run, run_python
+from support import DEEP, EMULATED, GPUS, run, run_python
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's dynamic loader")
 
@@ -134,3 +134,39 @@ cpu_works("cuda")
     assert run_python(SETUP + code).startswith(
         "OutOfMemoryError zeroed CUDA failed while allocating"
     )
+
+
+EACH_KIND_OF_CALL = """
+def calls_on(device):
+    how = {"device": device, "threads": 1}
+    kem, signer = ringmill.Kem("newhope512cpa", **how), ringmill.Signer("mls-2015-443", **how)
+    seeds = np.resize(np.arange(251, dtype=np.uint8), (400, 32))
+    publics, secrets = kem.keygen_batch(seeds=seeds)
+    a = np.resize(seeds, (100, 1171))
+    ciphertexts = kem.encapsulate_batch(publics, coins=seeds).ciphertexts
+    return [
+        lambda: kem.decapsulate_batch(kem.secret_keys(secrets), ciphertexts, key_index=range(400)),
+        lambda: ringmill.Signer("ML-DSA-44", **how).keygen_batch(seeds=seeds)[0],
+        lambda: signer.sign_batch(signer.keygen(seed=bytes(32)).secret, [b"x"]),
+        lambda: ringmill.Hash("swifftx-256", **how).digest_batch(seeds),
+        lambda: ringmill.Ring(1171, 2048, "cyclic", **how).multiply(a, a),
+    ]
+"""
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not EMULATED, reason="it takes all of a device's memory, to the last bytes")
+def test_auto_turns_to_the_cpu_when_the_gpu_is_full():
+    code = """
+import time
+hoard, size = [], 1 << 27
+while size:
+    try:
+        hoard.append(ringmill.device_empty(size))
+    except ringmill.OutOfMemoryError:
+        size //= 2
+for auto, cpu in zip(calls_on("auto"), calls_on("cpu")):
+    time.sleep(1.05)  # the GPU's rest after a fault
+    assert all((auto() == cpu()).all() for _ in range(4))
+"""
+    assert run_python(SETUP + EACH_KIND_OF_CALL + code) == ""

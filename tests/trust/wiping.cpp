@@ -43,7 +43,7 @@ void check(Workload& w) {
 
     // The order of work varies among threads, verifying has no secrets, and CUDA leaves times on
     // the stack.
-    if (w.setup.threads != 1 || step.name == "verify") continue;
+    if (w.setup.threads != 1 || step.name.starts_with("verify")) continue;
     if (w.setup.on_gpu())
       std::erase_if(left[0], [](const Image& image) { return image.place < Place::pinned; });
     report(w, step, "leaves a trace in", find_trace(left[0], left[1], marks.open));

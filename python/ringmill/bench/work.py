@@ -1,7 +1,7 @@
 """The least work that each family's operations take, by their specifications.
 
 Only hashing and the transforms or matrix products count. Sampling, rounding, packing and pointwise
-products are taken to be free, so the limits that follow are out of any implementation's reach.
+products are taken to be free, so no implementation of these methods reaches the limits.
 """
 
 import re
@@ -95,16 +95,17 @@ def _bcns(call: Call) -> _Arithmetic:
 
 def _ml_dsa(call: Call) -> _Arithmetic:
     rows, columns = divmod(call.number, 10)
-    key = call.expands * (5 * rows * columns + _shake256(call.sizes.public_key_size))
+    matrix = call.expands * 5 * rows * columns
+    key = matrix + call.expands * _shake256(call.sizes.public_key_size)
     challenge = _shake256(64 + rows * (192 if rows == 4 else 128)) + 1
     hashes: float
     transforms: float
     if call.operation == "keygen":
-        hashes, transforms = 1 + key + 2 * (rows + columns), rows + columns
+        hashes, transforms = 1 + key + (2 if rows == 6 else 1.5) * (rows + columns), rows + columns
     elif call.operation == "verify":
         hashes, transforms = 1 + key + challenge, columns + 1 + rows * (1 + call.expands)
     else:
-        hashes = 2 + key + call.attempts * (5 * columns + challenge)
+        hashes = 2 + matrix + call.attempts * (5 * columns + challenge)
         transforms = call.attempts * (columns + rows + 2) + 2 * rows * (1 + call.expands)
     return {Primitive.KECCAK: hashes}, [{Primitive.LONG_BUTTERFLY: transforms * _butterflies(256)}]
 
@@ -186,8 +187,11 @@ def of_swifft(size: int, digest_size: int, blocks: int, finals: int) -> Work:
 def of_product(n: int, q: int, ternary: bool, word_size: int) -> Work:
     """Of two new operands in a ring."""
     digits = ceil(log2(q) / 8)
+    pairs = digits * (digits + 1) / 2 if q.bit_count() == 1 else digits * digits
+    is_short = q % 2 == 1 and q < 1 << 14
+    butterfly = Primitive.SHORT_BUTTERFLY if is_short else Primitive.LONG_BUTTERFLY
     ways: list[Counts] = [
-        {Primitive.TENSOR: (1 if ternary else digits) * digits * n * n},
-        {Primitive.LONG_BUTTERFLY: 3 * _butterflies(n) + n},
+        {Primitive.TENSOR: (digits if ternary else pairs) * n * n},
+        {butterfly: 3 * _butterflies(n) + n},
     ]
     return Work({}, ways, 2 * n * word_size, n * word_size)
