@@ -82,7 +82,7 @@ nb::object run_plain(nb::handle call, uint64_t n, const nb::dict& operands, nb::
     shape = {dimensions, rows->count};
     batches[count++] = nb::cast(*rows);
   }
-  const nb::object out =
+  nb::object out =
       new_output(shape.first == 1 ? nb::make_tuple(n) : nb::make_tuple(shape.second, n), uint32);
   batches[0] = nb::cast(ringmill_rows(Lent(out).data(), shape.second, n * sizeof(uint32_t)));
   std::ranges::transform(batches, arguments, &nb::object::ptr);

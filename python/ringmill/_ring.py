@@ -41,7 +41,7 @@ def _choice(name: str, value: object, *known: str) -> str:
 
 def _method(method: str, bound: int | None, window: int | None) -> tuple[str, int, int]:
     return (
-        method if method is _AUTO else text("method", method),
+        text("method", method),
         0 if bound is None else whole_number("bound", bound, 1, 2**64 - 1),
         0 if window is None else whole_number("window", window, 1, 32),
     )
@@ -71,6 +71,7 @@ class Ring(Configured):
         config = self._configure(device, threads, simd, chunk)
         self._native = _native.Ring(self._n, self._q, self._kind == "negacyclic", *config)
         self._simd = self._native.target
+        self._multiply_by_default = partial(self._native.multiply, *_method(_AUTO, None, None))
 
     @property
     def n(self) -> int:
@@ -116,7 +117,10 @@ class Ring(Configured):
         `bound` declares in public that a lies in -bound..bound modulo q, which is checked. For
         "sparse" and "sliding-window" it defaults to 1; `window`, 4 by default, is the latter's.
         """
-        call = partial(self._native.multiply, *_method(method, bound, window))
+        if method is _AUTO and bound is None and window is None:
+            call = self._multiply_by_default
+        else:
+            call = partial(self._native.multiply, *_method(method, bound, window))
         return self._run(call, {"a": a, "b": b}, dtype, out)
 
     def multiply_product_form(

@@ -159,7 +159,7 @@ RINGMILL_INLINE void transpose(U32 (&v)[kLanes32]) {
 // The same for lanes of 64 bits, in vectors of any width or in one word.
 template <class Vectors>
 RINGMILL_INLINE void transpose_words(Vectors&& v) {
-  constexpr int kCount = sizeof v[0] / sizeof(uint64_t);
+  constexpr int kCount = sizeof(std::remove_reference_t<decltype(v[0])>) / 8;
   RINGMILL_UNROLL
   for (int i = 0; i < kCount / 2; ++i) {
     if constexpr (kCount >= 2) weave<8>(v[2 * i], v[2 * i + 1]);

@@ -266,7 +266,7 @@ void rings(Input& input) {
 // A parser that trusts a length, behind a tag that chance would not find.
 void planted(Input& input) {
   const Bytes bytes = edited(input, Bytes(16));
-  if (bytes.size() > 4 && bytes[0] == 'o' && bytes[1] == 'k') std::putchar(bytes[bytes[3]]);
+  if (bytes.size() > 4 && bytes[0] == 'k') std::putchar(bytes[bytes[3]]);
 }
 
 }  // namespace
