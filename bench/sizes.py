@@ -46,6 +46,8 @@ def plot(results: Curves, path: Path) -> None:
             counts = 2 ** np.arange(len(each))
             axes.loglog(counts, counts / each, "k." if device == "auto" else "-", label=device)
         axes.set_title(work, fontsize=10)
+    for axes in grid.flat[len(results) :]:
+        axes.remove()
     grid[0, 0].legend()
     figure.supxlabel("items in a batch", fontsize=10)
     figure.supylabel("operations a second", fontsize=10)
