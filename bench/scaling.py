@@ -8,7 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from workloads import Call, calls_of, in_turns
+from workloads import Call, Places, calls_of, in_turns
 
 import ringmill
 
@@ -24,7 +24,7 @@ def run(whole: Call, parts: list[Call], place: str, count: int) -> object:
 
 
 def main() -> None:
-    places = {"one": {"device": "cpu", "threads": 1}, "all": {"device": "cpu"}}
+    places: Places = {"one": {"device": "cpu", "threads": 1}, "all": {"device": "cpu"}}
     for name in sys.argv[1:]:
         apart = [calls_of(name, ITEMS, places) for _ in range(CORES)]
         for operation, call in calls_of(name, ITEMS * CORES, places).items():
