@@ -41,8 +41,13 @@ int take(uint8_t* out, int filled, int size, const uint8_t* block, uint32_t boun
 }
 
 #if RINGMILL_VECTOR_BYTES == 64
-// The same in lanes as narrow as what is kept, which is three times as fast, on processors from Ice
-// Lake and Zen 4 on. A field must lie within a lane's worth of bytes.
+// Processors do from Ice Lake and Zen 4 on.
+inline bool compresses_narrow_lanes() {
+  return __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2");
+}
+
+// `take` in lanes as narrow as what is kept, which is three times as fast. A field must lie within
+// a lane's worth of bytes.
 template <class Sieve>
 [[gnu::target("avx512vbmi,avx512vbmi2")]] int take_narrow(uint8_t* out, int filled, int size,
                                                           const uint8_t* block, uint32_t bound) {
@@ -81,8 +86,7 @@ template <class Sieve>
 void sift(const Hash& hash, uint32_t items, Sieve sieve) {
 #if RINGMILL_VECTOR_BYTES == 64
   if constexpr (sizeof(typename Sieve::Kept) <= 2) {
-    if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2"))
-      return pick(hash, items, take_narrow<Sieve>, sieve.bound);
+    if (compresses_narrow_lanes()) return pick(hash, items, take_narrow<Sieve>, sieve.bound);
   }
 #endif
   pick(hash, items, take<Sieve>, sieve.bound);
