@@ -149,6 +149,14 @@ def test_a_password_comes_from_a_file_and_a_loaded_key_does_not_pickle(tmp_path)
         pickle.dumps(sign)
 
 
+@pytest.mark.parametrize(("name", "most"), [("key_path", 1 << 20), ("password_path", 1 << 16)])
+def test_an_endless_file_is_read_no_further_than_its_limit(tmp_path, name, most):
+    (tmp_path / "key").write_bytes(DSA.keygen().secret.to_pem())
+    sign = ops.Sign(**{"key_path": tmp_path / "key", name: "/dev/zero"})
+    with pytest.raises(ringmill.InputError, match=f"{name}: .* at most {most} bytes"):
+        sign(pa.table({"message": [b"one"]}))
+
+
 def test_secrets_and_coins_are_refused_before_ray_sees_them():
     secret = DSA.keygen().secret
     for key in secret, secret.to_bytes(), secret.to_pem().decode():

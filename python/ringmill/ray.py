@@ -17,7 +17,9 @@ import ringmill
 from ringmill._arrays import whole_number
 from ringmill._arrow import to_arrow
 from ringmill._errors import InputError, wrong_type
+from ringmill._key_files import LARGEST_FILE
 from ringmill._keys import PublicKey, SecretKey
+from ringmill.formats.files import LONGEST_PASSPHRASE
 
 if TYPE_CHECKING:
     from ray.data import Dataset
@@ -37,6 +39,14 @@ __all__ = [
 _Path: TypeAlias = str | os.PathLike[str]
 _Columns: TypeAlias = dict[str, pa.Array]
 _MOST_STAGING_THREADS = 4
+
+
+def _read(name: str, path: _Path, most: int) -> bytes:
+    with Path(path).open("rb") as file:
+        data = file.read(most + 1)
+    if len(data) > most:
+        raise InputError(f"{name}: got a longer file, expected at most {most} bytes")
+    return data
 
 
 def _column(table: pa.Table, name: str, *, keys: bool = False) -> pa.ChunkedArray:
@@ -101,8 +111,9 @@ class _Keyed(Operation):
         assert self.key_path is not None
         password = None
         if self.password_path is not None:
-            password = Path(self.password_path).read_bytes().rstrip(b"\r\n")
-        key = ringmill.load_key(Path(self.key_path).read_bytes(), password)
+            line = _read("password_path", self.password_path, LONGEST_PASSPHRASE)
+            password = line.rstrip(b"\r\n")
+        key = ringmill.load_key(_read("key_path", self.key_path, LARGEST_FILE), password)
         if not isinstance(key, self._key_type):
             raise wrong_type("key_path", key, f"the file of a {self._key_type.__name__}")
         return key

@@ -13,6 +13,8 @@ from typing import Any, BinaryIO
 
 from ringmill._errors import InputError
 
+LONGEST_PASSPHRASE = 1 << 16
+
 
 def printable(name: str | bytes) -> str:
     """A file's name for a message, with nothing in it that a terminal would obey."""
@@ -65,7 +67,8 @@ def size_of(path: str | bytes) -> int | None:
 
 def read_passphrase(path: str) -> bytes:
     """The first line."""
-    return b"".join(read_whole(path, 1 << 16).removeprefix(codecs.BOM_UTF8).splitlines()[:1])
+    text = read_whole(path, LONGEST_PASSPHRASE).removeprefix(codecs.BOM_UTF8)
+    return b"".join(text.splitlines()[:1])
 
 
 def is_stream(path: str) -> bool:
