@@ -9,13 +9,17 @@ import numpy as np
 from ringmill import Cipher, Plaintexts
 from ringmill._arrays import Array
 from ringmill.bench.harness import Plan, SchemeBench, on_host
-from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory, verify
+from ringmill.bench.timing import MESSAGE_SIZE, Measurement, verify
 
 
 class CipherBench(SchemeBench):
-    def __init__(self, cipher: Cipher, plan: Plan) -> None:
+    def __init__(self, name: str, plan: Plan) -> None:
+        cipher = Cipher(name, plan.device, threads=plan.threads)
         super().__init__(cipher, plan)
         self.cipher, self.referee = cipher, Cipher(cipher.name, "cpu", simd="portable")
+
+    def gpu_batch(self) -> int:
+        return 1 << 20 if self.plan.device.memory >= 16 << 30 else 1 << 17
 
     def singles(self) -> Iterator[Measurement]:
         cipher, message = self.cipher, os.urandom(MESSAGE_SIZE)
@@ -72,16 +76,4 @@ class CipherBench(SchemeBench):
         refereed = self.referee.decrypt_batch(sample_keys, on_host(ciphertexts, sample))
         verify(
             refereed == [row.tobytes() for row in expected[:sample]], "the portable code disagrees"
-        )
-
-
-def measure(name: str, plans: list[Plan]) -> Iterator[Measurement]:
-    """Single calls, then a batch for each plan."""
-    for i, plan in enumerate(plans):
-        bench = CipherBench(Cipher(name, plan.device, threads=plan.threads), plan)
-        if i == 0 and plan.memory == Memory.HOST:
-            yield from bench.singles()
-        gpu_batch = 1 << 20 if plan.device.memory >= 16 << 30 else 1 << 17
-        yield from bench.batches(
-            plan.batch or (gpu_batch if plan.device.is_gpu else 1024 * plan.threads)
         )

@@ -1,6 +1,7 @@
 """What every benchmark of ringmill's own does: place its data, and time and label a call."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -90,12 +91,31 @@ class Bench:
         return replace(measured, limit=name, limit_per_second=rate, share_of_limit=share)
 
 
-class SchemeBench(Bench):
+class SchemeBench(Bench, ABC):
     """For an algorithm with keys."""
+
+    items_per_thread = 1024
 
     def __init__(self, scheme: Scheme, plan: Plan) -> None:
         super().__init__(scheme.name, scheme.simd, plan)
         self.sizes = scheme.algorithm
+
+    def measure(self, singles: bool) -> Iterator[Measurement]:
+        plan = self.plan
+        if singles:
+            yield from self.singles()
+        usual = self.gpu_batch() if plan.device.is_gpu else self.items_per_thread * plan.threads
+        yield from self.batches(plan.batch or usual)
+
+    @abstractmethod
+    def singles(self) -> Iterator[Measurement]: ...
+
+    @abstractmethod
+    def batches(self, batch: int) -> Iterator[Measurement]: ...
+
+    @abstractmethod
+    def gpu_batch(self) -> int:
+        """Enough items to fill the GPU, and few enough for its memory."""
 
     def time_batch(
         self, operation: str, keys: str, batch: int, call: Callable[[], object], attempts: float = 1

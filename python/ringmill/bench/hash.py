@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from ringmill import Hash, Swifft
 from ringmill.bench.harness import Bench, Plan, on_host
-from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory, verify
+from ringmill.bench.timing import MESSAGE_SIZE, Measurement, verify
 from ringmill.bench.work import of_swifft
 
 SWIFFT = "swifft"
@@ -41,7 +41,7 @@ def _batch(
     return measured
 
 
-def _measure(name: str, plan: Plan, singles: bool) -> Iterator[Measurement]:
+def measure(name: str, plan: Plan, singles: bool) -> Iterator[Measurement]:
     gpu_batch = 1 << 22 if plan.device.memory >= 16 << 30 else 1 << 19
     count = plan.batch or (gpu_batch if plan.device.is_gpu else 16384 * plan.threads)
     if name == SWIFFT:
@@ -66,9 +66,3 @@ def _measure(name: str, plan: Plan, singles: bool) -> Iterator[Measurement]:
         blocks = -(-(size + _PADDING) // hasher.algorithm.block_size) if whole else 1
         sizes = size, hasher.digest_size
         yield _batch(bench, f"{size} bytes", items, sizes, np.uint8, methods, (blocks, blocks))
-
-
-def measure(name: str, plans: list[Plan]) -> Iterator[Measurement]:
-    """Single calls, then batches for each plan."""
-    for i, plan in enumerate(plans):
-        yield from _measure(name, plan, i == 0 and plan.memory == Memory.HOST)

@@ -13,13 +13,17 @@ import numpy as np
 from ringmill import Kem
 from ringmill._arrays import Array
 from ringmill.bench.harness import Plan, SchemeBench, on_host
-from ringmill.bench.timing import Measurement, Memory, verify
+from ringmill.bench.timing import Measurement, verify
 
 
 class KemBench(SchemeBench):
-    def __init__(self, kem: Kem, plan: Plan) -> None:
+    def __init__(self, name: str, plan: Plan) -> None:
+        kem = Kem(name, plan.device, threads=plan.threads)
         super().__init__(kem, plan)
         self.kem, self.referee = kem, Kem(kem.name, "cpu", simd="portable")
+
+    def gpu_batch(self) -> int:
+        return 1 << 20 if self.plan.device.memory >= 64 << 30 and self.name != "bcns" else 1 << 17
 
     def singles(self) -> Iterator[Measurement]:
         kem = self.kem
@@ -78,16 +82,3 @@ class KemBench(SchemeBench):
         )
         verify(np.array_equal(on_host(shareds), on_host(received)), "the two sides do not agree")
         verify(np.array_equal(refereed, on_host(shareds, sample)), "the portable code disagrees")
-
-
-def measure(name: str, plans: list[Plan]) -> Iterator[Measurement]:
-    """Single calls, then a batch for each plan."""
-    for i, plan in enumerate(plans):
-        bench = KemBench(Kem(name, plan.device, threads=plan.threads), plan)
-        if i == 0 and plan.memory == Memory.HOST:
-            yield from bench.singles()
-        large = plan.device.memory >= 64 << 30 and name != "bcns"
-        gpu_batch = 1 << 20 if large else 1 << 17
-        yield from bench.batches(
-            plan.batch or (gpu_batch if plan.device.is_gpu else 1024 * plan.threads)
-        )

@@ -12,13 +12,22 @@ import numpy as np
 
 from ringmill import Signer
 from ringmill.bench.harness import Plan, SchemeBench, on_host
-from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory, verify
+from ringmill.bench.timing import MESSAGE_SIZE, Measurement, verify
 
 
 class SignerBench(SchemeBench):
-    def __init__(self, signer: Signer, plan: Plan) -> None:
+    items_per_thread = 256
+
+    def __init__(self, name: str, plan: Plan) -> None:
+        signer = Signer(name, plan.device, threads=plan.threads)
         super().__init__(signer, plan)
         self.signer, self.referee = signer, Signer(signer.name, "cpu", simd="portable")
+
+    def gpu_batch(self) -> int:
+        is_large = self.plan.device.memory >= 64 << 30
+        if self.sizes.status == "standard":
+            return 1 << 19 if is_large else 1 << 17
+        return 1 << 20 if is_large and self.sizes.signature_size < 2048 else 1 << 15
 
     def singles(self) -> Iterator[Measurement]:
         """Each call signs a new message, so the times vary as the attempts do."""
@@ -74,18 +83,3 @@ class SignerBench(SchemeBench):
             sample_keys, on_host(signatures, sample), texts[:sample]
         )
         verify(bool(ok.all() and refereed.all()), "a signature is not valid")
-
-
-def measure(name: str, plans: list[Plan]) -> Iterator[Measurement]:
-    """Single calls, then a batch for each plan."""
-    for i, plan in enumerate(plans):
-        bench = SignerBench(Signer(name, plan.device, threads=plan.threads), plan)
-        if i == 0 and plan.memory == Memory.HOST:
-            yield from bench.singles()
-        large = plan.device.memory >= 64 << 30 and bench.signer.algorithm.signature_size < 2048
-        gpu_batch = 1 << 20 if large else 1 << 15
-        if bench.signer.algorithm.status == "standard":
-            gpu_batch = 1 << 19 if plan.device.memory >= 64 << 30 else 1 << 17
-        yield from bench.batches(
-            plan.batch or (gpu_batch if plan.device.is_gpu else 256 * plan.threads)
-        )

@@ -1,19 +1,21 @@
 """What a name on the command line stands for, and its measurements beside its peers'."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ringmill._named import Named
-from ringmill.bench import cipher, hash, kem, pyca, ring, signer
-from ringmill.bench.harness import Plan
+from ringmill.bench import hash, pyca, ring
+from ringmill.bench.cipher import CipherBench
+from ringmill.bench.harness import Plan, SchemeBench
+from ringmill.bench.kem import KemBench
 from ringmill.bench.libntru import Libntru
-from ringmill.bench.timing import Measurement
+from ringmill.bench.signer import SignerBench
+from ringmill.bench.timing import Measurement, Memory
 
-_MEASURES = {
-    "cipher": cipher.measure,
-    "kem": kem.measure,
-    "signer": signer.measure,
-    "hash": hash.measure,
+_BENCHES: dict[str, Callable[[str, Plan], SchemeBench]] = {
+    "cipher": CipherBench,
+    "kem": KemBench,
+    "signer": SignerBench,
 }
 
 
@@ -47,4 +49,9 @@ def measure(
         yield from libntru.measure(subject.name, seconds)
     yield from pyca.measure(subject.name, seconds)
     for each in plans:
-        yield from _MEASURES[subject.kind](subject.name, each)
+        for i, plan in enumerate(each):
+            singles = i == 0 and plan.memory == Memory.HOST  # once for each device
+            if subject.kind == "hash":
+                yield from hash.measure(subject.name, plan, singles)
+            else:
+                yield from _BENCHES[subject.kind](subject.name, plan).measure(singles)
