@@ -1,7 +1,9 @@
 """Round trips by the billion, with no mismatch and no growth in memory."""
 
 import ctypes
+import multiprocessing
 import resource
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,7 @@ from support import DEEP
 
 
 def resident():
-    ctypes.CDLL(None).malloc_trim(0)  # or a leak could hide in what earlier tests have freed
+    ctypes.CDLL(None).malloc_trim(0)  # or a leak could hide in what has been freed
     return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 
 
@@ -54,20 +56,31 @@ def test_a_gpu_soaks():
     assert max(growth) < SLACK
 
 
-def test_the_cpu_soaks():
-    ntru, rounds = ringmill.Cipher("ees1171ep1", "cpu"), 3000 if DEEP else 40
-    mismatches, growth = soak(ntru, np, rounds, 300, lambda: [resident()])
+def soak_the_cpu(name, rounds, count, is_spoilt=False):
+    kept = []
+
+    def spoil(messages):
+        if is_spoilt:
+            messages[7, 0] ^= 1
+            kept.append(b"x" * (SLACK // 2))
+
+    return soak(ringmill.Cipher(name, "cpu"), np, rounds, count, lambda: [resident()], spoil)
+
+
+@pytest.fixture
+def fresh_process():
+    """In this one, what earlier tests left may be freed at any time, and cancel a leak."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield lambda *call: pool.submit(*call).result()
+
+
+def test_the_cpu_soaks(fresh_process):
+    mismatches, growth = fresh_process(soak_the_cpu, "ees1171ep1", 3000 if DEEP else 40, 300)
     assert mismatches == 0
     assert max(growth) < SLACK
 
 
-def test_a_planted_mismatch_and_leak_are_found():
-    kept = []
-
-    def spoil(messages):
-        messages[7, 0] ^= 1
-        kept.append(b"x" * (SLACK // 2))
-
-    mismatches, growth = soak(ringmill.Cipher("ees401ep1"), np, 9, 20, lambda: [resident()], spoil)
+def test_a_planted_mismatch_and_leak_are_found(fresh_process):
+    mismatches, growth = fresh_process(soak_the_cpu, "ees401ep1", 9, 20, True)
     assert mismatches == 9
     assert max(growth) > SLACK
