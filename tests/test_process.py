@@ -277,6 +277,7 @@ thread.join()
     assert done.stdout.split() == ["35", "{131072}"], done.stderr
 
 
+@pytest.mark.heavy  # QEMU cannot hold a sanitizer's shadow memory.
 @pytest.mark.skipif(
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"),
     reason="needs qemu-user on x86-64",
