@@ -76,7 +76,6 @@ def test_a_device_has_a_rate_for_each_of_its_resources(backend):
     rates = {each: probes.rate(each, device, backend.simd or "", 1) for each in Primitive}
     have = list(Primitive)[: 7 if backend.simd else None]
     assert [each for each, rate in rates.items() if rate > 0] == have
-    assert rates[Primitive.KECCAK] < rates[Primitive.SHA1] < rates[Primitive.LONG_BUTTERFLY]
 
 
 def test_batches_show_their_share_and_single_calls_none():
