@@ -63,7 +63,7 @@ def test_the_fuzzer_finds_a_planted_overread(tmp_path):
 
 @pytest.mark.deep
 @pytest.mark.parametrize("kind", FLAGS)
-def test_the_suite_passes_under_a_sanitizer(kind):
+def test_the_suite_passes_under_a_sanitizer(kind, tmp_path):
     """With the binding too. Python itself is not instrumented, and frees little as it exits."""
     needs("gcc")
     folder = ROOT / "build/checks" / f"suite-{kind}"
@@ -85,13 +85,16 @@ def test_the_suite_passes_under_a_sanitizer(kind):
         *install,
     )
     libraries = f"lib{kind[0]}san.so", "libstdc++.so"
+    # glibc frees a detached thread's storage once the kernel has ended it, which TSan cannot see.
+    (tmp_path / "suppressions").write_text("race:_dl_deallocate_tls\n")
     env = {
         "LD_PRELOAD": " ".join(
             run("gcc", f"-print-file-name={x}").stdout.strip() for x in libraries
         ),
         "PYTHONPATH": os.pathsep.join([str(folder / "site"), os.environ.get("PYTHONPATH", "")]),
         "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
-        "TSAN_OPTIONS": "halt_on_error=1:allocator_may_return_null=1:die_after_fork=0",
+        "TSAN_OPTIONS": "halt_on_error=1:allocator_may_return_null=1:die_after_fork=0"
+        f":suppressions={tmp_path}/suppressions:log_path={tmp_path}/report",
     }
     unset = ["env", "-u", "RINGMILL_BUILD", "-u", "RINGMILL_DEEP"]
     pytest_options = ["-q", "-p", "no:cacheprovider", "-n", os.cpu_count(), "-m", "not heavy"]
@@ -99,6 +102,10 @@ def test_the_suite_passes_under_a_sanitizer(kind):
     left_out = "trust", "test_limits.py", "test_fuzz_parsers.py"
     tests = [ROOT / "tests", *(f"--ignore={ROOT / 'tests' / name}" for name in left_out)]
     assigned = (f"{name}={value}" for name, value in env.items())
-    summary = run(*unset, *assigned, sys.executable, "-m", "pytest", *pytest_options, *tests).stdout
+    command = *unset, *assigned, sys.executable, "-m", "pytest", *pytest_options, *tests
+    try:
+        summary = run(*command).stdout
+    finally:  # pytest loses the output of a worker that a report has ended
+        print(*(report.read_text() for report in tmp_path.glob("report.*")))
     print(summary.splitlines()[-1])
     assert " passed" in summary
