@@ -69,6 +69,7 @@ def test_every_operation_has_its_work_and_own_keys_add_to_it():
             assert own.bytes_in > one.bytes_in
 
 
+@pytest.mark.heavy  # A sanitizer slows some primitives far more than others.
 def test_a_device_has_a_rate_for_each_of_its_resources(backend):
     if not backend.simd and EMULATED:
         pytest.skip("the probes run on a real GPU only")
@@ -76,6 +77,7 @@ def test_a_device_has_a_rate_for_each_of_its_resources(backend):
     rates = {each: probes.rate(each, device, backend.simd or "", 1) for each in Primitive}
     have = list(Primitive)[: 7 if backend.simd else None]
     assert [each for each, rate in rates.items() if rate > 0] == have
+    assert rates[Primitive.KECCAK] < rates[Primitive.SHA1] < rates[Primitive.LONG_BUTTERFLY]
 
 
 def test_batches_show_their_share_and_single_calls_none():
