@@ -7,7 +7,7 @@ namespace ringmill::RINGMILL_TARGET::bcnses {
 
 // floor(2^192 P(|x| <= k)) under the weight exp(-pi x^2 / 64), top word first. The entry for 51 is
 // 2^192 - 1, which nothing exceeds.
-constexpr int kLargestNoise = 51;
+constexpr int kLargestNoise = 51, kNumberWords = 6;
 constexpr uint64_t kCumulative[kLargestNoise][3] = {
     {0x1fffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff},
     {0x5cef2c248806c827, 0x161abd186da13542, 0xe0c81da0d6a8bd22},

@@ -10,16 +10,17 @@ class Program {
   explicit Program(Line& line) : line_(line) {}
 
   Outputs keygen() {
-    const Outputs keys = {line_.open(kPolySize), line_.secret(kN)};
+    const Outputs keys = {line_.open_output(kOutput, kPolySize),
+                          line_.secret_output(kSecondOutput, kN)};
     line_.run<F>(Multiplier::kSlots, Generate{keys.first, keys.second, noises(drawn(), 0, 2)});
     return keys;
   }
 
-  Key public_key() { return fetched(KeyKind::public_key, kPolySize); }
-  Key secret_key() { return fetched(KeyKind::secret_key, kN); }
+  Key public_key() { return line_.borrow_keys(KeyKind::public_key, kPolySize); }
+  Key secret_key() { return line_.borrow_keys(KeyKind::secret_key, kN); }
 
   Outputs encapsulate() {
-    const Strip b = public_key().own, ciphertext = line_.open(kCiphertextSize);
+    const Strip b = public_key().own, ciphertext = line_.open_output(kOutput, kCiphertextSize);
     const Strip key = line_.secret(kKeySize);
     const Part seed = drawn(), coins = {line_.secret(kN / 4), kN / 4};
     line_.hash({.out = coins, .function = kShake256, .first = seed, .tag = {2, 5}});
@@ -28,18 +29,13 @@ class Program {
   }
 
   Outputs decapsulate() {
-    const Strip s = secret_key().own, ciphertext = line_.open(kCiphertextSize);
+    const Strip s = secret_key().own, ciphertext = line_.borrow(kInput, kCiphertextSize);
     const Strip key = line_.secret(kKeySize);
-    line_.fetch(kInput, ciphertext, kCiphertextSize);
     line_.run<F>(Multiplier::kSlots, Reconcile{key, s, ciphertext});
     return {shared(key, kOutput)};
   }
 
  private:
-  Key fetched(KeyKind kind, uint32_t size) {
-    return line_.keys(kind, [&](const Key& key) { line_.fetch(kKeys, key.own, size); });
-  }
-
   Part drawn() {
     const Part seed = {line_.secret(kSymbol), kSymbol};
     line_.draw(seed.strip, seed.size);

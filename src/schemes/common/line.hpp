@@ -88,6 +88,16 @@ class Line {
   // The same for secret keys. A seed goes to the end of its row.
   Forms fetch_secret_keys(Strip to);
 
+  // A public column for a step that reads each byte once: in place if the floor allows, or a copy.
+  Strip borrow(Column column, uint32_t size);
+
+  // The same for keys that have no other form than the raw one.
+  Key borrow_keys(KeyKind kind, uint32_t size);
+
+  // A strip that will be returned for a column: the column itself where the floor allows.
+  Strip open_output(Column column, uint32_t size);
+  Strip secret_output(Column column, uint32_t size);
+
   // The caller's seeds or coins, or else SHAKE256(the job's seed || the item's place).
   void draw(Strip to, uint32_t size);
 
@@ -165,6 +175,7 @@ class Line {
   }
 
   Strip take(uint8_t* area, uint32_t& taken, uint32_t size) const;
+  Strip in_place(Column column, uint32_t size) const;  // or an absent one
   Key expanded_keys(const KeyShape& shape) const;
   void fetch(Column column, Strip to, uint32_t size, uint32_t short_size, Strip is_short);
 

@@ -87,7 +87,8 @@ struct Deliver {
     const auto give = [&](const Rows& rows, const Strip& from) {
       if (!rows.present) return;
       uint8_t* row = rows.data + item * rows.stride;
-      ok ? Porters::copy(row, from[item], rows.width) : Porters::zero(row, rows.width);
+      if (!ok) return Porters::zero(row, rows.width);
+      if (row != from[item]) Porters::copy(row, from[item], rows.width);
     };
     give(job.columns[kOutput], outputs.first);
     give(job.columns[kSecondOutput], outputs.second);
@@ -131,6 +132,14 @@ Strip Line::take(uint8_t* area, uint32_t& taken, uint32_t size) const {
   return {area + size_t{taken - stride} * tray_.capacity, stride};
 }
 
+Strip Line::in_place(Column column, uint32_t size) const {
+  const Rows& rows = job.columns[column];
+  const bool is_strip = rows.present && !rows.ragged() && !job.is_table(column) &&
+                        rows.width == size && rows.stride != 0 && rows.stride <= UINT32_MAX;
+  const Strip strip = {rows.data, static_cast<uint32_t>(rows.stride)};
+  return is_strip && Floor::can_work_in(strip, whole_count_) ? strip : Strip{};
+}
+
 Key Line::expanded_keys(const KeyShape& shape) const {
   const Strip own = {const_cast<uint8_t*>(job.expanded_keys),
                      key_numbers_ != nullptr ? shape.size() : 0, key_numbers_};
@@ -153,6 +162,28 @@ Forms Line::fetch_secret_keys(Strip to) {
   if (forms.seeds && forms.whole) forms.is_seed = open(sizeof(uint32_t));
   fetch(kKeys, to, whole, seed, forms.is_seed);
   return forms;
+}
+
+Strip Line::borrow(Column column, uint32_t size) {
+  if (const Strip theirs = in_place(column, size); theirs.present()) return theirs;
+  const Strip copy = open(size);
+  fetch(column, copy, size);
+  return copy;
+}
+
+Key Line::borrow_keys(KeyKind kind, uint32_t size) {
+  if (const Strip theirs = in_place(kKeys, size); theirs.present()) return {theirs, {}};
+  return keys(kind, [&](const Key& key) { fetch(kKeys, key.own, size); });
+}
+
+Strip Line::open_output(Column column, uint32_t size) {
+  const Strip theirs = in_place(column, size);
+  return theirs.present() ? theirs : open(size);
+}
+
+Strip Line::secret_output(Column column, uint32_t size) {
+  const Strip theirs = in_place(column, size);
+  return theirs.present() ? theirs : secret(size);
 }
 
 void Line::draw(Strip to, uint32_t size) {

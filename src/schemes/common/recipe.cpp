@@ -76,7 +76,7 @@ class LineAlgorithm final : public KeyedAlgorithm {
 
   // Chunks on all of the pipeline's streams fill the gaps between each other's steps.
   uint64_t largest_chunk(uint64_t count) const override {
-    return std::clamp<uint64_t>(ceil_div(count, 4), 1 << 12, 1 << 16);
+    return std::clamp<uint64_t>(4 * ceil_div(count, 16), 1 << 12, 1 << 16);
   }
 
  private:

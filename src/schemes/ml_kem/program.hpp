@@ -11,7 +11,7 @@ class Program {
 
   // Algorithm 16.
   Outputs keygen() {
-    const Key key = {line_.secret(s_.secret_key()), line_.open(s_.matrix())};
+    const Key key = {line_.secret_output(kSecondOutput, s_.secret_key()), line_.open(s_.matrix())};
     const Strip open = key.own + s_.vector(), spare = line_.secret(2 * kSymbol);
     const bool whole = line_.job.columns[kSecondOutput].width == s_.secret_key();
     const Strip seed = whole ? hash_in(open) : spare;
@@ -54,7 +54,8 @@ class Program {
   // Algorithm 17.
   Outputs encapsulate() {
     const Key key = public_key();
-    const Strip message = line_.secret(kSymbol), ciphertext = line_.open(s_.ciphertext());
+    const Strip message = line_.secret(kSymbol),
+                ciphertext = line_.open_output(kOutput, s_.ciphertext());
     line_.draw(message, kSymbol);
     return {ciphertext, seal(ciphertext, key.own, key.matrix, message)};
   }

@@ -12,7 +12,7 @@ class Program {
 
   // d || z arrives in the places of the hash and of z. Sigma then replaces d.
   Outputs keygen() {
-    const Key key = {line_.secret(s_.whole_key()), line_.open(s_.matrix())};
+    const Key key = {line_.secret_output(kSecondOutput, s_.whole_key()), line_.open(s_.matrix())};
     const Strip open = key.own + s_.packed(), seed = hash_in(open);
     line_.draw(seed, s_.cca ? 2 * kSymbol : kSymbol);
     shake({open + s_.packed(), 2 * kSymbol}, 0x01, {seed, kSymbol});
@@ -31,15 +31,16 @@ class Program {
   }
 
   Key secret_key() {
+    if (!s_.cca) return line_.borrow_keys(KeyKind::secret_key, s_.secret_key());
     return line_.keys(KeyKind::secret_key, [&](const Key& key) {
       line_.fetch(kKeys, key.own, s_.secret_key());
-      if (s_.cca) expand_matrix(key.matrix, key.own + s_.packed());
+      expand_matrix(key.matrix, key.own + s_.packed());
     });
   }
 
   Outputs encapsulate() {
     const Key key = public_key();
-    const Part ciphertext = {line_.open(s_.ciphertext()), s_.ciphertext()};
+    const Part ciphertext = {line_.open_output(kOutput, s_.ciphertext()), s_.ciphertext()};
     const Part message = {line_.secret(2 * kSymbol), kSymbol};
     line_.draw(message.strip, kSymbol);
     if (s_.cca) {
@@ -55,14 +56,14 @@ class Program {
 
   Outputs decapsulate() {
     const Key key = secret_key();
-    const Part ciphertext = {line_.open(s_.ciphertext()), s_.ciphertext()};
-    const Part message = {line_.secret(F::n / 8), kSymbol};
-    line_.fetch(kInput, ciphertext.strip, ciphertext.size);
-    line_.run<F>(1, Decrypt<F>{message.strip, key.own, ciphertext.strip});
     if (!s_.cca) {
+      const Part message = decrypt(key.own, line_.borrow(kInput, s_.ciphertext()));
       shake(message, 0, message);
       return {message.strip};
     }
+    const Part ciphertext = {line_.open(s_.ciphertext()), s_.ciphertext()};
+    line_.fetch(kInput, ciphertext.strip, ciphertext.size);
+    const Part message = decrypt(key.own, ciphertext.strip);
     const Strip open = key.own + s_.packed(), again = line_.secret(ciphertext.size);
     const Part secret = seal(again, open, key.matrix, message);
     line_.keep_if_same(secret, hash_in(open) + kSymbol, ciphertext, again);
@@ -102,6 +103,12 @@ class Program {
   void encrypt(Strip ciphertext, Strip public_key, Strip matrix, Strip message, Strip r,
                Strip tag) {
     line_.run<F>(2, Encrypt<F>{ciphertext, public_key, matrix, message, noises(r, 3), tag});
+  }
+
+  Part decrypt(Strip secret_key, Strip ciphertext) {
+    const Strip message = line_.secret(F::n / 8);
+    line_.run<F>(1, Decrypt<F>{message, secret_key, ciphertext});
+    return {message, kSymbol};
   }
 
   // Derives K, r and the ciphertext's last bytes from the message, encrypts it, and gives K.

@@ -7,6 +7,9 @@
 namespace ringmill::RINGMILL_TARGET::lines {
 
 struct Floor {
+  // Steps read past the ends of rows, which a caller's memory does not allow.
+  static bool can_work_in(Strip /*rows*/, uint64_t /*count*/) { return false; }
+
   void hash(uint32_t count, const sponge::Hash& hash) const { sponges::hash(hash, count); }
 
   void hash(uint32_t count, const sponge::Message& message) const { sponges::hash(message, count); }

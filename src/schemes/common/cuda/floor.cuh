@@ -71,6 +71,12 @@ struct Floor {
   // The items of a warp's two gangs. Every step gets whole pairs.
   static constexpr uint32_t kPair = 2;
 
+  // Whether steps can take so many of a caller's rows for a strip.
+  static bool can_work_in(Strip rows, uint64_t count) {
+    return count % kPair == 0 &&
+           (reinterpret_cast<uintptr_t>(rows.data) | rows.stride) % sizeof(warp::Quad) == 0;
+  }
+
   void hash(uint32_t count, const sponge::Hash& hash) const;
   void hash(uint32_t count, const sponge::Message& message) const;
 
