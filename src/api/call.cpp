@@ -117,6 +117,7 @@ int Call::place() {
     job.threads = scheme_.parallel_attempts;
     batch_.size_chunks(effort, 1 << 11);
     batch_.cap_chunk(algorithm_.largest_chunk(job.count));
+    batch_.in_series = algorithm_.runs_best_alone();
   }
   return device;
 }

@@ -65,8 +65,9 @@ struct Batch {
   Job job;
   Placement placements[kColumns] = {};
   unsigned threads = 1;
-  uint64_t chunk = 0;   // a cap on the items in a task or chunk, or zero
-  bool mapped = false;  // a GPU uses the staged rows where they lie on the host: for a few bytes
+  uint64_t chunk = 0;      // a cap on the items in a task or chunk, or zero
+  bool mapped = false;     // a GPU uses the staged rows where they lie on the host: for a few bytes
+  bool in_series = false;  // chunks overlap on a GPU only if that hides copies
   gpu::Stream after = nullptr;
   Interrupt interrupt = {};
   mutable std::atomic<uint64_t> started{0};  // no output row from this one on has been written

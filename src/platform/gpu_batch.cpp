@@ -95,7 +95,8 @@ class Flow {
         slots_(slots),
         device_(device),
         stop_word_(kernel.stop_word()),
-        used_(std::min(ceil_div(batch.job.count, staging_.least_chunk()), kSlots)) {
+        used_(std::min(ceil_div(batch.job.count, staging_.least_chunk()),
+                       batch.in_series && staging_.is_light() ? 1 : kSlots)) {
     const size_t device_size = staging_.device_size() + kernel.workspace_size(staging_.chunk());
     for (uint64_t s = 0; s < used_; ++s)
       slots[s].reserve(device, staging_.pinned_size(), device_size);

@@ -63,6 +63,7 @@ Staging::Staging(const Batch& batch) : batch_(batch) {
     if (!placement.shared && !direct) staged_per_item += bytes_per_item(c);
     room -= std::min(slack(c), room / 2);
   }
+  is_light_ = per_item <= 3 * sizeof(uint64_t);
   chunk_ = std::min(room / staged_per_item, (room + kMaxDeviceSize - kMaxSize) / per_item);
   chunk_ = std::clamp<uint64_t>(chunk_, 1, kMaxChunk);
   chunk_ = std::min({chunk_, batch.job.count, batch.chunk != 0 ? batch.chunk : chunk_});

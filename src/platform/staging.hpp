@@ -22,6 +22,9 @@ class Staging {
   uint64_t chunk_at(uint64_t begin) const;
   uint64_t least_chunk() const { return least_chunk_; }  // but for the last, or long rows
 
+  // Whether no more crosses the bus than a few numbers for each item.
+  bool is_light() const { return is_light_; }
+
   size_t pinned_size() const { return pinned_size_; }
   size_t device_size() const { return device_size_; }
 
@@ -54,6 +57,7 @@ class Staging {
   Area areas_[kColumns];
   uint64_t chunk_, least_chunk_;
   size_t pinned_size_, device_size_;
+  bool is_light_;
 };
 
 }  // namespace ringmill

@@ -27,7 +27,8 @@ RINGMILL_DEVICE void zero_shared_memory(uint32_t size) {
 // The part of a kernel's arguments that every family has.
 struct Schedule {
   uint64_t* first_failed;
-  uint32_t lanes;  // that own items
+  uint32_t begin, end;  // of the items
+  uint32_t lanes;       // that own items
   uint32_t shared_bytes;
 };
 
@@ -37,13 +38,14 @@ class Cursor {
   RINGMILL_DEVICE Cursor(const Job& job, const Schedule& schedule)
       : job_(job),
         schedule_(schedule),
-        item_(static_cast<uint32_t>(lane()) < schedule.lanes ? index() * schedule.lanes + lane()
-                                                             : ~0U) {
+        item_(static_cast<uint32_t>(lane()) < schedule.lanes
+                  ? schedule.begin + index() * schedule.lanes + lane()
+                  : ~0U) {
     zero_shared_memory(schedule_.shared_bytes);
   }
 
   RINGMILL_DEVICE uint32_t item() const { return item_; }
-  RINGMILL_DEVICE bool live() const { return item_ < job_.count; }
+  RINGMILL_DEVICE bool live() const { return item_ < schedule_.end; }
 
   // Collective.
   RINGMILL_DEVICE bool any_live() const { return ballot(live()) != 0; }
@@ -114,18 +116,29 @@ RINGMILL_DEVICE void wipe(T (&array)[Size]) {
   for (int i = 0; i < Size; ++i) items[i] = 0;
 }
 
-// Queues a kernel that has the members `job` and `schedule`. A small job first spreads over
-// `spread` warps on each multiprocessor, and only then fills their lanes, because a warp takes its
-// owners one after another.
+struct Pace {
+  // A small job first spreads over this many warps on each multiprocessor, and only then fills
+  // their lanes, because a warp takes its owners one after another.
+  uint32_t spread;
+  // The items of a lane in one launch. These kernels outgrow the instruction cache, so warps must
+  // share what it fetches. They do while they are in step, as they are when a launch starts.
+  uint32_t turns;
+};
+
+// Queues a kernel that has the members `job` and `schedule`.
 template <class Kernel>
-void launch(Kernel kernel, uint32_t shared_bytes, uint32_t spread, gpu::Queue queue) {
+void launch(Kernel kernel, uint32_t shared_bytes, Pace pace, gpu::Queue queue) {
   const gpu::Capacity capacity = gpu::capacity<Kernel>(shared_bytes);
-  const uint64_t count = kernel.job.count, processors = capacity.multiprocessors;
-  const uint64_t lanes =
-      std::min<uint64_t>(ceil_div(count, processors * std::min(spread, capacity.warps_each)), 32);
-  const uint64_t warps = std::min(ceil_div(count, lanes), processors * capacity.warps_each);
-  kernel.schedule = {queue.first_failed, static_cast<uint32_t>(lanes), shared_bytes};
-  gpu::launch(kernel, static_cast<uint32_t>(warps), shared_bytes, queue.stream);
+  const uint32_t at_once = capacity.multiprocessors * capacity.warps_each;
+  const uint32_t spread_over =
+      capacity.multiprocessors * std::min(pace.spread, capacity.warps_each);
+  for (uint32_t begin = 0, end = 0; end < kernel.job.count; begin = end) {
+    end = std::min<uint64_t>(begin + uint64_t{pace.turns} * 32 * at_once, kernel.job.count);
+    const uint32_t lanes = std::min(ceil_div(end - begin, spread_over), 32U);
+    kernel.schedule = {queue.first_failed, begin, end, lanes, shared_bytes};
+    gpu::launch(kernel, std::min(ceil_div(end - begin, lanes), at_once), shared_bytes,
+                queue.stream);
+  }
 }
 
 }  // namespace ringmill::warp

@@ -141,6 +141,9 @@ class KeyedAlgorithm : public Algorithm {
   // Of the chunks in which a batch goes through a GPU.
   virtual uint64_t largest_chunk(uint64_t count) const { return count; }
 
+  // Whether its kernels slow each other down when they share a GPU.
+  virtual bool runs_best_alone() const { return false; }
+
   // One thread of a GPU hashes slowly. So for a lone message to sign, the host may write a note of
   // its hashes, which the GPU gets as kFourthInput in place of the message and the seed.
   virtual size_t note_size() const { return 0; }

@@ -98,6 +98,8 @@ class NtruEncrypt final : public KeyedAlgorithm {
 #endif
   }
 
+  bool runs_best_alone() const override { return true; }  // see warp::Pace
+
  private:
   // Names the first thing wrong with a key that is not valid.
   std::string flaw_of(bool secret, Row key) const {
