@@ -94,13 +94,29 @@ RINGMILL_DEVICE void put_words(uint64_t* out, const State& state, int count) {
   }
 }
 
+// The same in whole Quads, but for a word at either end. `Skip` words precede the first Quad.
+template <int Skip>
+RINGMILL_DEVICE void put_quads(uint64_t* out, const State& state, int count) {
+  struct alignas(16) Pair {
+    uint64_t first, second;
+  };
+  if (Skip != 0) out[0] = state[0];
+  RINGMILL_UNROLL
+  for (int w = Skip; w < kWidestRate; w += 2) {
+    if (w + 1 < count) *reinterpret_cast<Pair*>(out + w) = {state[w], state[w + 1]};
+    if (w + 1 == count) out[w] = state[w];
+  }
+}
+
 RINGMILL_DEVICE void hash(const Hash& hash, uint32_t number) {
   const Sponge sponge(hash, number);
   auto* out = reinterpret_cast<uint64_t*>(sponge.output());
   const int rate = hash.function.rate;
   int left = hash.out.size / 8;
   sponge.squeeze([&](const State& state) {
-    put_words(out, state, left < rate ? left : rate);
+    const int count = left < rate ? left : rate;
+    reinterpret_cast<uintptr_t>(out) % sizeof(Quad) == 0 ? put_quads<0>(out, state, count)
+                                                         : put_quads<1>(out, state, count);
     out += rate, left -= rate;
     return left <= 0;
   });
