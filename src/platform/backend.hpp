@@ -19,7 +19,7 @@
 #define RINGMILL_TARGET cuda
 #define RINGMILL_TEAM RINGMILL_DEVICE
 #define RINGMILL_TEAM_CALL [[maybe_unused]] RINGMILL_DEVICE_CALL
-// Behind a call, the compiler no longer sees which values all threads share.
+// Behind a call, the compiler cannot see which values all threads share.
 #define RINGMILL_TEAM_STAGE static RINGMILL_DEVICE
 #define RINGMILL_TABLE alignas(64) RINGMILL_DEVICE_TABLE
 #endif

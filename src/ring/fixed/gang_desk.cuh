@@ -92,6 +92,18 @@ class Desk {
     return spectrum(kSpare);
   }
 
+  // The first sync waits for the gang to be done with the spare tile.
+  template <class Function>
+  RINGMILL_DEVICE Poly<F> forward_of(const uint8_t* bytes, Function f) const {
+    Poly<F> x = read_stripe(bytes);
+    RINGMILL_UNROLL
+    for (int32_t& word : x.words) word = f(word);
+    warp::sync();
+    (*this)[kSpare].template set<typename Tile<F>::Stripe>(x);
+    Transform<F, Ahead<F>>::run((*this)[kSpare]);
+    return spectrum(kSpare);
+  }
+
   RINGMILL_DEVICE Poly<F> inverse(const Poly<F>& scaled) const {
     keep(kSpare, scaled);
     Transform<F, typename Sum<F>::Back>::run((*this)[kSpare]);

@@ -107,6 +107,16 @@ RINGMILL_TEAM Poly<F> inverse_of_dot(const uint8_t* spectra, int count, Desk<F> 
 #endif
 }
 
+// The spectrum of f of the Words in memory. For long primes.
+template <class F, class Function>
+RINGMILL_TEAM Poly<F> forward_of(const uint8_t* bytes, Function f, Desk<F> desk) {
+#ifdef RINGMILL_VECTOR_BYTES
+  return desk.forward(map<F>(f, read<F>(bytes)));
+#else
+  return desk.forward_of(bytes, f);
+#endif
+}
+
 template <class F>
 RINGMILL_TEAM Poly<F> unpack_signed_bytes(const uint8_t* bytes) {
   return map<F>([](Word<F> x) { return (x ^ 128) - 128; }, unpack<F, 8>(bytes));

@@ -29,16 +29,17 @@ RINGMILL_TEAM Bits add_around(Bits a, W signed_word) {
 
 class Multiplier {
  public:
-  static constexpr int kSlots = 3;
+  static constexpr int kSlots = 2;
 
   RINGMILL_TEAM Multiplier(Desk<F> desk, const Poly<F>& small) : desk_(desk) {
     desk_.transform(0, small);
     Desk<G>(desk_.memory).transform(1, as<G>(small));
   }
 
-  // small times the words at `bytes`, plus a signed `error`.
-  RINGMILL_TEAM Poly<F> times(const uint8_t* bytes, const Poly<F>& error) const {
-    desk_.keep(2, residues<F>(bytes, 0));
+  // small times the words at `bytes`, plus the signed ones at `error`, unless that is null.
+  RINGMILL_TEAM Poly<F> times(const uint8_t* bytes, const uint8_t* error) const {
+    const Poly<F> first = residues<F>(bytes, 0);
+    const Poly<G> second = residues<G>(bytes, 1);
     return map<F>(
         [](W high, W low, W e) {
           // The product is low + upper F::q, and 2^32 counts as 1.
@@ -47,7 +48,7 @@ class Multiplier {
           const W p = all<F>(F::q);
           return W(add_around(Bits(mul_low(upper, p)), mul_high(upper, p) + low + e));
         },
-        residues<G>(bytes, 1), desk_.spectrum(2), error);
+        second, first, error != nullptr ? read<F>(error) : Poly<F>{});
   }
 
  private:
@@ -60,8 +61,7 @@ class Multiplier {
     const auto shortened = [](W word) {
       return word - mul_low(word >> 25, all<P>(P::q)) - sign(word);
     };
-    const Poly<P> x = map<P>(shortened, read<P>(bytes));
-    return desk.inverse(product(desk.forward(x), desk, slot));
+    return desk.inverse(product(forward_of(bytes, shortened, desk), desk, slot));
   }
 
   Desk<F> desk_;

@@ -36,7 +36,7 @@ struct Generate {
     const uint8_t* s = noises[item];
     pack<8>(secret_key[item], map<F>([](W x) { return x & 255; }, read<F>(s)));
     const Multiplier by_s(desk, read<F>(s));
-    write(public_key[item], by_s.times(common_polynomial(), read<F>(s + F::size)));
+    write(public_key[item], by_s.times(common_polynomial(), s + F::size));
   }
 
   Strip public_key, secret_key, noises;
@@ -49,7 +49,7 @@ struct Respond {
     RINGMILL_ROLLED
     for (int i = 1; i <= 2; ++i) {
       const Poly<F> x =
-          by_t.times(i == 1 ? common_polynomial() : public_key[item], read<F>(t + i * F::size));
+          by_t.times(i == 1 ? common_polynomial() : public_key[item], t + i * F::size);
       i == 1 ? write(ciphertext[item], x) : desk.keep(0, x);
     }
     desk.keep(0, map<F>([](W v, W pair) { return round_doubled(Bits(v), Bits(pair)); },
@@ -63,6 +63,7 @@ struct Respond {
 
 struct Reconcile {
   RINGMILL_TEAM void operator()(uint32_t item, Desk<F> desk) const {
+    GangOf<F>::prefetch(ciphertext[item], kCiphertextSize);
     const Multiplier by_s(desk, unpack_signed_bytes<F>(secret_key[item]));
     pack<1>(key[item],
             map<F>([](W w, W hint) { return reconcile(Bits(w), Bits(hint)); },

@@ -66,6 +66,7 @@ struct Plain {
 
 template <class F, class Step>
 struct AtDesk {
+  static constexpr bool kIsLong = F::n > 256;
   RINGMILL_TEAM void operator()(uint32_t item, uint8_t* desk) const { step(item, Desk<F>(desk)); }
   Step step;
 };
@@ -88,7 +89,8 @@ class Line {
   // The same for secret keys. A seed goes to the end of its row.
   Forms fetch_secret_keys(Strip to);
 
-  // A public column for a step that reads each byte once: in place if the floor allows, or a copy.
+  // A public column to read: in place if the floor allows, or else a copy. Not for one that is both
+  // checked and used, since the caller could change it in between.
   Strip borrow(Column column, uint32_t size);
 
   // The same for keys that have no other form than the raw one.

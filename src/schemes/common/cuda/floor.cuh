@@ -67,7 +67,21 @@ struct Picking {
   Picker picker;
 };
 
+// A long step outgrows the instruction cache. The warps of a block start together and so share what
+// it fetches, which makes it best to fill a multiprocessor with only two blocks.
+template <class Kernel>
+uint32_t warps_in_step(uint32_t warp_bytes) {
+  constexpr size_t kReserved = 1 << 10, kMost = 8;
+  const uint32_t warps =
+      std::clamp<size_t>((block::max_shared_bytes() - kReserved) / 2 / warp_bytes, 1, kMost);
+  block::capacity<Kernel>(32 * warps, warps * warp_bytes);
+  return warps;
+}
+
 struct Floor {
+  static constexpr uint32_t kCrowd =
+      2048;  // items that leave no multiprocessor idle in such blocks
+
   // The items of a warp's two gangs. Every step gets whole pairs.
   static constexpr uint32_t kPair = 2;
 
@@ -96,7 +110,11 @@ struct Floor {
   void run(uint32_t count, uint32_t desk_bytes, const Step& step, uint32_t unit = kPair) const {
     count = round_up(count, unit);
     const uint32_t warp_bytes = 32 / Threads * desk_bytes;
-    const uint32_t warps = warp_bytes == 0 ? 4 : warp_bytes <= (12 << 10) ? 2 : 1;
+    uint32_t warps = warp_bytes == 0 ? 4 : warp_bytes <= (12 << 10) ? 2 : 1;
+    if constexpr (requires { requires Step::kIsLong; }) {
+      if (warps == 1 && count >= kCrowd)
+        warps = warps_in_step<StepKernel<Threads, Step>>(warp_bytes);
+    }
     block::launch(StepKernel<Threads, Step>{step, count, warp_bytes},
                   ceil_div(count * Threads, 32 * warps), 32 * warps, warps * warp_bytes, stream);
   }
