@@ -31,6 +31,14 @@ static_assert(std::endian::native == std::endian::little, "ringmill needs a litt
 #define RINGMILL_ROLLED
 #endif
 
+// On a GPU, lets so many turns of the next loop overlap.
+#ifdef __CUDA_ARCH__
+#define RINGMILL_PRAGMA(text) _Pragma(#text)
+#define RINGMILL_OVERLAP(turns) RINGMILL_PRAGMA(unroll(turns))
+#else
+#define RINGMILL_OVERLAP(turns)
+#endif
+
 #ifdef __CUDACC__
 #define RINGMILL_UNROLL_FEW RINGMILL_UNROLL
 #elif defined(__AVX512BW__)

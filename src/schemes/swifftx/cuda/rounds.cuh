@@ -91,6 +91,7 @@ class Transform {
     RINGMILL_UNROLL
     for (int i = 0; i < Keys * 2 * kDigits; ++i) sums[i / 16][i / kDigits % 2][i % kDigits] = kBias;
     warp::sync();
+    RINGMILL_OVERLAP(Keys == 1 ? 4 : 2)
     for (int pair = 0; 2 * pair < words; ++pair) {
       const Quad bits = as<Quad>(seat(quad()).block + 16 * pair);
       uint64_t halves[4];
