@@ -154,6 +154,19 @@ def test_outputs_go_to_the_callers_buffers_and_nowhere_else(small):
     assert list(first) == RAGGED[::-1]
 
 
+@pytest.mark.gpu
+@pytest.mark.heavy
+@pytest.mark.parametrize("skew", [0, 1, 63])
+def test_an_output_too_large_for_the_cache_may_start_at_any_byte(skew):
+    count, cipher = 16_001, ringmill.Cipher("ees401ep1", "cuda")
+    messages, coins = fixed_rows("m", count, 24), fixed_rows("c", count, 14)
+    expected = REFEREE.encrypt_batch(PUBLIC, messages, coins=coins)
+    frame = np.zeros(expected.size + 64, np.uint8)
+    out = frame[skew : skew + expected.size].reshape(expected.shape)
+    cipher.encrypt_batch(PUBLIC, messages, coins=coins, out=out)
+    assert np.array_equal(frame, np.pad(expected.ravel(), (skew, 64 - skew)))
+
+
 def test_pinned_buffers_large_enough_to_skip_staging_give_the_same_bytes(small):
     count = 130
     messages, coins = fixed_rows("m", count, 60), fixed_rows("c", count, 14)

@@ -1,11 +1,29 @@
 #include "platform/memory.hpp"
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <new>
 
 #include "platform/error.hpp"
 
 namespace ringmill {
+
+void copy_past_cache(uint8_t* to, const uint8_t* from, size_t size) noexcept {
+  size_t at = 0;
+#ifdef __x86_64__
+  at = std::min(size, -reinterpret_cast<uintptr_t>(to) % kCacheLine);
+  std::memcpy(to, from, at);
+  for (const size_t end = size - (size - at) % kCacheLine; at < end; at += sizeof(__m128i)) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
+  }
+  _mm_sfence();
+#endif
+  std::memcpy(to + at, from + at, size - at);
+}
 
 void wipe(void* data, size_t size) noexcept {
   if (size == 0) return;

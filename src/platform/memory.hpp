@@ -1,4 +1,4 @@
-// Host memory that is wiped when it is given up.
+// Host memory: copying it in bulk, and wiping it when it is given up.
 #pragma once
 
 #include <memory>
@@ -6,6 +6,9 @@
 #include "platform/bits.hpp"
 
 namespace ringmill {
+
+// memcpy that does not read the target's lines into the cache first, where the processor can.
+void copy_past_cache(uint8_t* to, const uint8_t* from, size_t size) noexcept;
 
 // Zeroes memory in a way that the optimiser cannot drop.
 void wipe(void* data, size_t size) noexcept;

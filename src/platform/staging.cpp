@@ -17,19 +17,28 @@ constexpr uint64_t kMaxChunk = 1 << 19;
 // small, in bytes and in items.
 constexpr uint64_t kLeastChunkSize = 4 << 20, kLeastChunk = 2048;
 
+// A chunk waits for the last task of its copy, so tasks are short. A small copy is not worth
+// sharing.
+constexpr uint64_t kTaskSize = 32 << 10, kSmallCopy = 256 << 10;
+
+// An output of this size has left the cache by the time that the caller reads it.
+constexpr uint64_t kLargeOutput = 8 << 20;
+
 // Calls copy(begin, end) over the rows, on several threads: one alone cannot keep up with the bus.
 template <class Copy>
 void share_rows(unsigned threads, uint64_t count, uint64_t row_size, Copy copy) {
-  const uint64_t rows = std::max<uint64_t>((256 << 10) / std::max<uint64_t>(row_size, 1), 1);
-  parallel_for(threads, ceil_div(count, rows),
+  const uint64_t rows = std::max<uint64_t>(kTaskSize / std::max<uint64_t>(row_size, 1), 1);
+  parallel_for(count * row_size <= kSmallCopy ? 1 : threads, ceil_div(count, rows),
                [&](size_t task) { copy(task * rows, std::min(count, (task + 1) * rows)); });
 }
 
 void copy_rows(unsigned threads, uint8_t* to, uint64_t to_stride, const uint8_t* from,
-               uint64_t from_stride, uint64_t count, uint64_t width) {
+               uint64_t from_stride, uint64_t count, uint64_t width, bool past_cache = false) {
   if (width == 0) return;
   share_rows(threads, count, width, [=](uint64_t begin, uint64_t end) {
     const uint64_t run = to_stride == width && from_stride == width ? end - begin : 1;
+    if (past_cache && run == end - begin)
+      return copy_past_cache(to + begin * to_stride, from + begin * from_stride, run * width);
     for (uint64_t i = begin; i < end; i += run) {
       std::memcpy(to + i * to_stride, from + i * from_stride, run * width);
     }
@@ -185,7 +194,7 @@ void Staging::deliver(const Job& part, const uint8_t* pinned) const {
     if (areas_[c].route != Route::staged) continue;
     const Rows& rows = part.columns[c];
     copy_rows(batch_.threads, rows.data, rows.stride, pinned + areas_[c].offset, rows.width,
-              part.count, rows.width);
+              part.count, rows.width, batch_.job.count * rows.width >= kLargeOutput);
   }
 }
 
