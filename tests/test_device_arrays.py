@@ -73,6 +73,22 @@ def test_bad_items_on_the_device_are_named():
         NTRU.encrypt_batch(to_device(keys), DATA)
 
 
+@pytest.mark.parametrize("count", [300, pytest.param(700_001, marks=pytest.mark.heavy)])
+def test_a_batch_of_several_launches_names_its_late_failure(count):
+    """The emulator starts a second launch at 256 items."""
+    data, coins = fixed_rows("d", count, 24), fixed_rows("c", count, 14)
+    expected = REFEREE.encrypt_batch(PUBLICS[0], data, coins=coins)
+    ciphertexts = NTRU.encrypt_batch(PUBLICS[0], to_device(data), coins=to_device(coins))
+    assert np.array_equal(ciphertexts.to_numpy(), expected)
+    late, lengths = count * 9 // 10, np.full(count, 24)
+    expected[late, 0] ^= 1
+    verdicts = NTRU.decrypt_batch(SECRETS[0], to_device(expected)).ok.to_numpy()
+    assert np.flatnonzero(~verdicts).tolist() == [late]
+    lengths[late] = 25
+    with pytest.raises(ValueError, match=rf"^messages\[{late}\]: its length"):
+        NTRU.encrypt_batch(PUBLICS[0], (to_device(data), to_device(lengths)))
+
+
 def test_a_cpu_scheme_refuses_device_data():
     with pytest.raises(ValueError, match="it is on cuda:0, but the device asked for is the cpu"):
         REFEREE.encrypt_batch(PUBLICS, to_device(DATA))
