@@ -25,7 +25,7 @@ MIB, N = 1 << 20, 1 << 17
 ROOM, SECONDS = 256 * MIB, 4  # beyond the address space of an idle process; of CPU time
 RELEASED = ROOT / "tests/released/v1"
 IDENTITY = age.Identity("X25519", bytes(32))
-KEY = f"{IDENTITY.public_key()}\n".encode()
+KEY = f"{age.Recipient('X25519', bytes(range(32)))}\n".encode()  # collecting needs no cryptography
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads its size from /proc")
 

@@ -6,6 +6,7 @@ import sys
 import time
 from dataclasses import replace
 from functools import cache
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -66,9 +67,11 @@ def test_with_a_gpu_every_conclusion_is_judged(name):
     assert report.gpu == GPUS[0].description
     assert all(map(is_measured, report.tables))
     checks = [check for conclusion in report.conclusions for check in conclusion.checks]
-    slow = "2^11", "Prob[valid]", "power", "energy", "gates"  # which so short a run leaves out
+    excused = ["2^11", "Prob[valid]", "power", "energy", "gates"]  # too slow for so short a run
+    if find_spec("cryptography") is None:
+        excused += ["RSA-", "P-224", "P-521"]
     untested = [check.what for check in checks if check.verdict == Verdict.UNTESTED]
-    assert [what for what in untested if not any(word in what for word in slow)] == []
+    assert [what for what in untested if not any(word in what for word in excused)] == []
 
 
 def test_the_command_prints_tables_and_verdicts_and_says_that_there_was_no_gpu():
