@@ -26,7 +26,7 @@ add_c_program(c_ring native/c_ring.c)
 add_c_program(c_signer native/c_signer.c)
 add_c_program(c_example ../examples/batch.c)
 
-add_executable(rivals native/rivals.cpp)
+add_executable(rivals native/rivals.cpp ../src/api/route.cpp)
 target_link_libraries(rivals PRIVATE ringmill_options)
 
 # With this definition, ct::declassify tells Valgrind too. It adds a few instructions that do nothing.

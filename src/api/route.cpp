@@ -17,16 +17,17 @@ constexpr double kQuickestOnGpu = 40e3, kLaunch = 70e3, kWakeThreads = 20e3, kWo
 constexpr double kBytesEachNanosecond = 15, kCoresInGpu = 400;
 
 // What the process has learnt. A kind may lose its place to another, and then starts again.
+struct Place {
+  std::atomic_flag busy;
+  uint64_t kind = 0;
+  Rivals rivals;
+};
+constexpr int kPlacesLog = 10;
+constinit Place places[1 << kPlacesLog];
+
 // No thread waits here, so there is no lock for a fork to catch.
 template <class Use>
 void with_rivals(uint64_t kind, Use use) {
-  struct Place {
-    std::atomic_flag busy;
-    uint64_t kind = 0;
-    Rivals rivals;
-  };
-  constexpr int kPlacesLog = 10;
-  static constinit Place places[1 << kPlacesLog];
   Place& place = places[kind >> (64 - kPlacesLog)];
   if (place.busy.test_and_set(std::memory_order_acquire)) return;
   if (std::exchange(place.kind, kind) != kind) place.rivals = {};

@@ -1,9 +1,19 @@
 // "auto" against made-up devices, whose times are far from the predictions.
 #include "api/rivals.hpp"
 
+#include <thread>
+
+#include "api/devices.hpp"
+#include "api/route.hpp"
 #include "check.h"
+#include "platform/batch.hpp"
 
 using ringmill::Rivals;
+
+// What a route asks about the machine: it has one GPU, started and idle.
+bool ringmill::gpu::is_started() noexcept { return true; }
+int ringmill::best_device() { return 0; }
+std::thread::id ringmill::holder_of(int /*device*/) { return {}; }
 
 namespace {
 
@@ -66,6 +76,26 @@ void one_long_call_is_trial_enough() {
   CHECK(race.run(100, 1000, 2000) < 1.001);
 }
 
+// Returns how many of 100 calls went to the device that stalls.
+int stalls_on_routes(int stalling, double effort) {
+  int stalls = 0;
+  for (int call = 0; call < 100; ++call) {
+    ringmill::Route route;
+    const bool is_slow = route.choose({.kind = 1, .effort = effort, .bytes = 0}, 1, 1) == stalling;
+    if (is_slow) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    route.arrive();
+    stalls += is_slow;
+  }
+  return stalls;
+}
+
+void a_route_learns_from_those_before_it() {
+  const int on_gpu = stalls_on_routes(0, 2 * kUnit);
+  const int on_cpu = stalls_on_routes(ringmill::kCpu, kUnit / 2);
+  CHECK(on_gpu > 0 && on_gpu < 20);  // each was predicted to win
+  CHECK(on_cpu > 0 && on_cpu < 20);
+}
+
 }  // namespace
 
 int main() {
@@ -74,5 +104,6 @@ int main() {
   a_few_disturbed_calls_change_nothing();
   a_change_in_the_load_is_followed_there_and_back();
   one_long_call_is_trial_enough();
+  a_route_learns_from_those_before_it();
   return report();
 }
