@@ -20,6 +20,8 @@ class Rivals {
     const Times expected = {predicted[cpu] * records_[cpu].error(),
                             predicted[gpu] * records_[gpu].error()};
     const Side leader = expected[gpu] < expected[cpu] ? gpu : cpu, other = Side(1 - leader);
+    // A leader may have lost to a passing disturbance, so it gets a return match.
+    if (std::exchange(leader_, leader) != leader) records_[other].start_round();
     is_on_trial_ = records_[leader].calls != 0 &&
                    is_trial_due(records_[other], expected[other] / expected[leader]);
     to_beat_ = expected[leader];
@@ -39,16 +41,18 @@ class Rivals {
 
  private:
   struct Record {
-    // The median, since calls are often disturbed; but of the first few, which warm up, the best.
+    // The lower quartile: disturbances only slow calls down, and come in runs of ten or so.
     double error() const {
       if (calls == 0) return 1;
       const size_t kept = std::min(calls, errors.size());
       std::array<double, 4> least = {};
       std::partial_sort_copy(errors.begin(), errors.begin() + kept, least.begin(), least.end());
-      return least[kept < 4 ? 0 : (kept - 1) / 2];
+      return least[(kept - 1) / 4];
     }
 
-    std::array<double, 8> errors = {};  // of the last calls: their times over the predictions
+    void start_round() { tries = 0, time = 0; }
+
+    std::array<double, 16> errors = {};  // of the last calls: their times over the predictions
     size_t calls = 0;
     int tries = 0;  // the calls of its last round of trials, and their time
     double time = 0;
@@ -60,7 +64,8 @@ class Rivals {
     constexpr double kCallsBetweenRounds = 200, kEnoughTime = 5e6;
     if (challenger.calls == 0 && lag >= 10) return false;
     if (++calls_since_round_ >= kCallsBetweenRounds * lag) {
-      calls_since_round_ = 0, challenger.tries = 0, challenger.time = 0;
+      calls_since_round_ = 0;
+      challenger.start_round();
       return true;
     }
     return challenger.tries < (lag < 1.25 ? 8 : lag < 3 ? 3 : 0) && challenger.time < kEnoughTime;
@@ -68,7 +73,7 @@ class Rivals {
 
   Record records_[2];
   double calls_since_round_ = 0, to_beat_ = 0;
-  Side last_ = cpu;
+  Side leader_ = cpu, last_ = cpu;
   bool is_warm_ = false, is_on_trial_ = false;
 };
 

@@ -56,15 +56,22 @@ void a_hopeless_one_is_not_tried_at_first() {
 
 void a_few_disturbed_calls_change_nothing() {
   Race race = {{kUnit, kUnit}};
-  race.run(20, 1, 1.5);
-  race.run(4, 10, 1.5);
+  race.run(40, 1, 1.5);
+  race.run(12, 10, 1.5);
   CHECK(race.run(100, 1, 1.5) < 1.001);
+}
+
+void a_leader_that_was_disturbed_for_longer_comes_back() {
+  Race race = {{kUnit, kUnit}};
+  race.run(40, 1, 1.5);
+  race.run(14, 2, 1.5);
+  CHECK(race.run(100, 1, 1.5) < 1.05);
 }
 
 void a_change_in_the_load_is_followed_there_and_back() {
   Race race = {{kUnit, kUnit}};
   race.run(20, 2, 1);
-  race.run(15, 2, 8);
+  race.run(20, 2, 8);
   CHECK(race.run(100, 2, 8) < 1.001);
   race.run(1000, 2, 1);
   CHECK(race.run(100, 2, 1) < 1.1);
@@ -102,6 +109,7 @@ int main() {
   the_faster_one_wins_whatever_was_predicted();
   a_hopeless_one_is_not_tried_at_first();
   a_few_disturbed_calls_change_nothing();
+  a_leader_that_was_disturbed_for_longer_comes_back();
   a_change_in_the_load_is_followed_there_and_back();
   one_long_call_is_trial_enough();
   a_route_learns_from_those_before_it();
