@@ -71,16 +71,22 @@ template <class Byte = uint8_t>
 void multiply_add_bytes(uint32_t (&sum)[4], const uint32_t (&a)[4], uint64_t b) {
   warp::Offer mine = {};
   mine.value = b;
-  std::memcpy(mine.a, a, sizeof a);
+  const uint32_t by_row[4] = {a[0], a[2], a[1], a[3]};
+  std::memcpy(mine.a, by_row, sizeof by_row);
   const warp::Offer* all = warp::exchange(mine);
-  const int g = warp::lane() / 4, c = warp::lane() % 4;
-  for (int e = 0; e < 4; ++e) {
-    for (int k = 0; k < 32; ++k) {
-      const auto* row = reinterpret_cast<const int8_t*>(all[4 * g + k % 16 / 4].a);
-      const auto* column =
-          reinterpret_cast<const Byte*>(&all[4 * (2 * c + e % 2) + k % 16 / 4].value);
-      sum[e] += row[k / 16 * 8 + e / 2 * 4 + k % 4] * column[k / 16 * 4 + k % 4];
+  const int me = warp::lane();
+  int8_t rows[2][32];
+  Byte columns[2][32];
+  for (int i = 0; i < 2; ++i) {
+    for (int c = 0; c < 4; ++c) {
+      std::memcpy(&rows[i][8 * c], &all[me / 4 * 4 + c].a[2 * i], 8);
+      std::memcpy(&columns[i][8 * c], &all[me % 4 * 8 + 4 * i + c].value, 8);
     }
+  }
+  for (int e = 0; e < 4; ++e) {
+    int dot = 0;
+    for (int k = 0; k < 32; ++k) dot += rows[e / 2][k] * columns[e % 2][k];
+    sum[e] += dot;
   }
 }
 

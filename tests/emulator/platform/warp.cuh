@@ -72,15 +72,20 @@ inline uint32_t half_bits(int value) {
 // g, and columns 2c and 2c + 1 of those rows of the sum.
 inline void multiply_add(float (&sum)[4], const uint32_t (&a)[4], uint64_t b) {
   Offer mine = {};
-  for (int i = 0; i < 8; ++i) mine.a[i] = from_half(a[i / 2] >> (i % 2 * 16));
+  const uint32_t by_row[4] = {a[0], a[2], a[1], a[3]};
+  RINGMILL_UNROLL
+  for (int i = 0; i < 8; ++i) mine.a[i] = from_half(by_row[i / 2] >> (i % 2 * 16));
   for (int i = 0; i < 4; ++i) mine.b[i] = from_half(static_cast<uint32_t>(b >> (16 * i)));
   const Offer* all = exchange(mine);
-  const int g = lane() / 4, c = lane() % 4;
+  const int me = lane();
+  const Offer *rows = all + me / 4 * 4, *columns = all + me % 4 * 8;
   for (int e = 0; e < 4; ++e) {
-    for (int k = 0; k < 16; ++k) {
-      sum[e] += all[4 * g + k % 8 / 2].a[k / 8 * 4 + e / 2 * 2 + k % 2] *
-                all[4 * (2 * c + e % 2) + k % 8 / 2].b[k / 8 * 2 + k % 2];
+    float parts[4] = {};  // by depth within a lane
+    for (int c = 0; c < 4; ++c) {
+      const float *row = rows[c].a + e / 2 * 4, *column = columns[e % 2 * 4 + c].b;
+      for (int k = 0; k < 4; ++k) parts[k] += row[k] * column[k];
     }
+    sum[e] += parts[0] + parts[1] + parts[2] + parts[3];
   }
 }
 
