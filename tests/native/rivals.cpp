@@ -71,7 +71,7 @@ void a_leader_that_was_disturbed_for_longer_comes_back() {
 void a_change_in_the_load_is_followed_there_and_back() {
   Race race = {{kUnit, kUnit}};
   race.run(20, 2, 1);
-  race.run(20, 2, 8);
+  race.run(15, 2, 8);
   CHECK(race.run(100, 2, 8) < 1.001);
   race.run(1000, 2, 1);
   CHECK(race.run(100, 2, 1) < 1.1);
