@@ -13,6 +13,7 @@ from unittest.mock import patch
 import pytest
 
 import ringmill
+from ringmill.formats.files import read_passphrase
 from support import ROOT, run_python
 
 pa = pytest.importorskip("pyarrow")
@@ -147,6 +148,16 @@ def test_a_password_comes_from_a_file_and_a_loaded_key_does_not_pickle(tmp_path)
     sign(signed)
     with pytest.raises(ringmill.InputError, match="not pickled"):
         pickle.dumps(sign)
+
+
+@pytest.mark.parametrize("text", [b"sesame", b"\xef\xbb\xbfsesame\r\n", b"sesame\na note\n"])
+def test_a_password_file_means_what_it_does_to_the_command_line(tmp_path, text):
+    key, password = tmp_path / "key", tmp_path / "password"
+    password.write_bytes(text)
+    public, secret = DSA.keygen()
+    key.write_bytes(secret.to_pem(read_passphrase(str(password))))
+    signed = ops.Sign(key_path=key, password_path=password)(pa.table({"message": [b"one"]}))
+    assert DSA.verify_batch(public, signed["signature"], [b"one"]).all()
 
 
 @pytest.mark.parametrize(("name", "most"), [("key_path", 1 << 20), ("password_path", 1 << 16)])

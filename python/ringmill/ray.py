@@ -19,7 +19,7 @@ from ringmill._arrow import to_arrow
 from ringmill._errors import InputError, wrong_type
 from ringmill._key_files import LARGEST_FILE
 from ringmill._keys import PublicKey, SecretKey
-from ringmill.formats.files import LONGEST_PASSPHRASE
+from ringmill.formats.files import LONGEST_PASSPHRASE, first_line
 
 if TYPE_CHECKING:
     from ray.data import Dataset
@@ -111,8 +111,7 @@ class _Keyed(Operation):
         assert self.key_path is not None
         password = None
         if self.password_path is not None:
-            line = _read("password_path", self.password_path, LONGEST_PASSPHRASE)
-            password = line.rstrip(b"\r\n")
+            password = first_line(_read("password_path", self.password_path, LONGEST_PASSPHRASE))
         key = ringmill.load_key(_read("key_path", self.key_path, LARGEST_FILE), password)
         if not isinstance(key, self._key_type):
             raise wrong_type("key_path", key, f"the file of a {self._key_type.__name__}")

@@ -65,10 +65,12 @@ def size_of(path: str | bytes) -> int | None:
     return status.st_size if stat.S_ISREG(status.st_mode) else None
 
 
+def first_line(text: bytes) -> bytes:
+    return b"".join(text.removeprefix(codecs.BOM_UTF8).splitlines()[:1])
+
+
 def read_passphrase(path: str) -> bytes:
-    """The first line."""
-    text = read_whole(path, LONGEST_PASSPHRASE).removeprefix(codecs.BOM_UTF8)
-    return b"".join(text.splitlines()[:1])
+    return first_line(read_whole(path, LONGEST_PASSPHRASE))
 
 
 def is_stream(path: str) -> bool:
