@@ -7,7 +7,7 @@
 
 #include "platform/bits.hpp"
 
-#ifdef __x86_64__
+#if defined(__AVX2__) || defined(__BMI2__)
 #pragma GCC diagnostic push  // GCC 12's AVX-512 header trips its own warnings
 #pragma GCC diagnostic ignored "-Wuninitialized"
 #ifndef __clang__
@@ -15,6 +15,8 @@
 #endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
+#elif defined(__x86_64__)
+#include <emmintrin.h>  // a fraction of the above to compile
 #endif
 
 #if defined(__AVX512BW__)
