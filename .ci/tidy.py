@@ -2,6 +2,8 @@
 """Runs clang-tidy once on each source of a build that has the tests. Usage: tidy.py BUILD
 
 Vector code is read as its AVX2 build, and CUDA kernels as the emulator's C++.
+CLANG_TIDY may name the program. Version 22 passes over the system's headers, which saves two thirds
+of the time.
 """
 
 import json
@@ -13,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 root = Path(__file__).resolve().parents[1]
+program = os.environ.get("CLANG_TIDY", "clang-tidy")
 chosen: dict[str, dict[str, str]] = {}
 for entry in json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text()):
     command, source = entry["command"], entry["file"]
@@ -25,7 +28,7 @@ with tempfile.TemporaryDirectory() as folder:
 
     def is_clean(source: str) -> bool:
         done = subprocess.run(
-            ["clang-tidy", "--quiet", "-p", folder, source], capture_output=True, text=True
+            [program, "--quiet", "-p", folder, source], capture_output=True, text=True
         )
         if done.returncode:
             print(done.stdout + done.stderr, flush=True)

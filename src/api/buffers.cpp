@@ -32,6 +32,7 @@ ringmill_status ringmill_buffer_new(ringmill_buffer** buffer, size_t size, int g
 
 void* ringmill_buffer_data(const ringmill_buffer* buffer) {
   if (buffer == nullptr) return nullptr;
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a buffer is of one kind or the other
   return buffer->cuda ? buffer->cuda->data() : buffer->ordinary->data();
 }
 

@@ -184,7 +184,7 @@ void Call::execute(const ringmill_batch* ok) {
 }
 
 void Call::spend(SingleUse& use) const {
-  const uint64_t item = use.take(*reuse_ == RINGMILL_REFUSE_REUSE);
+  const uint64_t item = use.take(reuse_ == RINGMILL_REFUSE_REUSE);
   if (item == kNoItem) return;
   fail(Fault::input, batch_.job.is_table(kKeys) ? concat("key_index", at(item)) : "secret_key",
        ": this would use a ", sizes().name,

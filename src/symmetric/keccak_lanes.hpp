@@ -17,7 +17,7 @@ void permute(U64 (&state)[keccak::kWords]);
 void permute(Narrow (&state)[keccak::kWords]);
 
 template <class V>
-constexpr int kStates = sizeof(V) / sizeof(uint64_t);
+constexpr int kStates = sizeof(V) / sizeof(uint64_t);  // NOLINT(bugprone-sizeof-expression)
 
 // use(word) for each of `count` words of the lanes' rows, which are read in whole vectors.
 template <class V, class Use>

@@ -15,7 +15,7 @@ using namespace ringmill::RINGMILL_TARGET::ntru;
 
 namespace {
 
-std::mt19937 generator(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+std::mt19937 generator(1);
 
 bool is_product(const Poly& c, const Poly& a, const Poly& b, int n, int mask) {
   for (int i = 0; i < Poly::kCapacity; ++i) {

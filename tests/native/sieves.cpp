@@ -15,7 +15,7 @@ namespace {
 using Bytes = std::vector<uint8_t>;
 constexpr int kSlack = 128;  // which a sampler may read past a block, and must not write past a row
 
-std::mt19937 generator(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+std::mt19937 generator(1);
 
 template <class Sieve>
 void append_kept(Bytes& row, const Bytes& block, uint32_t bound) {
