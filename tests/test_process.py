@@ -289,6 +289,6 @@ from ringmill import selftest
 best = selftest.Backend("cpu")
 print(ntru.simd, {selftest.check(algorithm, best) for algorithm in ringmill.algorithms()})
 """
-    assert (
-        run_python(script(body), "qemu-x86_64", "-cpu", processor).strip() == f"{target} {{None}}"
-    )
+    blas = {"OPENBLAS_CORETYPE": processor}  # NumPy would obey one that was set for the host.
+    printed = run_python(script(body), "qemu-x86_64", "-cpu", processor, env=blas)
+    assert printed.strip() == f"{target} {{None}}"
