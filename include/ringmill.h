@@ -112,15 +112,40 @@ typedef struct ringmill_device {
 RINGMILL_API size_t ringmill_device_count(void);
 RINGMILL_API ringmill_status ringmill_device_at(ringmill_device* device, size_t index);
 
-/* A buffer is zeroed memory, for callers that have no CUDA of their own. `gpu` is a GPU's number,
- * or RINGMILL_PINNED for host memory that a GPU can copy at full speed (which is ordinary memory if
- * there is no GPU). Freeing a buffer waits for the GPU's work to end, and wipes it. A child made by
- * fork() gets a copy of pinned memory. */
+/* A buffer is memory for a batch's arguments or results. `gpu` is a GPU's number, RINGMILL_HOST for
+ * ordinary host memory, or RINGMILL_PINNED for host memory that a GPU can copy at full speed (which
+ * is ordinary memory if there is no GPU). A child made by fork() gets a copy of host memory.
+ *
+ * Freeing a buffer does not wait for a GPU. The buffer is wiped, once the work that was queued on
+ * the GPU before has ended, and its memory goes to a pool from which later buffers are taken. So a
+ * new buffer for each call costs no more than one that is reused. */
 #define RINGMILL_PINNED (-1)
+#define RINGMILL_HOST (-2)
 typedef struct ringmill_buffer ringmill_buffer;
+
+/* Makes a buffer of zeros. */
 RINGMILL_API ringmill_status ringmill_buffer_new(ringmill_buffer** buffer, size_t size, int gpu);
+
+/* Promises about a buffer, which make freeing it cheaper. */
+enum {
+  RINGMILL_HOLDS_NO_SECRET = 1, /* so ordinary host memory need not be wiped */
+  RINGMILL_NO_QUEUED_WORK = 2   /* no work of the caller's on a GPU uses it when it is freed */
+};
+
+/* Makes a buffer that is not initialised, for an output. It may hold the bytes of an earlier buffer
+ * that held no secret. */
+RINGMILL_API ringmill_status ringmill_buffer_for_output(ringmill_buffer** buffer, size_t size,
+                                                        int gpu, uint32_t promises);
+
+/* Takes back some of the promises that a buffer was made with. */
+RINGMILL_API void ringmill_buffer_withdraw(ringmill_buffer* buffer, uint32_t promises);
+
 RINGMILL_API void* ringmill_buffer_data(const ringmill_buffer* buffer);
 RINGMILL_API void ringmill_buffer_free(ringmill_buffer* buffer);
+
+/* Gives back all the memory that the library keeps for later calls, on the host and on every GPU,
+ * and sets `*bytes` to its size unless that is NULL. It may wait for a GPU's work. */
+RINGMILL_API ringmill_status ringmill_release_memory(uint64_t* bytes);
 
 /* Copies bytes to or from a GPU, after the work on its legacy default stream. */
 RINGMILL_API ringmill_status ringmill_copy(void* to, const void* from, size_t size, int gpu);

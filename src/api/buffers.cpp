@@ -6,30 +6,50 @@
 #include "api/call/boundary.hpp"
 #include "api/call/rows.hpp"
 #include "api/devices.hpp"
+#include "base/host_pool.hpp"
 #include "base/memory.hpp"
 #include "gpu/buffer.hpp"
 
 using namespace ringmill;
 
 struct ringmill_buffer {
+  ringmill_buffer(size_t size, int gpu, uint32_t promises) {
+    const int context_gpu = gpu == RINGMILL_PINNED ? gpu_for_pinning() : kCpu;
+    if (context_gpu != kCpu) {
+      cuda.emplace(gpu::Memory::pinned, context_gpu, size, gpu::InChild::copy);
+    } else if (gpu == RINGMILL_PINNED || gpu == RINGMILL_HOST) {
+      ordinary.emplace(size).is_secret = (promises & RINGMILL_HOLDS_NO_SECRET) == 0;
+    } else {
+      require_gpu(gpu);
+      cuda.emplace(gpu::Memory::device, gpu, size);
+    }
+  }
+
   std::optional<gpu::Buffer> cuda;
-  std::optional<SecretBuffer> ordinary;
+  std::optional<PooledBuffer> ordinary;
 };
 
-ringmill_status ringmill_buffer_new(ringmill_buffer** buffer, size_t size, int gpu) {
+ringmill_status ringmill_buffer_for_output(ringmill_buffer** buffer, size_t size, int gpu,
+                                           uint32_t promises) {
   return guard([&] {
     ringmill_buffer*& out = require(buffer, "buffer");
-    auto made = std::make_unique<ringmill_buffer>();
-    if (gpu != RINGMILL_PINNED) {
-      require_gpu(gpu);
-      made->cuda.emplace(gpu::Memory::device, gpu, size);
-    } else if (const int context_gpu = gpu_for_pinning(); context_gpu != kCpu) {
-      made->cuda.emplace(gpu::Memory::pinned, context_gpu, size, gpu::InChild::copy);
-    } else {
-      made->ordinary.emplace(size);
-    }
-    out = made.release();
+    if ((promises & ~uint32_t{RINGMILL_HOLDS_NO_SECRET | RINGMILL_NO_QUEUED_WORK}) != 0)
+      fail(Fault::input, "promises: unknown flags");
+    out = new ringmill_buffer(size, gpu, promises);
   });
+}
+
+ringmill_status ringmill_buffer_new(ringmill_buffer** buffer, size_t size, int gpu) {
+  const ringmill_status status = ringmill_buffer_for_output(buffer, size, gpu, 0);
+  if (status != RINGMILL_OK) return status;
+  if (const auto& ordinary = (*buffer)->ordinary) wipe(ordinary->data(), size);
+  return status;
+}
+
+void ringmill_buffer_withdraw(ringmill_buffer* buffer, uint32_t promises) {
+  if (buffer == nullptr) return;
+  if (buffer->ordinary && (promises & RINGMILL_HOLDS_NO_SECRET) != 0)
+    buffer->ordinary->is_secret = true;
 }
 
 void* ringmill_buffer_data(const ringmill_buffer* buffer) {
@@ -39,6 +59,14 @@ void* ringmill_buffer_data(const ringmill_buffer* buffer) {
 }
 
 void ringmill_buffer_free(ringmill_buffer* buffer) { delete buffer; }
+
+ringmill_status ringmill_release_memory(uint64_t* bytes) {
+  return guard([&] {
+    const uint64_t released = host_pool_size();
+    release_host_pool();
+    if (bytes != nullptr) *bytes = released;
+  });
+}
 
 ringmill_status ringmill_copy(void* to, const void* from, size_t size, int gpu) {
   return guard([&] {

@@ -9,8 +9,8 @@
 #include <cstring>
 
 #include "api/call/boundary.hpp"
+#include "base/limits.hpp"
 #include "base/target.hpp"
-#include "base/threads.hpp"
 
 namespace ringmill {
 namespace {

@@ -1,5 +1,7 @@
 #include "base/memory.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
 #ifdef __x86_64__
 #include <emmintrin.h>
 #endif
@@ -29,6 +31,31 @@ void wipe(void* data, size_t size) noexcept {
   if (size == 0) return;
   std::memset(data, 0, size);
   asm volatile("" : : "r"(data) : "memory");
+}
+
+void wipe_past_cache(uint8_t* data, size_t size) noexcept {
+  size_t at = 0;
+#ifdef __x86_64__
+  at = std::min(size, -reinterpret_cast<uintptr_t>(data) % kCacheLine);
+  wipe(data, at);
+  for (const size_t end = size - (size - at) % kCacheLine; at < end; at += sizeof(__m128i))
+    _mm_stream_si128(reinterpret_cast<__m128i*>(data + at), _mm_setzero_si128());
+  _mm_sfence();
+#endif
+  wipe(data + at, size - at);
+}
+
+bool has_no_resident_page([[maybe_unused]] const uint8_t* data,
+                          [[maybe_unused]] size_t size) noexcept {
+#ifdef __linux__
+  const size_t before = reinterpret_cast<uintptr_t>(data) & (sysconf(_SC_PAGESIZE) - 1);
+  unsigned char pages[kHugePage / 4096 + 1] = {};
+  return mincore(const_cast<uint8_t*>(data - before), before + std::min(size, kHugePage), pages) ==
+             0 &&
+         std::ranges::none_of(pages, [](unsigned char page) { return page & 1; });
+#else
+  return false;
+#endif
 }
 
 void wipe_registers() noexcept {

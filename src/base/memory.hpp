@@ -14,6 +14,13 @@ void copy_past_cache(uint8_t* to, const uint8_t* from, size_t size) noexcept;
 // Zeroes memory in a way that the optimiser cannot drop.
 void wipe(void* data, size_t size) noexcept;
 
+// `wipe` with non-temporal stores.
+void wipe_past_cache(uint8_t* data, size_t size) noexcept;
+
+// Whether none of the pages that hold these bytes is in memory, as is true of pages that have never
+// been written. It looks at no more than kHugePage bytes, and says no if it cannot tell.
+bool has_no_resident_page(const uint8_t* data, size_t size) noexcept;
+
 // On x86-64, zeroes the caller-saved registers. A signal or the dynamic linker would otherwise save
 // their contents on the stack.
 void wipe_registers() noexcept;
@@ -39,7 +46,7 @@ class StackWiper {
   [[maybe_unused]] uint32_t float_flags_ = 0;
 };
 
-constexpr size_t kCacheLine = 64;
+constexpr size_t kCacheLine = 64, kHugePage = 2 << 20;
 
 // Heap memory that starts as zeros, is aligned to a cache line, and is wiped by the destructor.
 class SecretBuffer {

@@ -3,7 +3,6 @@
 #include "base/threads.hpp"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -93,6 +92,11 @@ class Pool {
     if (current_.compare_exchange_strong(pool, fresh)) return *fresh;
     delete fresh;
     return *pool;
+  }
+
+  static unsigned workers() {
+    const Pool* pool = current_.load();
+    return pool != nullptr ? pool->ready_.load() : 0;
   }
 
   // Starts workers until there are this many, and waits until they are ready.
@@ -211,13 +215,7 @@ void checkpoint() {
   if (is_caller) wipe_registers(), loop->interrupt.poll();
 }
 
-unsigned available_cores() {
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return std::max(std::thread::hardware_concurrency(), 1U);
-}
+unsigned started_threads() { return 1 + Pool::workers(); }
 
 void reserve_threads(unsigned threads) { Pool::get().grow(threads - 1); }
 

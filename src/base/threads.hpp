@@ -5,8 +5,8 @@
 
 namespace ringmill {
 
-// The number of processors that this process may run on.
-unsigned available_cores();
+// The most threads that `parallel_for` can use without starting another.
+unsigned started_threads();
 
 // Starts enough workers that `parallel_for` with this many threads allocates nothing.
 void reserve_threads(unsigned threads);

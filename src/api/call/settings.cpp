@@ -2,7 +2,7 @@
 
 #include "api/call/boundary.hpp"
 #include "api/devices.hpp"
-#include "base/threads.hpp"
+#include "base/limits.hpp"
 
 namespace ringmill {
 
