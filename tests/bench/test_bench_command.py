@@ -4,12 +4,12 @@ import json
 import sys
 
 import pytest
-from typer.testing import CliRunner
 
 import ringmill
+from commands import invoke
 from ringmill.bench.libntru import Libntru
 from ringmill.bench.timing import WrongResult
-from ringmill.cli import app
+from ringmill.cli import run as run_command
 from support import GPUS, ROOT, command, run
 
 QUICK = ["bench", "ees401ep1", "--batch", "40", "--seconds", "0"]
@@ -51,13 +51,11 @@ def test_bench_draws_a_plot(tmp_path):
 
 
 @pytest.mark.parametrize("method", ["keygen_batch", "encrypt_batch", "decrypt_batch"])
-def test_bench_withholds_the_figure_of_a_call_that_does_nothing(monkeypatch, method):
+def test_bench_withholds_the_figure_of_a_call_that_does_nothing(monkeypatch, capsys, method):
     monkeypatch.setattr(ringmill.Cipher, method, lambda *_, **__: None)
-    result = CliRunner().invoke(app, [*QUICK, "--device", "cpu"])
-    assert isinstance(
-        result.exception, ringmill.InputError if method == "keygen_batch" else WrongResult
-    )
-    assert "per second" not in result.stdout
+    with pytest.raises(ringmill.InputError if method == "keygen_batch" else WrongResult):
+        run_command([*QUICK, "--device", "cpu"])
+    assert "per second" not in capsys.readouterr().out
 
 
 def test_bench_times_hashes_and_withholds_wrong_ones(monkeypatch):
@@ -73,13 +71,14 @@ def test_bench_times_hashes_and_withholds_wrong_ones(monkeypatch):
         "cpu",
         "--json",
     ]
-    rows = json.loads(CliRunner().invoke(app, arguments).stdout)["results"]
+    rows = json.loads(invoke(arguments).stdout)["results"]
     assert {r["operation"] for r in rows} == {f"{n} bytes" for n in (32, 256, 4096, 1 << 20)}
     real = ringmill.Swifft.compute_batch
     monkeypatch.setattr(
         ringmill.Swifft, "compute_batch", lambda self, rows, out=None: real(self, rows)
     )
-    assert isinstance(CliRunner().invoke(app, arguments).exception, WrongResult)
+    with pytest.raises(WrongResult):
+        invoke(arguments)
 
 
 def test_bench_times_signers_and_withholds_wrong_ones(monkeypatch):
@@ -94,24 +93,26 @@ def test_bench_times_signers_and_withholds_wrong_ones(monkeypatch):
         "cpu",
         "--json",
     ]
-    rows = json.loads(CliRunner().invoke(app, arguments).stdout)["results"]
+    rows = json.loads(invoke(arguments).stdout)["results"]
     assert {(r["operation"], r["batch"]) for r in rows} == {
         (op, n) for op in ("keygen", "sign", "verify") for n in (1, 9)
     }
     monkeypatch.setattr(ringmill.Signer, "sign_batch", lambda *arguments, **options: None)
-    assert isinstance(CliRunner().invoke(app, arguments).exception, WrongResult)
+    with pytest.raises(WrongResult):
+        invoke(arguments)
 
 
 def test_bench_times_kems_beside_pyca_and_withholds_wrong_ones(monkeypatch):
     pytest.importorskip("cryptography")
     arguments = ["bench", "ML-KEM-768", "bcns", "--batch", "9", "--seconds", "0", "--device", "cpu"]
-    rows = json.loads(CliRunner().invoke(app, [*arguments, "--json"]).stdout)["results"]
+    rows = json.loads(invoke([*arguments, "--json"]).stdout)["results"]
     assert {(r["implementation"], r["keys"]) for r in rows if r["operation"] == "decapsulate"} == {
         ("cryptography", "one"),
         *(("ringmill", keys) for keys in ("one", "per item", "seed")),
     }
     monkeypatch.setattr(ringmill.Kem, "decapsulate_batch", lambda *arguments, **options: None)
-    assert isinstance(CliRunner().invoke(app, arguments).exception, WrongResult)
+    with pytest.raises(WrongResult):
+        invoke(arguments)
 
 
 @pytest.mark.parametrize(

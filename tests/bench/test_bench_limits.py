@@ -3,13 +3,12 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
 
 import ringmill
+from commands import invoke
 from ringmill.bench import probes, work
 from ringmill.bench.limits import Work, limit_of
 from ringmill.bench.probes import Primitive
-from ringmill.cli import app
 from support import EMULATED
 
 CPU, GPU = ringmill.Device("cpu"), ringmill.Device("cuda:0")
@@ -82,8 +81,8 @@ def test_a_device_has_a_rate_for_each_of_its_resources(backend):
 
 def test_batches_show_their_share_and_single_calls_none():
     arguments = "bench ML-KEM-512 --device cpu --threads 1 --batch 16 --seconds 0"
-    rows = json.loads(CliRunner().invoke(app, f"{arguments} --json").stdout)["results"]
+    rows = json.loads(invoke(f"{arguments} --json").stdout)["results"]
     assert {(row["batch"], row["limit"] is None) for row in rows} == {(1, True), (16, False)}
     for row in (row for row in rows if row["limit"]):
         assert row["share_of_limit"] == pytest.approx(row["per_second"] / row["limit_per_second"])
-    assert "% Keccak" in CliRunner().invoke(app, arguments).stdout
+    assert "% Keccak" in invoke(arguments).stdout

@@ -10,15 +10,14 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import ringmill
+from commands import invoke
 from ringmill.bench import papers
 from ringmill.bench.papers import hermans, orourke, power, products, ulu, yuce_tok
 from ringmill.bench.papers.machine import Machine
 from ringmill.bench.papers.model import ABSENT, Check, Conclusion, Source, Table, Verdict
 from ringmill.bench.timing import WrongResult
-from ringmill.cli import app
 from support import GPUS, ROOT, command, refused
 
 CPU = ringmill.devices()[:1]
@@ -77,7 +76,7 @@ def test_with_a_gpu_every_conclusion_is_judged(name):
 
 
 def test_the_command_prints_tables_and_verdicts_and_says_that_there_was_no_gpu():
-    text = CliRunner().invoke(app, ["bench", "--paper", "ULU", *QUICK]).stdout
+    text = invoke(["bench", "--paper", "ULU", *QUICK]).stdout
     expected = "No GPU was used", "Table 6.1", "350,000", "not tested here", "--plot ulu.png"
     assert [each for each in expected if each not in text] == []
 
@@ -86,7 +85,7 @@ def test_the_command_gives_json_and_a_plot(tmp_path):
     pytest.importorskip("matplotlib")
     path = tmp_path / "orourke.svg"
     arguments = ["bench", "--paper", "orourke", *QUICK, "--json", "--plot", str(path)]
-    report = json.loads(CliRunner().invoke(app, arguments).stdout)
+    report = json.loads(invoke(arguments).stdout)
     published = [row for row in report["tables"][0]["rows"] if row["source"] == "published"]
     assert published[0]["values"] == [16.2, 0.6, 1.4, 699.5, 15.0, 29.4]
     assert {each["verdict"] for each in report["conclusions"]} <= set(Verdict)

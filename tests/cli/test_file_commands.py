@@ -308,16 +308,10 @@ def test_each_command_has_an_example(cli):
     assert all(f"Example: ringmill {name}" in cli(f"{name} --help").out for name in COMMANDS)
 
 
-@pytest.fixture(scope="module")
-def slow_modules():
-    """Old versions of Typer import Rich themselves, which ringmill cannot help."""
-    by_typer = run(sys.executable, "-c", "import sys, typer; print(*sys.modules)").stdout.split()
-    return {"numpy", "cryptography"} | ({"rich"} - set(by_typer))
-
-
 @pytest.mark.parametrize("name", ["", *COMMANDS])
-def test_help_imports_nothing_slow(name, slow_modules):
+def test_help_imports_nothing_slow(name):
     done = run(sys.executable, "-X", "importtime", "-m", "ringmill", *name.split(), "--help")
     assert all(each in done.stdout for each in name.split() or COMMANDS)
     imported = {line.split()[-1] for line in done.stderr.splitlines()}
-    assert ("typer" in imported, imported & slow_modules) == (True, set())
+    assert "ringmill.cli" in imported
+    assert imported & {"numpy", "cryptography", "rich"} == set()

@@ -9,10 +9,10 @@ import sys
 import threading
 
 import pytest
-from typer.testing import CliRunner
 
 import ringmill
-from ringmill.cli import app, digests
+from commands import invoke
+from ringmill.cli import digests
 from support import fixed_bytes, run_python
 
 HASHER = ringmill.Hash("swifftx-256", "cpu")
@@ -38,7 +38,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def command(*arguments, status=0):
-    result = CliRunner().invoke(app, ["hash", *arguments], catch_exceptions=False)
+    result = invoke(["hash", *arguments])
     assert result.exit_code == status, result.stderr
     return result
 
@@ -205,4 +205,4 @@ def test_a_list_that_cannot_be_read_does_not_stop_the_next(folder):
     (folder / "sums").write_bytes(line("plain", b""))
     result = command("-c", "--strict", "wide", "gone", "sums", status=2)
     assert (result.stdout, "wide: it is not text" in result.stderr) == ("plain: OK\n", True)
-    assert command("-c", "--status", "sums").output == ""
+    assert command("-c", "--status", "sums") == (0, b"", "")

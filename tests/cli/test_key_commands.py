@@ -3,12 +3,11 @@
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
 import ringmill
+from commands import invoke
 from models.key_forms import certificate
 from ringmill.age import Identity, container, stanzas
-from ringmill.cli import app
 from ringmill.formats.keys import bech32, passwords, pem
 from support import refused
 
@@ -23,8 +22,8 @@ def cheap_and_apart(tmp_path, monkeypatch):
 
 
 def cli(line):
-    result = CliRunner().invoke(app, line.split(), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
+    result = invoke(line)
+    assert result.exit_code == 0, result.stderr
     return result
 
 

@@ -1,10 +1,8 @@
 """`ringmill selftest`."""
 
-from typer.testing import CliRunner
-
 import ringmill
+from commands import invoke
 from ringmill import selftest
-from ringmill.cli import app
 from support import command
 
 
@@ -20,7 +18,7 @@ def test_selftest_covers_every_back_end():
 
 def test_selftest_fails_on_a_wrong_answer(monkeypatch):
     monkeypatch.setitem(selftest.known_answers(), "ees401ep1", "00")
-    result = CliRunner().invoke(app, ["selftest", "ees401ep1"])
+    result = invoke(["selftest", "ees401ep1"])
     assert result.exit_code == 1
     assert "ees401ep1 FAILED" in result.stdout
 

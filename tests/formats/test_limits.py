@@ -12,12 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import ringmill
+from commands import invoke
 from ringmill import age
 from ringmill.age import armor, header, stanzas
-from ringmill.cli import app
 from ringmill.cli.keys import public_text
 from ringmill.formats.keys import der, passwords, pem
 from ringmill.formats.polynomial_files import polynomials
@@ -34,7 +33,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads its size 
 
 def command(line):
     """A failure is raised with what the command printed."""
-    result = CliRunner().invoke(app, line.split(), catch_exceptions=False)
+    result = invoke(line)
     if result.exit_code:
         raise ringmill.Error(result.stderr)
 

@@ -8,12 +8,11 @@ import hashlib
 import io
 
 import pytest
-from typer.testing import CliRunner
 
 import ringmill
+from commands import invoke
 from ringmill.age import container
 from ringmill.age.keys import HYBRID, X25519
-from ringmill.cli import app
 from ringmill.formats.keys import passphrases
 from support import ROOT, fixed_bytes
 
@@ -25,8 +24,8 @@ DIGESTS = {"v1": "2f1c77f506b46c152856c57f4d6fdeb5f56cbb1080364a380db2d5513c516b
 
 
 def output(*arguments):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
+    result = invoke(arguments)
+    assert result.exit_code == 0, result.stderr
     return result.stdout
 
 

@@ -11,7 +11,6 @@ from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
-import typer
 
 import ringmill
 from models.key_forms import certificate
@@ -349,11 +348,8 @@ def signature_file(data):
     (FOLDER / "message.sig").write_bytes(
         edited := made[:at] + data[4:] + made[at + sum(data[3:4]) :]
     )
-    try:
-        with redirect_stderr(io.StringIO()):
-            sign.verify([str(FOLDER / "message")], str(FOLDER / name), quiet=True)
-    except typer.Exit as ended:
-        status = ended.exit_code
+    with redirect_stderr(io.StringIO()):
+        status = sign.verify([str(FOLDER / "message")], str(FOLDER / name), quiet=True)
     assert status == (edited != made) or (name.startswith("glp") and status == 0)
 
 

@@ -5,8 +5,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 import ringmill
 from ringmill._io import conflicts, outputs
 from ringmill.bench.timing import MESSAGE_SIZE, Measurement, Memory
@@ -19,6 +17,7 @@ from ringmill.cli.common import (
     print_json,
     print_table,
 )
+from ringmill.cli.parser import Option
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -72,28 +71,24 @@ def _run_paper(
 def bench(
     names: Names = None,
     device: DeviceName = None,
-    batch: Annotated[int | None, typer.Option(min=1, max=1 << 32, help="Items in a batch.")] = None,
+    batch: Annotated[int | None, Option(min=1, max=1 << 32, help="Items in a batch.")] = None,
     threads: Annotated[
-        int | None, typer.Option(min=1, help="CPU threads. Default: one, then all.")
+        int | None, Option(min=1, help="CPU threads. Default: one, then all.")
     ] = None,
-    memory: Annotated[
-        Memory | None, typer.Option(help="Where a GPU's data lies. Default: each.")
-    ] = None,
-    seconds: Annotated[float, typer.Option(min=0, max=3600, help="Time for each figure.")] = 0.3,
+    memory: Annotated[Memory | None, Option(help="Where a GPU's data lies. Default: each.")] = None,
+    seconds: Annotated[float, Option(min=0, max=3600, help="Time for each figure.")] = 0.3,
     method: Annotated[
-        list[str] | None, typer.Option(help="A ring's method, or all. May repeat. Default: auto.")
+        list[str] | None, Option(help="A ring's method, or all. May repeat. Default: auto.")
     ] = None,
     libntru: Annotated[
         str | None,
-        typer.Option(help="A libntru shared library to time in place of the installed one."),
+        Option(help="A libntru shared library to time in place of the installed one."),
     ] = None,
     paper: Annotated[
         str | None,
-        typer.Option(help="Rerun a paper's experiment: hermans, dai, yuce-tok, ulu or orourke."),
+        Option(help="Rerun a paper's experiment: hermans, dai, yuce-tok, ulu or orourke."),
     ] = None,
-    plot: Annotated[
-        Path | None, typer.Option(help="Also draw the rates, as PNG, SVG or PDF.")
-    ] = None,
+    plot: Annotated[Path | None, Option(help="Also draw the rates, as PNG, SVG or PDF.")] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:

@@ -10,25 +10,24 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 import ringmill
+from ringmill.cli.parser import Argument, Option
 
 if TYPE_CHECKING:
     from rich.table import Table
 
 Names = Annotated[
-    list[str] | None, typer.Argument(help="Algorithms, as `ringmill list` names them.")
+    list[str] | None, Argument("NAME...", help="Algorithms, as `ringmill list` names them.")
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON instead.")]
 DeviceName = Annotated[
     str | None,
-    typer.Option("--device", help="cpu, cuda, cuda:N, or auto for the best. Default: each."),
+    Option("--device", help="cpu, cuda, cuda:N, or auto for the best. Default: each."),
 ]
-Force = Annotated[bool, typer.Option("--force", "-f", help="Replace files that exist.")]
+Force = Annotated[bool, Option("--force", "-f", help="Replace files that exist.")]
 PassphraseFile = Annotated[
     str | None,
-    typer.Option(metavar="PATH", help="A file that holds the key's passphrase, as one line."),
+    Option(metavar="PATH", help="A file that holds the key's passphrase, as one line."),
 ]
 
 

@@ -5,17 +5,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
-import typer
-
 from ringmill._errors import DecryptionError, InputError
 from ringmill._io import conflicts, files, outputs
 from ringmill.cli.common import Force, PassphraseFile
 from ringmill.cli.keys import key_files, read_keys
+from ringmill.cli.parser import Argument, Option
 from ringmill.cli.progress import ProgressBar
 
-Input = Annotated[str, typer.Argument(metavar="IN", help="A file, or - for standard input.")]
+Input = Annotated[str, Argument("IN", help="A file, or - for standard input.")]
 Output = Annotated[
-    str, typer.Option("-o", "--output", metavar="OUT", help="A file, or - for standard output.")
+    str, Option("-o", "--output", metavar="OUT", help="A file, or - for standard output.")
 ]
 
 
@@ -47,14 +46,12 @@ def _transform(
 def encrypt(
     key_paths: Annotated[
         list[str],
-        typer.Option(
-            "-k", "--key", metavar="PATH.pub", help="A recipient's public key. May repeat."
-        ),
+        Option("-k", "--key", metavar="PATH.pub", help="A recipient's public key. May repeat."),
     ],
     source: Input = "-",
     output: Output = "-",
     armor: Annotated[
-        bool, typer.Option("--armor", "-a", help="Write text, which can be pasted or mailed.")
+        bool, Option("--armor", "-a", help="Write text, which can be pasted or mailed.")
     ] = False,
     force: Force = False,
 ) -> None:
@@ -73,7 +70,7 @@ def encrypt(
 
 def decrypt(
     key_paths: Annotated[
-        list[str], typer.Option("-k", "--key", metavar="PATH", help="A secret key. May repeat.")
+        list[str], Option("-k", "--key", metavar="PATH", help="A secret key. May repeat.")
     ],
     source: Input = "-",
     output: Output = "-",

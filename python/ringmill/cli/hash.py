@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 from itertools import groupby, tee
 from typing import Annotated
 
-import typer
-
 import ringmill
 from ringmill._errors import InputError
 from ringmill._io import conflicts
 from ringmill._io.files import label, printable, reading, size_of
+from ringmill.cli.parser import Argument, Option
 from ringmill.cli.progress import ProgressBar
 from ringmill.formats import checksums
 from ringmill.formats.checksums import Entry
@@ -165,35 +164,34 @@ class Checker:
 
 def hash_files(
     files: Annotated[
-        list[str] | None, typer.Argument(help="Files, or lists to check. Default: standard input.")
+        list[str] | None,
+        Argument("FILE...", help="Files, or lists to check. Default: standard input."),
     ] = None,
     algorithm: Annotated[
         str | None,
-        typer.Option("--algorithm", "-a", help=f"Default: {DEFAULT}, or what a list's lines fit."),
+        Option("-a", "--algorithm", help=f"Default: {DEFAULT}, or what a list's lines fit."),
     ] = None,
     check: Annotated[
-        bool, typer.Option("--check", "-c", help="Check the files that lists name.")
+        bool, Option("--check", "-c", help="Check the files that lists name.")
     ] = False,
-    salt: Annotated[str | None, typer.Option(help="8 bytes, in hexadecimal.")] = None,
-    tag: Annotated[bool, typer.Option("--tag", help="Name the algorithm in each line.")] = False,
+    salt: Annotated[str | None, Option(help="8 bytes, in hexadecimal.")] = None,
+    tag: Annotated[bool, Option("--tag", help="Name the algorithm in each line.")] = False,
     zero: Annotated[
-        bool, typer.Option("--zero", "-z", help="End lines with NUL, and escape nothing.")
+        bool, Option("--zero", "-z", help="End lines with NUL, and escape nothing.")
     ] = False,
-    quiet: Annotated[
-        bool, typer.Option("--quiet", help="With --check, print only failures.")
-    ] = False,
+    quiet: Annotated[bool, Option("--quiet", help="With --check, print only failures.")] = False,
     ignore_missing: Annotated[
-        bool, typer.Option("--ignore-missing", help="With --check, pass over absent files.")
+        bool, Option("--ignore-missing", help="With --check, pass over absent files.")
     ] = False,
     silent: Annotated[
-        bool, typer.Option("--status", help="With --check, only set the exit status.")
+        bool, Option("--status", help="With --check, only set the exit status.")
     ] = False,
     _ignored: Annotated[
         bool,
-        typer.Option("--strict", "--warn", "-w", "--binary", "-b", "--text", "-t", hidden=True),
+        Option("--strict", "--warn", "-w", "--binary", "-b", "--text", "-t"),
     ] = False,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
-) -> None:
+    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+) -> int:
     """Print or check the digests of files, as sha256sum does.
 
     Example: ringmill hash *.tar > sums; ringmill hash --check sums
@@ -212,9 +210,8 @@ def hash_files(
     hashers = Hashers(device, salt_bytes)
     hasher = hashers[DEFAULT if algorithm is None else algorithm]
     if not check:
-        raise typer.Exit(_write_list(hasher, list(map(os.fsencode, names)), tag, zero))
+        return _write_list(hasher, list(map(os.fsencode, names)), tag, zero)
     with ProgressBar("Checking", [None]) as bar:
         chosen = algorithm and hasher.name
         checker = Checker(hashers, paths, chosen, bar, quiet, silent, ignore_missing)
-        status = max(map(checker.check, names))
-    raise typer.Exit(status)
+        return max(map(checker.check, names))

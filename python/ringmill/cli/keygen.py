@@ -3,12 +3,11 @@
 import sys
 from typing import Annotated
 
-import typer
-
 from ringmill._errors import InputError
 from ringmill._io import conflicts, files, outputs
 from ringmill.cli.common import Force, PassphraseFile, checked_algorithm, warn_if_not_standard
 from ringmill.cli.keys import new_passphrase, public_text
+from ringmill.cli.parser import Argument, Option
 
 
 def _generate(name: str, passphrase: bytes | str | None) -> tuple[bytes, bytes]:
@@ -25,15 +24,13 @@ def _generate(name: str, passphrase: bytes | str | None) -> tuple[bytes, bytes]:
 
 
 def keygen(
-    output: Annotated[
-        str, typer.Option("-o", "--output", metavar="PATH", help="The secret key's file.")
-    ],
+    output: Annotated[str, Option("-o", "--output", metavar="PATH", help="The secret key's file.")],
     name: Annotated[
-        str | None, typer.Argument(help="An algorithm, as `ringmill list` names it.")
+        str | None, Argument("NAME", help="An algorithm, as `ringmill list` names it.")
     ] = None,
-    sign: Annotated[bool, typer.Option("--sign", help="Make a signing key.")] = False,
+    sign: Annotated[bool, Option("--sign", help="Make a signing key.")] = False,
     passphrase: Annotated[
-        bool, typer.Option("--passphrase", "-p", help="Ask for a passphrase that protects it.")
+        bool, Option("--passphrase", "-p", help="Ask for a passphrase that protects it.")
     ] = False,
     passphrase_file: PassphraseFile = None,
     force: Force = False,

@@ -2,15 +2,14 @@
 
 from typing import Annotated, Any
 
-import typer
-
 import ringmill
 from ringmill._errors import InputError
 from ringmill._io import conflicts, files, outputs
 from ringmill._registry import MAX_LENGTH, MAX_MODULUS
+from ringmill.cli.parser import Argument, Option
 from ringmill.formats.polynomial_files.doubts import Answer, Doubt
 
-Operand = Annotated[str, typer.Argument(help="A polynomial in each row: text, CSV or .npy.")]
+_OPERAND = "A polynomial in each row: text, CSV or .npy."
 
 
 def _load_both(paths: list[str], q: int, **options: Any) -> list[Any]:
@@ -40,35 +39,33 @@ def _require_effect(answer: Answer) -> None:
 
 
 def multiply(
-    a: Operand,
-    b: Operand,
-    q: Annotated[int, typer.Option("-q", "--modulus", min=2, max=MAX_MODULUS, help="The modulus.")],
-    ring: Annotated[str, typer.Option(help="cyclic for x^n - 1, or negacyclic for x^n + 1.")],
-    output: Annotated[
-        str, typer.Option("-o", "--output", help="A .npy, .csv, .tsv or text file.")
-    ] = "-",
-    method: Annotated[str, typer.Option(help="A method of multiplication.")] = "auto",
+    a: Annotated[str, Argument("A", help=_OPERAND)],
+    b: Annotated[str, Argument("B", help=_OPERAND)],
+    q: Annotated[int, Option("-q", "--modulus", min=2, max=MAX_MODULUS, help="The modulus.")],
+    ring: Annotated[str, Option(help="cyclic for x^n - 1, or negacyclic for x^n + 1.")],
+    output: Annotated[str, Option("-o", "--output", help="A .npy, .csv, .tsv or text file.")] = "-",
+    method: Annotated[str, Option(help="A method of multiplication.")] = "auto",
     bound: Annotated[
-        int | None, typer.Option(min=1, help="The largest size of a coefficient in A.")
+        int | None, Option(min=1, help="The largest size of a coefficient in A.")
     ] = None,
-    window: Annotated[int | None, typer.Option(min=1, help="For sliding-window.")] = None,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    window: Annotated[int | None, Option(min=1, help="For sliding-window.")] = None,
+    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     header: Annotated[
         bool | None,
-        typer.Option("--header/--no-header", help="Whether a doubtful first row is a header."),
+        Option(negation="--no-header", help="A doubtful first row is a header."),
     ] = None,
     index: Annotated[
         bool | None,
-        typer.Option("--index/--no-index", help="Whether a doubtful first column is an index."),
+        Option(negation="--no-index", help="A doubtful first column is an index."),
     ] = None,
     is_hex: Annotated[
-        bool, typer.Option("--hex", help="Read and write text as Verilog's $readmemh does.")
+        bool, Option("--hex", help="Read and write text as Verilog's $readmemh does.")
     ] = False,
     length: Annotated[
         int | None,
-        typer.Option(min=1, max=MAX_LENGTH, help="n, for a file that does not show it."),
+        Option(min=1, max=MAX_LENGTH, help="n, for a file that does not show it."),
     ] = None,
-    force: Annotated[bool, typer.Option("-f", "--force", help="Replace a file at -o.")] = False,
+    force: Annotated[bool, Option("-f", "--force", help="Replace a file at -o.")] = False,
 ) -> None:
     """Multiply the rows of A by those of B. A file with one row serves every row of the other.
 

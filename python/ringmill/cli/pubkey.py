@@ -2,19 +2,18 @@
 
 from typing import Annotated
 
-import typer
-
 from ringmill._io import conflicts, outputs
 from ringmill.cli.common import Force, PassphraseFile
 from ringmill.cli.keys import public_half, public_text, read_keys
+from ringmill.cli.parser import Argument, Option
 
 
 def pubkey(
     key_path: Annotated[
-        str, typer.Argument(metavar="KEY", help="A key or a certificate, or - for standard input.")
+        str, Argument("KEY", help="A key or a certificate, or - for standard input.")
     ],
     output: Annotated[
-        str, typer.Option("-o", "--output", metavar="OUT", help="A file, or - for standard output.")
+        str, Option("-o", "--output", metavar="OUT", help="A file, or - for standard output.")
     ] = "-",
     passphrase_file: PassphraseFile = None,
     force: Force = False,

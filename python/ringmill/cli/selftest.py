@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import typer
-
 from ringmill._errors import DeviceError
 from ringmill.cli.common import DeviceName, Names, chosen_algorithms, chosen_devices
 
@@ -15,7 +13,7 @@ def _attempt(check: Callable[..., str | None], *arguments: object) -> str | None
         return str(error)
 
 
-def selftest(names: Names = None, device: DeviceName = None) -> None:
+def selftest(names: Names = None, device: DeviceName = None) -> int:
     """Check known answers on every device and vector target.
 
     Example: ringmill selftest --device cuda
@@ -40,5 +38,4 @@ def selftest(names: Names = None, device: DeviceName = None) -> None:
             problem = _attempt(check, backend)
             print(f"{backend}: {label} {f'FAILED: {problem}' if problem else 'passed'}")
             failures += problem is not None
-    if failures:
-        raise typer.Exit(1)
+    return 1 if failures else 0

@@ -5,21 +5,18 @@ import os
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-import typer
-
 import ringmill
 from ringmill._errors import InputError
 from ringmill._io import conflicts, files, outputs
 from ringmill.cli.common import Force, PassphraseFile, checked_algorithm
 from ringmill.cli.keys import key_files, read_keys
+from ringmill.cli.parser import Argument, Option
 from ringmill.cli.progress import ProgressBar
 
 _BATCH, _PIECE = 4096, 1 << 20
 
-Paths = Annotated[
-    list[str], typer.Argument(metavar="FILE...", help="Files, or - for standard input.")
-]
-Context = Annotated[str, typer.Option(help="An ML-DSA context string, which verify needs too.")]
+Paths = Annotated[list[str], Argument("FILE...", help="Files, or - for standard input.")]
+Context = Annotated[str, Option(help="An ML-DSA context string, which verify needs too.")]
 
 
 def _check_key(key: Any, secret: bool) -> None:
@@ -102,14 +99,14 @@ def _batches(pairs: dict[str, str]) -> Iterator[list[str]]:
 
 def sign(
     paths: Paths,
-    key_path: Annotated[str, typer.Option("-k", "--key", metavar="PATH", help="The secret key.")],
+    key_path: Annotated[str, Option("-k", "--key", metavar="PATH", help="The secret key.")],
     output: Annotated[
-        str | None, typer.Option("-o", "--output", help="For one file, in place of FILE.sig.")
+        str | None, Option("-o", "--output", help="For one file, in place of FILE.sig.")
     ] = None,
     context: Context = "",
     passphrase_file: PassphraseFile = None,
     force: Force = False,
-) -> None:
+) -> int:
     """Write each file's signature to FILE.sig.
 
     Example: ringmill sign -k alice report.pdf data.tar
@@ -141,20 +138,18 @@ def sign(
 
     with ProgressBar("Signing", map(files.size_of, pairs)) as bar:
         outputs.write_files(signatures(bar), force=force)
-    raise typer.Exit(2 if failed else 0)
+    return 2 if failed else 0
 
 
 def verify(
     paths: Paths,
-    key_path: Annotated[
-        str, typer.Option("-k", "--key", metavar="PATH.pub", help="The public key.")
-    ],
+    key_path: Annotated[str, Option("-k", "--key", metavar="PATH.pub", help="The public key.")],
     signature: Annotated[
-        str | None, typer.Option("-s", "--signature", help="For one file, in place of FILE.sig.")
+        str | None, Option("-s", "--signature", help="For one file, in place of FILE.sig.")
     ] = None,
     context: Context = "",
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Name only the bad files.")] = False,
-) -> None:
+    quiet: Annotated[bool, Option("--quiet", "-q", help="Name only the bad files.")] = False,
+) -> int:
     """Check each file against FILE.sig, and name each bad or missing one.
 
     Example: ringmill verify -k alice.pub report.pdf data.tar
@@ -195,4 +190,4 @@ def verify(
                     bar.write(os.fsencode(f"{files.label(path)}: OK\n"))
         if good < len(pairs) and len(pairs) > 1:
             bar.print_error(f"{len(pairs) - good} of {len(pairs)} files did not verify")
-    raise typer.Exit(int(good < len(pairs)))
+    return int(good < len(pairs))
