@@ -6,8 +6,6 @@
 
 namespace {
 
-using Buffer = Handle<ringmill_buffer, ringmill_buffer_free>;
-
 ringmill_key_kind kind_of(bool secret) {
   return secret ? RINGMILL_SECRET_KEY : RINGMILL_PUBLIC_KEY;
 }
@@ -50,16 +48,6 @@ void bind_listings(nb::module_& m) {
 }
 
 void bind_memory(nb::module_& m) {
-  nb::class_<Buffer>(m, "Buffer")
-      .def("__init__",
-           [](Buffer* self, size_t size, int gpu) {
-             ringmill_buffer* created = nullptr;
-             check(without_gil([&] { return ringmill_buffer_new(&created, size, gpu); }));
-             new (self) Buffer(created);
-           })
-      .def_prop_ro("address", [](const Buffer& self) {
-        return reinterpret_cast<uintptr_t>(ringmill_buffer_data(self.get()));
-      });
   m.def("copy", [](uintptr_t to, uintptr_t from, size_t size, int gpu) {
     check(without_gil([&] { return ringmill_copy(at(to), at(from), size, gpu); }));
   });
@@ -185,6 +173,7 @@ nb::class_<Scheme> bind_scheme(nb::module_& m) {
 NB_MODULE(_native, m) {
   nb::set_leak_warnings(false);  // another library's arrays may hold ours until the process ends
   bind_listings(m);
+  bind_buffer(m);
   bind_memory(m);
   bind_dlpack(m);
   bind_keys(m);

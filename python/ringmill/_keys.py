@@ -1,12 +1,12 @@
 """Key objects and key tables. A scheme makes them; they are checked and expanded once."""
 
 import hmac
-from collections.abc import Sequence
-from typing import NamedTuple, NoReturn, Self, TypeAlias, TypeVar
+from collections.abc import Sequence, Sized
+from typing import Generic, NamedTuple, NoReturn, Self, TypeAlias, TypeVar, cast
 
 from ringmill import _native
 from ringmill._batch.read import read_batch
-from ringmill._batch.types import BatchLike, BufferLike, BytesLike, HostBatch
+from ringmill._batch.types import BatchLike, BufferLike, BytesLike, HostBatch, RowsT_co
 from ringmill._checks import checked_bool
 from ringmill._errors import InputError, InputTypeError
 from ringmill._registry import open_on_cpu
@@ -164,6 +164,19 @@ class KeyPair(NamedTuple):
 
     public: PublicKey
     secret: SecretKey
+
+
+class KeyPairs(NamedTuple, Generic[RowsT_co]):
+    """What `keygen_batch` returns: a named tuple of `publics` and `secrets`.
+
+    Each is a uint8 array with a raw key in each row. The tuple's `repr` hides them.
+    """
+
+    publics: RowsT_co
+    secrets: RowsT_co
+
+    def __repr__(self) -> str:
+        return f"<KeyPairs of {len(cast(Sized, self.publics))} items>"
 
 
 _Item: TypeAlias = BufferLike | None

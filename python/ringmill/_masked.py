@@ -18,7 +18,8 @@ from ringmill._errors import refuse_truth
 class MaskedRows(Masked, np.ndarray[Any, np.dtype[np.uint8]]):
     """A uint8 array whose row i is valid only if `ok[i]` is True.
 
-    Copies and pickles keep `.ok`. Slices and computed values are ordinary arrays.
+    Copies and pickles keep `.ok`. Slices and computed values are ordinary arrays. Its `repr` hides
+    the rows.
     """
 
     ok: NDArray[np.bool_]
@@ -32,6 +33,11 @@ class MaskedRows(Masked, np.ndarray[Any, np.dtype[np.uint8]]):
         if has_options or not hasattr(self, "ok"):  # a reshaped or converted array has no verdicts
             return self.view(np.ndarray).all(axis, *args, **options)
         return super().all()
+
+    def __repr__(self) -> str:
+        return f"<MaskedRows of shape {self.shape}>"
+
+    __str__ = __repr__
 
     def __getitem__(self, index: Any) -> Any:
         return self.view(np.ndarray)[index]

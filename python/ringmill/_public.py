@@ -2,7 +2,13 @@
 
 import ringmill.age as age
 import ringmill.textbook as textbook
-from ringmill._batch.arrays import DeviceArray, device_empty, pinned_empty, to_device
+from ringmill._batch.arrays import (
+    DeviceArray,
+    device_empty,
+    pinned_empty,
+    release_memory,
+    to_device,
+)
 from ringmill._batch.plaintexts import Plaintexts
 from ringmill._batch.to_arrow import to_arrow
 from ringmill._errors import (
@@ -18,7 +24,7 @@ from ringmill._errors import (
     RandomnessError,
 )
 from ringmill._key_files import load_key, load_keys
-from ringmill._keys import KeyPair, PublicKey, PublicKeyTable, SecretKey, SecretKeyTable
+from ringmill._keys import KeyPair, KeyPairs, PublicKey, PublicKeyTable, SecretKey, SecretKeyTable
 from ringmill._registry import Algorithm, Device, algorithms, devices
 from ringmill._ring.ring import Inverses, Ring
 from ringmill._schemes.cipher import Cipher
@@ -46,6 +52,7 @@ __all__ = [
     "Inverses",
     "Kem",
     "KeyPair",
+    "KeyPairs",
     "MuHasher",
     "NotInvertibleError",
     "OutOfMemoryError",
@@ -67,6 +74,7 @@ __all__ = [
     "load_key",
     "load_keys",
     "pinned_empty",
+    "release_memory",
     "textbook",
     "to_arrow",
     "to_device",

@@ -1,7 +1,8 @@
-"""Arrays in GPU and pinned memory, and View, which describes any library's array."""
+"""Arrays in the library's own memory, and View, which describes any library's array."""
 
 import itertools
 import math
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
@@ -26,7 +27,7 @@ Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 # The flags of `ringmill_batch`, which ringmill.h describes.
 ON_DEVICE, SHARED, SIGNED, SCATTERED, BOOLEAN, DISCARDABLE = 1, 2, 4, 16, 32, 64
 
-_PINNED = -1  # in place of a GPU's number, it asks _native.Buffer for pinned host memory
+_PINNED, _HOST = -1, -2  # in place of a GPU's number, they ask _native.Buffer for host memory
 _MAX_OVERLAP_WORK: Any = 10**6  # Any, since NumPy's hints allow only -1 and 0
 _HOST_ARRAYS = np.ndarray, memoryview
 _DLPACK_CUDA, _DLPACK_MANAGED = 2, 13
@@ -70,7 +71,7 @@ class DeviceArray:
         self.shape, self.dtype, self.nbytes = _layout(shape, dtype)
         self._gpu = gpu
         self._strides = tuple(self.dtype.itemsize * step for step in _dense_strides(self.shape))
-        self._buffer = _native.Buffer(self.nbytes, gpu)
+        self._buffer = _native.Buffer(self.nbytes, gpu, False)
 
     @property
     def device(self) -> str:
@@ -125,6 +126,7 @@ class DeviceArray:
             raise BufferError("a DeviceArray is shared in place; .to_numpy() makes a copy")
         code, bits = _DLPACK_CODES[self.dtype.kind], 8 * self.dtype.itemsize
         address = self._buffer.address
+        self._buffer.expect_queued_work()
         return _native.make_capsule(self._buffer, address, self.shape, code, bits, self._gpu)
 
 
@@ -263,9 +265,7 @@ class View:
     def dense(self) -> "View":
         """A C-contiguous copy on the same device. The array must be 1-D or 2-D."""
         if self.gpu is None:
-            dense = host_empty(self.shape, self.dtype.newbyteorder("="))
-            dense[...] = self._as_ndarray()
-            return View.of("copy", dense)
+            return View.of("copy", host_copy(self._as_ndarray(), self.dtype.newbyteorder("=")))
         copy = View.of("copy", DeviceArray(self.shape, self.dtype, self.gpu))
         (rows, columns), (row_stride, column_stride) = (*self.shape, 1)[:2], (*self.strides, 0)[:2]
         size = self.dtype.itemsize
@@ -302,12 +302,31 @@ class View:
         return host
 
 
-def host_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """`np.empty`, but it raises ringmill's OutOfMemoryError."""
-    try:
-        return np.empty(shape, dtype)
-    except (MemoryError, ValueError) as error:  # NumPy raises ValueError past the address space
-        raise OutOfMemoryError(str(error)) from error
+def host_empty(shape: tuple[int, ...], dtype: DTypeLike, is_public: bool = False) -> NDArray[Any]:
+    """Like `np.empty`, but from the pool, and wiped with its last view unless it `is_public`."""
+    kind = np.dtype(dtype)
+    if (size := math.prod(shape) * kind.itemsize) > sys.maxsize:
+        raise OutOfMemoryError(f"an array of shape {shape} exceeds the address space")
+    return np.ndarray(shape, kind, _native.Buffer(size, _HOST, is_public))
+
+
+def host_copy(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
+    """Like `array.astype(dtype)`, but C-contiguous, and wiped with its last view."""
+    copy = host_empty(array.shape, dtype)
+    np.copyto(copy, array, casting="unsafe")
+    return copy
+
+
+def release_memory() -> int:
+    """Gives back the memory that ringmill keeps for later calls, on the host and on every GPU.
+
+    The memory of freed results is kept in bounded pools, so that the next call need not allocate.
+    Results that are still in use are not affected. The call may wait for a GPU's work.
+
+    Returns:
+        The number of bytes that it gave back.
+    """
+    return _native.release_memory()
 
 
 def is_array(value: object) -> bool:
@@ -348,20 +367,12 @@ def to_device(array: ArrayLike, device: str = "cuda") -> DeviceArray:
     """
     if isinstance(array, np.ma.MaskedArray):
         raise wrong_type("array", array, "an array with no mask")
-    host = np.ascontiguousarray(array)
+    host = np.atleast_1d(array)
     copy = device_empty(host.shape, host.dtype, device)
+    if not host.flags.c_contiguous:
+        host = host_copy(host, host.dtype)
     _native.copy(copy._buffer.address, host.ctypes.data, host.nbytes, copy._gpu)
     return copy
-
-
-class _PinnedBuffer:
-    """Owns pinned memory, and presents it to NumPy as an array."""
-
-    def __init__(self, shape: Shape, dtype: DTypeLike) -> None:
-        sizes, kind, size = _layout(shape, dtype)
-        self.buffer = _native.Buffer(size, _PINNED)
-        data = (self.buffer.address, False)
-        self.__array_interface__ = {"shape": sizes, "typestr": kind.str, "data": data, "version": 3}
 
 
 def pinned_empty(shape: Shape, dtype: DTypeLike = np.uint8) -> NDArray[Any]:
@@ -373,4 +384,5 @@ def pinned_empty(shape: Shape, dtype: DTypeLike = np.uint8) -> NDArray[Any]:
         shape: An integer or a tuple of them.
         dtype: A numeric NumPy dtype.
     """
-    return np.asarray(_PinnedBuffer(shape, dtype))
+    sizes, kind, size = _layout(shape, dtype)
+    return np.ndarray(sizes, kind, _native.Buffer(size, _PINNED, False))

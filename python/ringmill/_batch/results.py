@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ringmill import _native
 from ringmill._batch.arrays import Array, DeviceArray, View, host_empty, is_array
 from ringmill._batch.rows import OutputRows
 from ringmill._errors import InputError, InputTypeError, wrong_type
@@ -43,14 +44,16 @@ def output_array(
     dtype: DTypeLike,
     gpu: int | None,
     view: View | None = None,
+    is_public: bool = False,
 ) -> tuple[Array, View]:
     """The array to write, and its view: `out` after its checks, or else a new array.
 
     A new one is on `gpu`, or on the host if that is None. `view` is the view of `out`, if the
-    caller has it already.
+    caller has it already. Unless the result `is_public`, any memory of ours that it goes to will
+    be wiped.
     """
     if out is None:
-        out = host_empty(shape, dtype) if gpu is None else DeviceArray(shape, dtype, gpu)
+        out = host_empty(shape, dtype, is_public) if gpu is None else DeviceArray(shape, dtype, gpu)
     if not is_array(out):
         raise wrong_type(name, out, "an array")
     view = view or View.of(name, out)
@@ -60,14 +63,21 @@ def output_array(
         raise InputError(f"{name}: got shape {view.shape}, expected {shape}")
     if not view.writable or _is_immutable(out):
         raise InputError(f"{name}: the array is read-only")
+    if not is_public and view.gpu is None:
+        _native.expect_secret_at(view.address)
     return out, view
 
 
 def output(
-    name: str, out: Any, shape: tuple[int, ...], dtype: DTypeLike, gpu: int | None
+    name: str,
+    out: Any,
+    shape: tuple[int, ...],
+    dtype: DTypeLike,
+    gpu: int | None,
+    is_public: bool = False,
 ) -> tuple[Array, OutputRows]:
     """Like `output_array`, but gives the array's `Rows` for `run_batch`."""
-    array, view = output_array(name, out, shape, dtype, gpu)
+    array, view = output_array(name, out, shape, dtype, gpu, None, is_public)
     has_verdicts = isinstance(out, Masked) and hasattr(out, "ok")
     earlier = View.of("ok", out.ok) if has_verdicts else None
     rows = OutputRows(name, view, given=out is not None, earlier_verdicts=earlier)

@@ -21,6 +21,7 @@ from ringmill._batch.arrays import (
     SCATTERED,
     SHARED,
     View,
+    host_copy,
     is_array,
     to_device,
 )
@@ -182,7 +183,7 @@ class IntegerRows(ArrayRows):
 
     def part(self, start: int, stop: int) -> View:
         part = super().part(start, stop)
-        return View.of(self.name, part.to_numpy().astype(np.int64)) if self._widen else part
+        return View.of(self.name, host_copy(part.to_numpy(), np.int64)) if self._widen else part
 
 
 class PackedRows(Rows):

@@ -45,6 +45,9 @@ class Inverses(NamedTuple, Generic[RowsT_co, OkT_co]):
     def __bool__(self) -> NoReturn:
         refuse_truth()
 
+    def __repr__(self) -> str:
+        return f"<Inverses of shape {tuple(getattr(self.values, 'shape', ()))}>"
+
 
 def _choice(name: str, value: object, *known: str) -> str:
     normalised = checked_name(name, value).lower().replace("_", "-")

@@ -186,7 +186,9 @@ class Cipher(Scheme):
         check_counts(count, "messages", key_rows, coin_rows)
 
         gpu = gpu_of(message_rows, key_rows, coin_rows)
-        ciphertexts, rows = output("out", out, (count, sizes.ciphertext_size), np.uint8, gpu)
+        ciphertexts, rows = output(
+            "out", out, (count, sizes.ciphertext_size), np.uint8, gpu, is_public=True
+        )
         call = partial(self._native.encrypt_batch, table)
         run_batch(call, count, key_rows, rows, message_rows, coin_rows)
         return ciphertexts

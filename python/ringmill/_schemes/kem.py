@@ -94,7 +94,7 @@ def _masks_errors(errors: object) -> bool:
 
 def _verdict_output(wanted: bool, count: int, results: Rows) -> tuple[Array | None, Rows | None]:
     """If it is `wanted`, a bool array on the same device as the results, and its rows."""
-    return output("ok", None, (count,), np.bool_, results.gpu) if wanted else (None, None)
+    return output("ok", None, (count,), np.bool_, results.gpu, True) if wanted else (None, None)
 
 
 class Kem(Scheme):
@@ -251,7 +251,7 @@ class Kem(Scheme):
         shape = count, self._shared_size(raw)
         shareds, shared_rows = output("out[0]", given[0], shape, np.uint8, gpu)
         ciphertexts, rows = output(
-            "out[1]", given[1], (count, sizes.ciphertext_size), np.uint8, gpu
+            "out[1]", given[1], (count, sizes.ciphertext_size), np.uint8, gpu, is_public=True
         )
         ok, ok_rows = _verdict_output(mask_errors, count, shared_rows)
         call = partial(self._native.encapsulate_batch, table)

@@ -30,6 +30,7 @@ from ringmill._checks import checked_bool, checked_int
 from ringmill._errors import InputError, wrong_type
 from ringmill._keys import (
     KeyPair,
+    KeyPairs,
     PublicKey,
     PublicKeyTable,
     SecretKey,
@@ -89,7 +90,7 @@ class Scheme(AlgorithmBase):
         seeds: HostBatch | None = None,
         expanded: bool = False,
         out: None = None,
-    ) -> tuple[ByteArray, ByteArray]: ...
+    ) -> KeyPairs[ByteArray]: ...
     @overload
     def keygen_batch(
         self,
@@ -98,7 +99,7 @@ class Scheme(AlgorithmBase):
         seeds: HostBatch | BatchT | None = None,
         expanded: bool = False,
         out: tuple[OutT, OutT] | None = None,
-    ) -> tuple[OutT, OutT]: ...
+    ) -> KeyPairs[OutT]: ...
     def keygen_batch(
         self,
         count: int | None = None,
@@ -106,7 +107,7 @@ class Scheme(AlgorithmBase):
         seeds: BatchLike | None = None,
         expanded: bool = False,
         out: tuple[DLPackArray, DLPackArray] | None = None,
-    ) -> tuple[DLPackArray, DLPackArray]:
+    ) -> KeyPairs[DLPackArray]:
         """Generates many key pairs, as raw bytes.
 
         Args:
@@ -129,10 +130,11 @@ class Scheme(AlgorithmBase):
         )
         sizes = self.algorithm.public_key_size, expanded_size or self.algorithm.secret_key_size
         (publics, public_rows), (secrets, secret_rows) = (
-            output(f"out[{i}]", given[i], (count, sizes[i]), np.uint8, gpu) for i in range(2)
+            output(f"out[{i}]", given[i], (count, sizes[i]), np.uint8, gpu, is_public=i == 0)
+            for i in range(2)
         )
         run_batch(self._native.keygen_batch, count, public_rows, secret_rows, seed_rows)
-        return publics, secrets
+        return KeyPairs(publics, secrets)
 
     def public_key(self, raw: BytesLike) -> PublicKey:
         """Makes a key object of the bytes `raw`. A malformed key raises InputError."""
@@ -166,18 +168,13 @@ class Scheme(AlgorithmBase):
 
     def _import_keys(self, secret: bool, keys: object) -> _native.Keys:
         rows = self._key_rows(secret, keys)
-        copy = None
         if rows.gpu is not None:  # the C ABI imports keys from host memory only
             if not is_array(keys):
                 raise InputError(f"{rows.name}: a table from a device needs one 2-D array")
             copy = View.of(rows.name, keys).to_numpy()
             rows = ArrayRows(rows.name, View.of(rows.name, copy))
-        try:
-            with closing(rows.window(0, rows.count or 0)) as window:
-                return self._native.import_keys(secret, window.batch)
-        finally:
-            if copy is not None:
-                copy.fill(0)
+        with closing(rows.window(0, rows.count or 0)) as window:
+            return self._native.import_keys(secret, window.batch)
 
     def _one_key(self, secret: bool, key: Any) -> _native.Keys:
         """The native key of a single call's key argument."""

@@ -248,7 +248,7 @@ class Signer(Scheme):
 
         gpu = gpu_of(rows, key_rows, contexts, coin_rows)
         signatures, signature_rows = output(
-            "out", out, (count, sizes.signature_size), np.uint8, gpu
+            "out", out, (count, sizes.signature_size), np.uint8, gpu, is_public=True
         )
         attempt_rows = (
             None if attempts is None else output("attempts", attempts, (count,), np.uint32, gpu)[1]
@@ -323,7 +323,12 @@ class Signer(Scheme):
         check_counts(count, "signatures", message_rows, key_rows, contexts)
 
         ok, ok_rows = output(
-            "out", out, (count,), np.bool_, gpu_of(rows, message_rows, key_rows, contexts)
+            "out",
+            out,
+            (count,),
+            np.bool_,
+            gpu_of(rows, message_rows, key_rows, contexts),
+            is_public=True,
         )
         call = partial(self._native.verify_batch, table, framing)
         run_batch(call, count, key_rows, ok_rows, rows, message_rows, contexts)
