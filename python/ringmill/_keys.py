@@ -1,16 +1,21 @@
 """Key objects and key tables. A scheme makes them; they are checked and expanded once."""
 
+from __future__ import annotations
+
 import hmac
 from collections.abc import Sequence, Sized
-from typing import Generic, NamedTuple, NoReturn, Self, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Generic, NamedTuple, NoReturn, Self, TypeAlias, TypeVar, cast
 
-from ringmill import _native
-from ringmill._batch.read import read_batch
-from ringmill._batch.types import BatchLike, BufferLike, BytesLike, HostBatch, RowsT_co
+from ringmill import _batch, _native
 from ringmill._checks import checked_bool
 from ringmill._errors import InputError, InputTypeError
 from ringmill._registry import open_on_cpu
 from ringmill.formats.keys import key_der
+
+if TYPE_CHECKING:
+    from ringmill._batch.types import BatchLike, BufferLike, BytesLike, HostBatch, RowsT_co
+else:
+    RowsT_co = TypeVar("RowsT_co", covariant=True)
 
 
 class _Keys:
@@ -179,19 +184,20 @@ class KeyPairs(NamedTuple, Generic[RowsT_co]):
         return f"<KeyPairs of {len(cast(Sized, self.publics))} items>"
 
 
-_Item: TypeAlias = BufferLike | None
-HostPublicKeys: TypeAlias = (
-    PublicKey | PublicKeyTable | BytesLike | Sequence[PublicKey | _Item] | HostBatch
-)
-HostSecretKeys: TypeAlias = (
-    SecretKey | SecretKeyTable | BytesLike | Sequence[SecretKey | _Item] | HostBatch
-)
-PublicKeysLike: TypeAlias = HostPublicKeys | BatchLike
-SecretKeysLike: TypeAlias = HostSecretKeys | BatchLike
+if TYPE_CHECKING:
+    _Item: TypeAlias = BufferLike | None
+    HostPublicKeys: TypeAlias = (
+        PublicKey | PublicKeyTable | BytesLike | Sequence[PublicKey | _Item] | HostBatch
+    )
+    HostSecretKeys: TypeAlias = (
+        SecretKey | SecretKeyTable | BytesLike | Sequence[SecretKey | _Item] | HostBatch
+    )
+    PublicKeysLike: TypeAlias = HostPublicKeys | BatchLike
+    SecretKeysLike: TypeAlias = HostSecretKeys | BatchLike
 
-# For overloads, as _batch/types.py explains.
-PublicKeysT = TypeVar("PublicKeysT", bound=PublicKeysLike)
-SecretKeysT = TypeVar("SecretKeysT", bound=SecretKeysLike)
+    # For overloads, as _batch/types.py explains.
+    PublicKeysT = TypeVar("PublicKeysT", bound=PublicKeysLike)
+    SecretKeysT = TypeVar("SecretKeysT", bound=SecretKeysLike)
 
 
 # Stored pickles name these two functions, so they must keep their names and their module.
@@ -200,5 +206,5 @@ def _load_public_key(algorithm: str, raw: bytes) -> PublicKey:
 
 
 def _load_public_keys(algorithm: str, rows: list[bytes]) -> PublicKeyTable:
-    window = read_batch("public_keys", rows, typical_size=0).window(0, len(rows))
+    window = _batch.read.read_batch("public_keys", rows, typical_size=0).window(0, len(rows))
     return PublicKeyTable(algorithm, open_on_cpu(algorithm).import_keys(False, window.batch))

@@ -11,6 +11,7 @@ from ringmill._batch.arrays import (
 )
 from ringmill._batch.plaintexts import Plaintexts
 from ringmill._batch.to_arrow import to_arrow
+from ringmill._batch.verdicts import Verdicts
 from ringmill._errors import (
     DecryptionError,
     DeviceError,
@@ -31,7 +32,7 @@ from ringmill._schemes.cipher import Cipher
 from ringmill._schemes.hash import Hash, HashStream
 from ringmill._schemes.kem import Encapsulation, Encapsulations, Kem
 from ringmill._schemes.mu import MuHasher
-from ringmill._schemes.signer import Signer, Verdicts
+from ringmill._schemes.signer import Signer
 from ringmill._schemes.swifft import Swifft
 
 __all__ = [

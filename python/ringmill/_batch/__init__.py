@@ -10,3 +10,19 @@ are in rows.py and arrow_rows.py.
 Beneath them, arrays.py describes any library's array as a `View`, and items.py reads one string of
 bytes. types.py names the accepted forms for type checkers.
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Most of these modules import NumPy, which takes longer than a short program that makes only single
+# calls. So `_batch.read`, for example, imports that module when it is first used.
+if TYPE_CHECKING:
+    from ringmill._batch import arrays, arrow_rows, plaintexts, read, results, rows, run, verdicts
+
+    __all__ = ["arrays", "arrow_rows", "plaintexts", "read", "results", "rows", "run", "verdicts"]
+else:
+
+    def __getattr__(name: str) -> object:
+        if name.startswith("_"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return import_module(f"{__name__}.{name}")

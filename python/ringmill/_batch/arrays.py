@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -307,7 +307,7 @@ def host_empty(shape: tuple[int, ...], dtype: DTypeLike, is_public: bool = False
     kind = np.dtype(dtype)
     if (size := math.prod(shape) * kind.itemsize) > sys.maxsize:
         raise OutOfMemoryError(f"an array of shape {shape} exceeds the address space")
-    return np.ndarray(shape, kind, _native.Buffer(size, _HOST, is_public))
+    return np.ndarray(shape, kind, cast(memoryview, _native.Buffer(size, _HOST, is_public)))
 
 
 def host_copy(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
@@ -385,4 +385,4 @@ def pinned_empty(shape: Shape, dtype: DTypeLike = np.uint8) -> NDArray[Any]:
         dtype: A numeric NumPy dtype.
     """
     sizes, kind, size = _layout(shape, dtype)
-    return np.ndarray(sizes, kind, _native.Buffer(size, _PINNED, False))
+    return np.ndarray(sizes, kind, cast(memoryview, _native.Buffer(size, _PINNED, False)))

@@ -4,43 +4,43 @@ The `@overload` signatures before a batch method are only for type checkers, and
 explains them. _batch/__init__.py describes the steps of a batch call.
 """
 
+from __future__ import annotations
+
 from functools import partial
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ringmill import _batch
 from ringmill._batch.items import read_bytes
-from ringmill._batch.plaintexts import Plaintexts
-from ringmill._batch.read import read_batch
-from ringmill._batch.results import output
-from ringmill._batch.run import check_counts, gpu_of, run_batch
-from ringmill._batch.types import (
-    BatchLike,
-    BatchT,
-    BatchT2,
-    ByteArray,
-    BytesLike,
-    DLPackArray,
-    HostBatch,
-    HostIntegers,
-    IntegersLike,
-    IntegersT,
-    OutT,
-)
 from ringmill._errors import DecryptionError, InputError
-from ringmill._keys import (
-    HostPublicKeys,
-    HostSecretKeys,
-    PublicKey,
-    PublicKeysLike,
-    PublicKeysT,
-    SecretKey,
-    SecretKeysLike,
-    SecretKeysT,
-)
 from ringmill._schemes.scheme import Scheme
-from ringmill.formats.keys import ntru_keys
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from ringmill._batch.plaintexts import Plaintexts
+    from ringmill._batch.types import (
+        BatchLike,
+        BatchT,
+        BatchT2,
+        ByteArray,
+        BytesLike,
+        DLPackArray,
+        HostBatch,
+        HostIntegers,
+        IntegersLike,
+        IntegersT,
+        OutT,
+    )
+    from ringmill._keys import (
+        HostPublicKeys,
+        HostSecretKeys,
+        PublicKey,
+        PublicKeysLike,
+        PublicKeysT,
+        SecretKey,
+        SecretKeysLike,
+        SecretKeysT,
+    )
 
 
 class Cipher(Scheme):
@@ -82,6 +82,8 @@ class Cipher(Scheme):
         Raises:
             InputError: A part is malformed or of another set, or the two are no pair.
         """
+        from ringmill.formats.keys import ntru_keys
+
         halves = (
             read_bytes("public", public),
             None if private is None else read_bytes("private", private),
@@ -179,18 +181,20 @@ class Cipher(Scheme):
             InputError: An item or its key is not valid. The message gives its index.
         """
         sizes = self.algorithm
-        message_rows = read_batch("messages", messages, sizes.max_message_size)
+        message_rows = _batch.read.read_batch("messages", messages, sizes.max_message_size)
         table, key_rows = self._batch_keys(False, public_keys, key_index)
-        coin_rows = None if coins is None else read_batch("coins", coins, sizes.coins_size)
+        coin_rows = (
+            None if coins is None else _batch.read.read_batch("coins", coins, sizes.coins_size)
+        )
         count = message_rows.count or 0
-        check_counts(count, "messages", key_rows, coin_rows)
+        _batch.run.check_counts(count, "messages", key_rows, coin_rows)
 
-        gpu = gpu_of(message_rows, key_rows, coin_rows)
-        ciphertexts, rows = output(
-            "out", out, (count, sizes.ciphertext_size), np.uint8, gpu, is_public=True
+        gpu = _batch.run.gpu_of(message_rows, key_rows, coin_rows)
+        ciphertexts, rows = _batch.results.output(
+            "out", out, (count, sizes.ciphertext_size), "uint8", gpu, is_public=True
         )
         call = partial(self._native.encrypt_batch, table)
-        run_batch(call, count, key_rows, rows, message_rows, coin_rows)
+        _batch.run.run_batch(call, count, key_rows, rows, message_rows, coin_rows)
         return ciphertexts
 
     @overload
@@ -236,21 +240,33 @@ class Cipher(Scheme):
             InputError: A whole argument is wrong, such as a malformed key that all items share.
         """
         sizes = self.algorithm
-        rows = read_batch("ciphertexts", ciphertexts, sizes.ciphertext_size, verdicts=True)
+        rows = _batch.read.read_batch(
+            "ciphertexts", ciphertexts, sizes.ciphertext_size, verdicts=True
+        )
         table, key_rows = self._batch_keys(True, secret_keys, key_index, verdicts=True)
         count = rows.count or 0
-        check_counts(count, "ciphertexts", key_rows)
+        _batch.run.check_counts(count, "ciphertexts", key_rows)
 
         given = (
-            (out.data, out.lengths, out.ok) if isinstance(out, Plaintexts) else (out, None, None)
+            (out.data, out.lengths, out.ok)
+            if isinstance(out, _batch.plaintexts.Plaintexts)
+            else (out, None, None)
         )
         shape = (count, sizes.max_message_size)
-        data, data_rows = output("out", given[0], shape, np.uint8, gpu_of(rows, key_rows))
-        lengths, length_rows = output("out.lengths", given[1], (count,), np.uint32, data_rows.gpu)
-        ok, ok_rows = output("out.ok", given[2], (count,), np.bool_, data_rows.gpu)
+        data, data_rows = _batch.results.output(
+            "out", given[0], shape, "uint8", _batch.run.gpu_of(rows, key_rows)
+        )
+        lengths, length_rows = _batch.results.output(
+            "out.lengths", given[1], (count,), "uint32", data_rows.gpu
+        )
+        ok, ok_rows = _batch.results.output("out.ok", given[2], (count,), "bool", data_rows.gpu)
         call = partial(self._native.decrypt_batch, table)
-        run_batch(call, count, key_rows, data_rows, length_rows, ok_rows, rows)
-        return out if isinstance(out, Plaintexts) else Plaintexts(data, lengths, ok)
+        _batch.run.run_batch(call, count, key_rows, data_rows, length_rows, ok_rows, rows)
+        return (
+            out
+            if isinstance(out, _batch.plaintexts.Plaintexts)
+            else _batch.plaintexts.Plaintexts(data, lengths, ok)
+        )
 
     def _is_consistent(self, key: SecretKey) -> bool:
         """Whether the key decrypts what its own public key encrypts."""

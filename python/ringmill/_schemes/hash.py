@@ -1,58 +1,72 @@
 """Hashes: of one message, of a batch, and of streams."""
 
+from __future__ import annotations
+
 import array
 import copy
+import sys
 import threading
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, Self, overload
+from typing import TYPE_CHECKING, Any, Self, cast, overload
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ringmill import _native
-from ringmill._batch.arrays import View
+from ringmill import _batch, _native
 from ringmill._batch.items import read_buffer, read_bytes
-from ringmill._batch.read import read_batch, read_integers
-from ringmill._batch.results import output
-from ringmill._batch.rows import ArrayRows, Rows, SharedRow
-from ringmill._batch.run import check_counts, run_batch
-from ringmill._batch.types import (
-    BatchLike,
-    BatchT,
-    BufferLike,
-    ByteArray,
-    BytesLike,
-    DLPackArray,
-    HostBatch,
-    HostIntegers,
-    Integer,
-    OutT,
-)
 from ringmill._checks import checked_int
 from ringmill._errors import InputError, wrong_type
 from ringmill._schemes.base import AlgorithmBase
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from ringmill._batch.rows import Rows
+    from ringmill._batch.types import (
+        BatchLike,
+        BatchT,
+        BufferLike,
+        ByteArray,
+        BytesLike,
+        DLPackArray,
+        HostBatch,
+        HostIntegers,
+        Integer,
+        OutT,
+    )
+
 
 def _message(data: Any) -> bytes | memoryview:
     """The message's bytes. As in hashlib, a contiguous numeric array stands for its memory."""
-    if type(data) is np.ndarray and data.dtype.kind in "biufc" and data.flags.c_contiguous:
+    if type(data) is bytes:
+        return data
+    np = sys.modules.get("numpy")
+    if (
+        np is not None
+        and type(data) is np.ndarray
+        and data.dtype.kind in "biufc"
+        and data.flags.c_contiguous
+    ):
         data = data.reshape(-1).view(np.uint8)
     elif isinstance(data, memoryview | array.array) and memoryview(data).c_contiguous:
-        return memoryview(data)
+        return memoryview(data).cast("B") if memoryview(data).nbytes else b""
     return read_buffer("message", data)
 
 
 def _unused_bits(value: Any) -> Rows | None:
     if value is None:
         return None
+    import numpy as np
+
     if isinstance(value, int | np.integer):
         count = checked_int("unused_bits", value, 0, 7)
-        return SharedRow("unused_bits", View.of("unused_bits", np.array([count], np.uint8)))
-    counts = read_integers("unused_bits", value).data.to_numpy().copy()
+        return _batch.rows.SharedRow(
+            "unused_bits", _batch.arrays.View.of("unused_bits", np.array([count], np.uint8))
+        )
+    counts = _batch.read.read_integers("unused_bits", value).data.to_numpy().copy()
     for i in np.flatnonzero((counts < 0) | (counts > 7))[:1]:
         raise InputError(f"unused_bits[{i}]: got {counts[i]}, expected 0 to 7")
-    return ArrayRows("unused_bits", View.of("unused_bits", counts.astype(np.uint8)))
+    return _batch.rows.ArrayRows(
+        "unused_bits", _batch.arrays.View.of("unused_bits", counts.astype(np.uint8))
+    )
 
 
 class Hash(AlgorithmBase):
@@ -104,8 +118,8 @@ class Hash(AlgorithmBase):
             unused_bits: How many low bits of the last byte are no part of the message, 0 to 7.
         """
         if checked_int("unused_bits", unused_bits, 0, 7):
-            rows = np.frombuffer(_message(message), np.uint8)[np.newaxis]
-            return np.asarray(self.digest_batch(rows, unused_bits=unused_bits)).tobytes()
+            data = _message(message)
+            return self.digest_batch([data], unused_bits=unused_bits).tobytes()
         return _native.hash(self._native, self._start, _message(message))
 
     @overload
@@ -113,7 +127,7 @@ class Hash(AlgorithmBase):
         self,
         messages: HostBatch,
         *,
-        after: "Sequence[HashStream] | None" = None,
+        after: Sequence[HashStream] | None = None,
         unused_bits: Integer | HostIntegers | DLPackArray | None = None,
         out: None = None,
     ) -> ByteArray: ...
@@ -122,7 +136,7 @@ class Hash(AlgorithmBase):
         self,
         messages: HostBatch | BatchT,
         *,
-        after: "Sequence[HashStream] | None" = None,
+        after: Sequence[HashStream] | None = None,
         unused_bits: Integer | HostIntegers | DLPackArray | None = None,
         out: OutT | None = None,
     ) -> OutT: ...
@@ -130,7 +144,7 @@ class Hash(AlgorithmBase):
         self,
         messages: BatchLike,
         *,
-        after: "Sequence[HashStream] | None" = None,
+        after: Sequence[HashStream] | None = None,
         unused_bits: Integer | HostIntegers | DLPackArray | None = None,
         out: DLPackArray | None = None,
     ) -> DLPackArray:
@@ -146,23 +160,27 @@ class Hash(AlgorithmBase):
         Returns:
             A (count, digest_size) uint8 array. It is on a GPU if the messages are.
         """
-        rows = read_batch("messages", messages, self.algorithm.block_size)
+        rows = _batch.read.read_batch("messages", messages, self.algorithm.block_size)
         count, unused = rows.count or 0, _unused_bits(unused_bits)
         states: Rows | None = None
         if after is not None:
             states = self._states_of("after", after)
         elif self._start is not None:
-            states = SharedRow("state", View.of("state", memoryview(self._start)))
-        check_counts(count, "messages", states, unused)
-        digests, digest_rows = output("out", out, (count, self.digest_size), np.uint8, rows.gpu)
-        run_batch(
+            states = _batch.rows.SharedRow(
+                "state", _batch.arrays.View.of("state", memoryview(self._start))
+            )
+        _batch.run.check_counts(count, "messages", states, unused)
+        digests, digest_rows = _batch.results.output(
+            "out", out, (count, self.digest_size), "uint8", rows.gpu
+        )
+        _batch.run.run_batch(
             partial(_native.hash_batch, self._native), count, digest_rows, states, rows, unused
         )
         return digests
 
     def new(
         self, message: BufferLike | NDArray[Any] = b"", *, usedforsecurity: bool = True
-    ) -> "HashStream":
+    ) -> HashStream:
         """Starts a stream like hashlib's, so `hashlib.file_digest(file, hasher.new)` works.
 
         `message` is its first part. `usedforsecurity` is hashlib's option, and is ignored.
@@ -175,26 +193,26 @@ class Hash(AlgorithmBase):
             stream.update(message)
         return stream
 
-    def update_batch(self, streams: "Sequence[HashStream]", messages: BatchLike) -> None:
+    def update_batch(self, streams: Sequence[HashStream], messages: BatchLike) -> None:
         """Appends each of a batch of `messages` to its stream in `streams`.
 
         After an error no stream has changed. No stream may be there twice, and no other thread may
         be updating them.
         """
-        rows = read_batch("messages", messages, self.algorithm.block_size)
+        rows = _batch.read.read_batch("messages", messages, self.algorithm.block_size)
         count, states = rows.count or 0, self._states_of("streams", streams)
-        check_counts(count, "messages", states)
+        _batch.run.check_counts(count, "messages", states)
         if len(set(map(id, streams))) < count:
             raise InputError("streams: one stream is there twice")
         shape = count, self.algorithm.state_size
-        result, result_rows = output("states", None, shape, np.uint8, None)
-        run_batch(
+        result, result_rows = _batch.results.output("states", None, shape, "uint8", None)
+        _batch.run.run_batch(
             partial(_native.hash_update_batch, self._native), count, result_rows, states, rows
         )
-        for stream, state in zip(streams, np.asarray(result), strict=True):
+        for stream, state in zip(streams, cast("ByteArray", result), strict=True):
             stream._state = state.tobytes()
 
-    def _states_of(self, name: str, streams: "Sequence[HashStream]") -> Rows:
+    def _states_of(self, name: str, streams: Sequence[HashStream]) -> Rows:
         if not isinstance(streams, Sequence):
             raise wrong_type(name, streams, "a list of streams from new()")
         for i, stream in enumerate(streams):
@@ -204,9 +222,12 @@ class Hash(AlgorithmBase):
                 raise InputError(
                     f"{name}[{i}]: got a stream of {stream.name}, expected {self.name}"
                 )
+        import numpy as np
+
         joined = np.frombuffer(b"".join(stream._state for stream in streams), np.uint8)
-        return ArrayRows(
-            name, View.of(name, joined.reshape(len(streams), self.algorithm.state_size))
+        return _batch.rows.ArrayRows(
+            name,
+            _batch.arrays.View.of(name, joined.reshape(len(streams), self.algorithm.state_size)),
         )
 
 

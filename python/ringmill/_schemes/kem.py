@@ -4,51 +4,65 @@ The `@overload` signatures before a batch method are only for type checkers, and
 explains them. _batch/__init__.py describes the steps of a batch call.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence, Sized
 from functools import partial
-from typing import Any, Generic, Literal, NamedTuple, NoReturn, cast, overload
-
-import numpy as np
-from numpy.typing import NDArray
-
-from ringmill._batch.arrays import Array
-from ringmill._batch.items import read_buffer, read_bytes
-from ringmill._batch.read import read_batch
-from ringmill._batch.results import Masked, output, output_pair
-from ringmill._batch.rows import Rows
-from ringmill._batch.run import check_counts, gpu_of, run_batch
-from ringmill._batch.types import (
-    BatchLike,
-    BatchT,
-    BufferLike,
-    ByteArray,
-    BytesLike,
-    DLPackArray,
-    HostBatch,
-    HostIntegers,
-    IntegersLike,
-    IntegersT,
-    OkT_co,
-    OutT,
-    RowsT_co,
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    Literal,
+    NamedTuple,
+    NoReturn,
+    TypeVar,
+    cast,
+    overload,
 )
+
+from ringmill import _batch
+from ringmill._batch.items import read_buffer, read_bytes
 from ringmill._checks import checked_bool, checked_int
 from ringmill._errors import InputError, refuse_truth
-from ringmill._keys import (
-    HostPublicKeys,
-    HostSecretKeys,
-    PublicKey,
-    PublicKeysLike,
-    PublicKeysT,
-    SecretKey,
-    SecretKeysLike,
-    SecretKeysT,
-    SecretKeyTable,
-    _Keys,
-)
-from ringmill._masked import MaskedRows, masked
+from ringmill._keys import _Keys
 from ringmill._schemes.scheme import Scheme
 from ringmill._schemes.single_use import SingleUseGuard, is_list, refuse_raw
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from ringmill._batch.arrays import Array
+    from ringmill._batch.rows import Rows
+    from ringmill._batch.types import (
+        BatchLike,
+        BatchT,
+        BufferLike,
+        ByteArray,
+        BytesLike,
+        DLPackArray,
+        HostBatch,
+        HostIntegers,
+        IntegersLike,
+        IntegersT,
+        OkT_co,
+        OutT,
+        RowsT_co,
+    )
+    from ringmill._keys import (
+        HostPublicKeys,
+        HostSecretKeys,
+        PublicKey,
+        PublicKeysLike,
+        PublicKeysT,
+        SecretKey,
+        SecretKeysLike,
+        SecretKeysT,
+        SecretKeyTable,
+    )
+    from ringmill._masked import MaskedRows
+else:
+    RowsT_co, OkT_co = TypeVar("RowsT_co", covariant=True), TypeVar("OkT_co", covariant=True)
 
 
 class Encapsulation(NamedTuple):
@@ -77,7 +91,7 @@ class Encapsulations(NamedTuple, Generic[RowsT_co, OkT_co]):
 
     def all(self) -> bool:
         """Whether every item succeeded. Without errors="mask" it did, or the call raised."""
-        return not isinstance(self.shareds, Masked) or self.shareds.all()
+        return not isinstance(self.shareds, _batch.results.Masked) or self.shareds.all()
 
     def __bool__(self) -> NoReturn:
         refuse_truth(".all() or .ok")
@@ -92,9 +106,22 @@ def _masks_errors(errors: object) -> bool:
     return errors == "mask"
 
 
+def _with_verdicts(array: Any, ok: Array | None) -> Any:
+    """The array as a result, which carries `ok` unless that is None."""
+    if ok is None and not isinstance(array, _batch.results.Masked):
+        return array
+    from ringmill._masked import masked  # it needs NumPy
+
+    return masked(array, ok)
+
+
 def _verdict_output(wanted: bool, count: int, results: Rows) -> tuple[Array | None, Rows | None]:
     """If it is `wanted`, a bool array on the same device as the results, and its rows."""
-    return output("ok", None, (count,), np.bool_, results.gpu, True) if wanted else (None, None)
+    return (
+        _batch.results.output("ok", None, (count,), "bool", results.gpu, True)
+        if wanted
+        else (None, None)
+    )
 
 
 class Kem(Scheme):
@@ -238,25 +265,25 @@ class Kem(Scheme):
         coin_rows = (
             None
             if coins is None
-            else read_batch("coins", coins, sizes.coins_size, verdicts=mask_errors)
+            else _batch.read.read_batch("coins", coins, sizes.coins_size, verdicts=mask_errors)
         )
         counts = [count, *(rows.count for rows in (key_rows, coin_rows) if rows is not None)]
         if (known := next((each for each in counts if each is not None), None)) is None:
             raise InputError("count: one public key needs count=, the number of items to make")
         count = checked_int("count", known)
-        check_counts(count, "items", key_rows, coin_rows)
+        _batch.run.check_counts(count, "items", key_rows, coin_rows)
 
-        given = output_pair(out, "shared secrets and ciphertexts")
-        gpu = gpu_of(key_rows, coin_rows)
+        given = _batch.results.output_pair(out, "shared secrets and ciphertexts")
+        gpu = _batch.run.gpu_of(key_rows, coin_rows)
         shape = count, self._shared_size(raw)
-        shareds, shared_rows = output("out[0]", given[0], shape, np.uint8, gpu)
-        ciphertexts, rows = output(
-            "out[1]", given[1], (count, sizes.ciphertext_size), np.uint8, gpu, is_public=True
+        shareds, shared_rows = _batch.results.output("out[0]", given[0], shape, "uint8", gpu)
+        ciphertexts, rows = _batch.results.output(
+            "out[1]", given[1], (count, sizes.ciphertext_size), "uint8", gpu, is_public=True
         )
         ok, ok_rows = _verdict_output(mask_errors, count, shared_rows)
         call = partial(self._native.encapsulate_batch, table)
-        run_batch(call, count, key_rows, shared_rows, rows, ok_rows, coin_rows)
-        return Encapsulations(masked(shareds, ok), masked(ciphertexts, ok))
+        _batch.run.run_batch(call, count, key_rows, shared_rows, rows, ok_rows, coin_rows)
+        return Encapsulations(_with_verdicts(shareds, ok), _with_verdicts(ciphertexts, ok))
 
     @overload
     def decapsulate_batch(
@@ -335,7 +362,9 @@ class Kem(Scheme):
             The shared secrets, as a (count, 32) uint8 array. It is on a GPU if an argument is.
         """
         sizes, mask_errors = self.algorithm, _masks_errors(errors)
-        rows = read_batch("ciphertexts", ciphertexts, sizes.ciphertext_size, verdicts=mask_errors)
+        rows = _batch.read.read_batch(
+            "ciphertexts", ciphertexts, sizes.ciphertext_size, verdicts=mask_errors
+        )
         count = rows.count or 0
         with SingleUseGuard(
             self.algorithm,
@@ -345,16 +374,16 @@ class Kem(Scheme):
             if sizes.single_use:
                 secret_keys = guard.claim_keys(secret_keys)
             table, key_rows = self._batch_keys(True, secret_keys, key_index, verdicts=mask_errors)
-            check_counts(count, "ciphertexts", key_rows)
+            _batch.run.check_counts(count, "ciphertexts", key_rows)
 
-            shape, gpu = (count, self._shared_size(raw)), gpu_of(rows, key_rows)
-            shareds, shared_rows = output("out", out, shape, np.uint8, gpu)
+            shape, gpu = (count, self._shared_size(raw)), _batch.run.gpu_of(rows, key_rows)
+            shareds, shared_rows = _batch.results.output("out", out, shape, "uint8", gpu)
             ok, ok_rows = _verdict_output(mask_errors, count, shared_rows)
             if sizes.single_use:
                 key_rows = guard.claim_table(table, key_rows, shared_rows)
             call = partial(self._native.decapsulate_batch, table)
-            run_batch(call, count, key_rows, shared_rows, ok_rows, rows)
-        return cast(DLPackArray, masked(shareds, ok))
+            _batch.run.run_batch(call, count, key_rows, shared_rows, ok_rows, rows)
+        return cast("DLPackArray", _with_verdicts(shareds, ok))
 
     def secret_keys(self, rows: Sequence[SecretKey | BufferLike] | BatchLike) -> SecretKeyTable:
         """Makes a key table, for `key_index=`. Each key is checked and expanded only once.

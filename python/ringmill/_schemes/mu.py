@@ -1,11 +1,15 @@
 """ML-DSA's message representative mu (FIPS 204, Algorithm 7), of a message in pieces."""
 
+from __future__ import annotations
+
 import threading
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from ringmill import _native
 from ringmill._batch.items import read_buffer
-from ringmill._batch.types import BufferLike
+
+if TYPE_CHECKING:
+    from ringmill._batch.types import BufferLike
 
 _PIECE = 16 << 20  # bytes in one native call; Ctrl-C is noticed between calls
 

@@ -1,31 +1,14 @@
 """What Kem, Signer and Cipher share: making keys, importing them, and reading key arguments."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import partial
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
-import numpy as np
-
-from ringmill import _native
-from ringmill._batch.arrays import View, is_array
-from ringmill._batch.arrow_rows import is_dictionary, read_dictionary
+from ringmill import _batch, _native
 from ringmill._batch.items import byte_array, is_one_item, read_bytes
-from ringmill._batch.read import read_batch, read_integers
-from ringmill._batch.results import output, output_pair
-from ringmill._batch.rows import ArrayRows, Rows, SharedRow
-from ringmill._batch.run import check_counts, gpu_of, run_batch
-from ringmill._batch.types import (
-    BatchLike,
-    BatchT,
-    BufferLike,
-    ByteArray,
-    BytesLike,
-    DLPackArray,
-    HostBatch,
-    IntegersLike,
-    OutT,
-)
 from ringmill._checks import checked_bool, checked_int
 from ringmill._errors import InputError, wrong_type
 from ringmill._keys import (
@@ -41,6 +24,20 @@ from ringmill._keys import (
 )
 from ringmill._registry import Algorithm
 from ringmill._schemes.base import AlgorithmBase
+
+if TYPE_CHECKING:
+    from ringmill._batch.rows import Rows
+    from ringmill._batch.types import (
+        BatchLike,
+        BatchT,
+        BufferLike,
+        ByteArray,
+        BytesLike,
+        DLPackArray,
+        HostBatch,
+        IntegersLike,
+        OutT,
+    )
 
 
 def _key_name(secret: bool) -> str:
@@ -120,20 +117,26 @@ class Scheme(AlgorithmBase):
             The public keys and the secret keys, as two (count, size) uint8 arrays. They are on a
                 GPU if the seeds are.
         """
-        seed_rows = None if seeds is None else read_batch("seeds", seeds, self.algorithm.seed_size)
+        seed_rows = (
+            None
+            if seeds is None
+            else _batch.read.read_batch("seeds", seeds, self.algorithm.seed_size)
+        )
         count = checked_int("count", seed_rows.count if count is None and seed_rows else count)
-        check_counts(count, "key pairs", seed_rows)
-        given = output_pair(out, "public keys and secret keys")
-        gpu = gpu_of(seed_rows)
+        _batch.run.check_counts(count, "key pairs", seed_rows)
+        given = _batch.results.output_pair(out, "public keys and secret keys")
+        gpu = _batch.run.gpu_of(seed_rows)
         expanded_size = (
             self.algorithm.expanded_key_size if checked_bool("expanded", expanded) else 0
         )
         sizes = self.algorithm.public_key_size, expanded_size or self.algorithm.secret_key_size
         (publics, public_rows), (secrets, secret_rows) = (
-            output(f"out[{i}]", given[i], (count, sizes[i]), np.uint8, gpu, is_public=i == 0)
+            _batch.results.output(
+                f"out[{i}]", given[i], (count, sizes[i]), "uint8", gpu, is_public=i == 0
+            )
             for i in range(2)
         )
-        run_batch(self._native.keygen_batch, count, public_rows, secret_rows, seed_rows)
+        _batch.run.run_batch(self._native.keygen_batch, count, public_rows, secret_rows, seed_rows)
         return KeyPairs(publics, secrets)
 
     def public_key(self, raw: BytesLike) -> PublicKey:
@@ -164,15 +167,17 @@ class Scheme(AlgorithmBase):
     def _key_rows(self, secret: bool, keys: object, verdicts: bool = False) -> Rows:
         size = max(self.algorithm.secret_key_size, self.algorithm.expanded_key_size)
         to_bytes = partial(_key_bytes, algorithm=self.algorithm, verdicts=verdicts)
-        return read_batch(_key_name(secret) + "s", keys, size, verdicts=verdicts, to_bytes=to_bytes)
+        return _batch.read.read_batch(
+            _key_name(secret) + "s", keys, size, verdicts=verdicts, to_bytes=to_bytes
+        )
 
     def _import_keys(self, secret: bool, keys: object) -> _native.Keys:
         rows = self._key_rows(secret, keys)
         if rows.gpu is not None:  # the C ABI imports keys from host memory only
-            if not is_array(keys):
+            if not _batch.arrays.is_array(keys):
                 raise InputError(f"{rows.name}: a table from a device needs one 2-D array")
-            copy = View.of(rows.name, keys).to_numpy()
-            rows = ArrayRows(rows.name, View.of(rows.name, copy))
+            copy = _batch.arrays.View.of(rows.name, keys).to_numpy()
+            rows = _batch.rows.ArrayRows(rows.name, _batch.arrays.View.of(rows.name, copy))
         with closing(rows.window(0, rows.count or 0)) as window:
             return self._native.import_keys(secret, window.batch)
 
@@ -180,7 +185,7 @@ class Scheme(AlgorithmBase):
         """The native key of a single call's key argument."""
         if isinstance(key, _Key):
             return key._handle
-        if not isinstance(key, bytes | bytearray) and not is_array(key):
+        if not isinstance(key, bytes | bytearray) and not _batch.arrays.is_array(key):
             raise wrong_type(_key_name(secret), key, "a key object or its raw bytes")
         return self._import_key(secret, key)
 
@@ -200,18 +205,23 @@ class Scheme(AlgorithmBase):
             if is_one_raw_key or isinstance(keys, _Key):
                 raise InputError(f"key_index: it needs a key table, but {name}s is one key")
             table = keys._handle if isinstance(keys, _Keys) else self._import_keys(secret, keys)
-            index = read_integers("key_index", key_index, verdicts=verdicts)
-            if index.gpu is None and is_array(keys):
-                index.gpu = View.of(name, keys).gpu  # so that the result goes where the keys are
+            index = _batch.read.read_integers("key_index", key_index, verdicts=verdicts)
+            if index.gpu is None and _batch.arrays.is_array(keys):
+                index.gpu = _batch.arrays.View.of(
+                    name, keys
+                ).gpu  # so that the result goes where the keys are
             return table, index
         if isinstance(keys, _Table):
             raise InputError(f"{name}s: a key table needs key_index=")
         if is_one_raw_key:
-            return None, SharedRow(
-                name, byte_array(name, keys if is_array(keys) else memoryview(keys), 1)
+            return None, _batch.rows.SharedRow(
+                name,
+                byte_array(name, keys if _batch.arrays.is_array(keys) else memoryview(keys), 1),
             )
         rows = self._key_rows(secret, keys, verdicts)
-        if is_dictionary(keys) and (indexed := self._dictionary_as_table(secret, keys)):
+        if _batch.arrow_rows.is_dictionary(keys) and (
+            indexed := self._dictionary_as_table(secret, keys)
+        ):
             indexed[1].name = rows.name
             return indexed
         return None, rows
@@ -222,7 +232,9 @@ class Scheme(AlgorithmBase):
         Returns None if a key serves under four items on average, or if one is malformed. Then the
         column is read as raw keys, and only the items of a bad key fail.
         """
-        if found := read_dictionary(column, len(column) // 4):
+        if found := _batch.arrow_rows.read_dictionary(column, len(column) // 4):
             with suppress(InputError):
-                return self._import_keys(secret, found[0]), read_integers("key_index", found[1])
+                return self._import_keys(secret, found[0]), _batch.read.read_integers(
+                    "key_index", found[1]
+                )
         return None

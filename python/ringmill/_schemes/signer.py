@@ -4,75 +4,61 @@ The `@overload` signatures before a batch method are only for type checkers, and
 explains them. _batch/__init__.py describes the steps of a batch call.
 """
 
+from __future__ import annotations
+
 from functools import partial
-from typing import Any, NoReturn, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ringmill import _batch
 from ringmill._batch.items import is_one_item, read_buffer, read_bytes
-from ringmill._batch.read import read_batch
-from ringmill._batch.results import output
-from ringmill._batch.rows import Rows
-from ringmill._batch.run import check_counts, gpu_of, run_batch
-from ringmill._batch.types import (
-    BatchLike,
-    BatchT,
-    BatchT2,
-    BatchT3,
-    BufferLike,
-    ByteArray,
-    BytesLike,
-    DLPackArray,
-    HostBatch,
-    HostIntegers,
-    IntegersLike,
-    IntegersT,
-    OutT,
-)
 from ringmill._checks import checked_bool, checked_name
-from ringmill._errors import refuse_truth, wrong_type
-from ringmill._keys import (
-    HostPublicKeys,
-    HostSecretKeys,
-    PublicKey,
-    PublicKeysLike,
-    PublicKeysT,
-    SecretKey,
-    SecretKeysLike,
-    SecretKeysT,
-)
+from ringmill._errors import InputTypeError, wrong_type
 from ringmill._schemes.mu import MuHasher
 from ringmill._schemes.scheme import Scheme
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from ringmill._batch.rows import Rows
+    from ringmill._batch.types import (
+        BatchLike,
+        BatchT,
+        BatchT2,
+        BatchT3,
+        BufferLike,
+        ByteArray,
+        BytesLike,
+        DLPackArray,
+        HostBatch,
+        HostIntegers,
+        IntegersLike,
+        IntegersT,
+        OutT,
+    )
+    from ringmill._batch.verdicts import Verdicts
+    from ringmill._keys import (
+        HostPublicKeys,
+        HostSecretKeys,
+        PublicKey,
+        PublicKeysLike,
+        PublicKeysT,
+        SecretKey,
+        SecretKeysLike,
+        SecretKeysT,
+    )
 
 _TYPICAL_MESSAGE_SIZE = 64  # bytes; it only sets how many items of a list go in one window
 _Framing: TypeAlias = tuple[bytes, str | None, bool] | None
 
 
-class Verdicts(np.ndarray[Any, np.dtype[np.bool_]]):
-    """A NumPy bool array with a verdict for each item, from `Signer.verify_batch`.
-
-    `bool()` of it raises, even with one item, so that no failure is overlooked. Use `.all()`.
-    """
-
-    @property
-    def ok(self) -> NDArray[np.bool_]:
-        """The same verdicts as an ordinary NumPy array."""
-        return self.view(np.ndarray)
-
-    def __bool__(self) -> NoReturn:
-        refuse_truth(".all() or .ok")
-
-    def __array_wrap__(self, array: Any, *context: Any) -> Any:
-        # Values computed from verdicts, such as `~verdicts`, are ordinary arrays.
-        return array.view(np.ndarray)[()]
-
-
 def _signing_mode(deterministic: bool | None) -> int:
     """The C ABI's mode: 0 for the algorithm's default, 1 for hedged, 2 for deterministic."""
-    if deterministic is not None and not isinstance(deterministic, (bool, np.bool_)):
-        raise wrong_type("deterministic", deterministic, "True, False or None")
-    return 0 if deterministic is None else 2 if deterministic else 1
+    if deterministic is None:
+        return 0
+    try:
+        return 2 if checked_bool("deterministic", deterministic) else 1
+    except InputTypeError:
+        raise wrong_type("deterministic", deterministic, "True, False or None") from None
 
 
 def _framing(context: Any, prehash: str | None, external_mu: bool) -> _Framing:
@@ -90,7 +76,7 @@ def _contexts(context: Any, *, verdicts: bool) -> tuple[Any, Rows | None]:
     """Returns (context, None) if all items share a context, and (b"", rows) if each has its own."""
     if is_one_item(context) or isinstance(context, str):
         return context, None
-    return b"", read_batch("context", context, _TYPICAL_MESSAGE_SIZE, verdicts=verdicts)
+    return b"", _batch.read.read_batch("context", context, _TYPICAL_MESSAGE_SIZE, verdicts=verdicts)
 
 
 class Signer(Scheme):
@@ -238,23 +224,29 @@ class Signer(Scheme):
             InputError: An item or its key is not valid. The message gives its index.
         """
         sizes = self.algorithm
-        rows = read_batch("messages", messages, _TYPICAL_MESSAGE_SIZE)
+        rows = _batch.read.read_batch("messages", messages, _TYPICAL_MESSAGE_SIZE)
         table, key_rows = self._batch_keys(True, secret_keys, key_index)
-        coin_rows = None if coins is None else read_batch("coins", coins, sizes.coins_size)
+        coin_rows = (
+            None if coins is None else _batch.read.read_batch("coins", coins, sizes.coins_size)
+        )
         count = rows.count or 0
         context, contexts = _contexts(context, verdicts=False)
         framing = _framing(context, prehash, external_mu)
-        check_counts(count, "messages", key_rows, contexts, coin_rows)
+        _batch.run.check_counts(count, "messages", key_rows, contexts, coin_rows)
 
-        gpu = gpu_of(rows, key_rows, contexts, coin_rows)
-        signatures, signature_rows = output(
-            "out", out, (count, sizes.signature_size), np.uint8, gpu, is_public=True
+        gpu = _batch.run.gpu_of(rows, key_rows, contexts, coin_rows)
+        signatures, signature_rows = _batch.results.output(
+            "out", out, (count, sizes.signature_size), "uint8", gpu, is_public=True
         )
         attempt_rows = (
-            None if attempts is None else output("attempts", attempts, (count,), np.uint32, gpu)[1]
+            None
+            if attempts is None
+            else _batch.results.output("attempts", attempts, (count,), "uint32", gpu)[1]
         )
         call = partial(self._native.sign_batch, table, framing, _signing_mode(deterministic))
-        run_batch(call, count, key_rows, signature_rows, attempt_rows, rows, contexts, coin_rows)
+        _batch.run.run_batch(
+            call, count, key_rows, signature_rows, attempt_rows, rows, contexts, coin_rows
+        )
         return signatures
 
     @overload
@@ -314,25 +306,31 @@ class Signer(Scheme):
         Raises:
             InputError: A whole argument is wrong, such as a malformed key that all items share.
         """
-        rows = read_batch("signatures", signatures, self.algorithm.signature_size, verdicts=True)
-        message_rows = read_batch("messages", messages, _TYPICAL_MESSAGE_SIZE, verdicts=True)
+        rows = _batch.read.read_batch(
+            "signatures", signatures, self.algorithm.signature_size, verdicts=True
+        )
+        message_rows = _batch.read.read_batch(
+            "messages", messages, _TYPICAL_MESSAGE_SIZE, verdicts=True
+        )
         table, key_rows = self._batch_keys(False, public_keys, key_index, verdicts=True)
         count = rows.count or 0
         context, contexts = _contexts(context, verdicts=True)
         framing = _framing(context, prehash, external_mu)
-        check_counts(count, "signatures", message_rows, key_rows, contexts)
+        _batch.run.check_counts(count, "signatures", message_rows, key_rows, contexts)
 
-        ok, ok_rows = output(
+        ok, ok_rows = _batch.results.output(
             "out",
             out,
             (count,),
-            np.bool_,
-            gpu_of(rows, message_rows, key_rows, contexts),
+            "bool",
+            _batch.run.gpu_of(rows, message_rows, key_rows, contexts),
             is_public=True,
         )
         call = partial(self._native.verify_batch, table, framing)
-        run_batch(call, count, key_rows, ok_rows, rows, message_rows, contexts)
-        return ok.view(Verdicts) if out is None and isinstance(ok, np.ndarray) else ok
+        _batch.run.run_batch(call, count, key_rows, ok_rows, rows, message_rows, contexts)
+        if out is None and not isinstance(ok, _batch.arrays.DeviceArray):
+            return ok.view(_batch.verdicts.Verdicts)
+        return ok
 
     def mu_hasher(
         self, key: PublicKey | SecretKey | BytesLike, *, context: BytesLike = b""

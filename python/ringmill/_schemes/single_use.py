@@ -5,28 +5,33 @@ with errors="mask" a used key must fail only its own item. So Python marks all o
 first.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NoReturn, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-from ringmill import _native
+from ringmill import _batch, _native
 from ringmill._batch.items import read_bytes
-from ringmill._batch.read import is_data_and_lengths, read_integers, refuse_named_tuple
-from ringmill._batch.rows import IntegerRows, OutputRows, Rows
 from ringmill._errors import DeviceError, InputError
 from ringmill._keys import SecretKey, _Keys
 from ringmill._registry import Algorithm
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+    from ringmill._batch.rows import OutputRows, Rows
+
 
 def is_list(keys: Any) -> bool:
     """Whether the keys come as a list or the like, whose items may be key objects."""
+    import numpy as np
+
     if isinstance(keys, np.ndarray):
         return bool(keys.dtype == object and keys.ndim == 1)
-    refuse_named_tuple("secret_keys", keys)
-    if is_data_and_lengths("secret_keys", keys):
+    _batch.read.refuse_named_tuple("secret_keys", keys)
+    if _batch.read.is_data_and_lengths("secret_keys", keys):
         return False
     return isinstance(keys, Sequence) and not isinstance(keys, bytes | bytearray | memoryview | str)
 
@@ -101,18 +106,18 @@ class SingleUseGuard:
         self._shareds, count = shareds, shareds.count or 0
         if table is None or count == 0:
             return rows
-        if not isinstance(rows, IntegerRows):
+        if not isinstance(rows, _batch.rows.IntegerRows):
             if (self._claim(table, [0])[0] or count > 1) and not self._allow_reuse:
                 self._refuse("secret_key")
             return rows
         if shareds.is_given and rows.overlaps(shareds.data):
             raise InputError("out: this output overlaps key_index")
-        index = rows.data.to_numpy().astype(np.int64)
+        index = rows.data.to_numpy().astype("int64")
         if (used := self._claim(table, index)).any() and not self._allow_reuse:
             if not self._masks_errors:
                 self._refuse(f"key_index[{used.argmax()}]")
             index[used] = -1
-        return read_integers("key_index", index)
+        return _batch.read.read_integers("key_index", index)
 
     def _is_raw(self, key: Any) -> bool:
         """Whether a list's item is a raw key. Items of other sizes or types fail later."""
@@ -125,6 +130,8 @@ class SingleUseGuard:
 
     def _claim(self, keys: _native.Keys, index: ArrayLike) -> NDArray[np.bool_]:
         """Marks the keys at `index`, and returns which of them were used already."""
+        import numpy as np
+
         numbers = np.asarray(index, np.int64)
         used = np.frombuffer(_native.mark(keys, numbers.tobytes(), True), np.bool_)
         self._claimed.append((keys, numbers[~used].tobytes()))
