@@ -149,6 +149,7 @@ inline ringmill_batch_keys keys_of(const Keys* table, const OptionalBatch& batch
   return {sizeof(ringmill_batch_keys), table->get(), pointer_to(batch), nullptr};
 }
 
+void bind_arrow(nb::module_& m);
 void bind_buffer(nb::module_& m);
 void bind_cipher(nb::class_<Scheme>& scheme);
 void bind_kem(nb::module_& m, nb::class_<Scheme>& scheme);

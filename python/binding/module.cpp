@@ -176,6 +176,7 @@ NB_MODULE(_native, m) {
   bind_buffer(m);
   bind_memory(m);
   bind_dlpack(m);
+  bind_arrow(m);
   bind_keys(m);
   nb::class_<Scheme> scheme = bind_scheme(m);
   bind_cipher(scheme);

@@ -30,6 +30,25 @@ def address(array: object, /) -> int: ...
 # unless the items were `converted`: then contiguous memoryviews are taken too, and None gets a
 # length that fails its item.
 def locate(items: list[Any], converted: bool, addresses: int, lengths: int, /) -> bool: ...
+
+# Writes the address and length of `count` items of an Arrow array to the two tables. They are those
+# that the int64 array at `index` names, or the first ones if that is 0. A null or malformed item
+# gets the length -1. `layout` is "int32" or "int64" for offsets, "views", or "fixed" for `width`.
+def locate_arrow(
+    buffers: list[Any],
+    layout: str,
+    width: int,
+    offset: int,
+    length: int,
+    index: int,
+    count: int,
+    addresses: int,
+    lengths: int,
+    /,
+) -> None: ...
+
+# For each item of the two tables, writes the position of the first one with the same bytes.
+def find_first_equal(addresses: int, lengths: int, count: int, firsts: int, /) -> None: ...
 def describe_capsule(capsule: object, /) -> tuple[int, list[int], list[int], int, int, bool]: ...
 def make_capsule(
     owner: object, address: int, shape: tuple[int, ...], code: int, bits: int, gpu: int, /

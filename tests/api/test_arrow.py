@@ -109,3 +109,72 @@ def test_binary_views_are_read_inline_or_in_their_buffers():
     signatures = signer.sign_batch(secret, [item or b"" for item in items[1:]] * 2)
     verdicts = signer.verify_batch(public, signatures, column)
     assert verdicts.tolist() == [item is not None for item in items[1:]] * 2
+
+
+@pytest.mark.parametrize("kind", [pa.binary(), pa.large_binary(), pa.binary(552)])
+def test_a_slice_of_rows_of_the_usual_size_is_read(small, kind):
+    (public, secret), messages = small.keygen(), [b"cut", b"one", b"two", b"cut"]
+    column = pa.array(as_list(small.encrypt_batch(public, messages)), kind)
+    assert small.decrypt_batch(secret, column[1:3]) == messages[1:3]
+
+
+def test_rows_that_only_average_the_usual_size_are_not_taken_for_it(small):
+    public, secret = small.keygen()
+    good = small.encrypt(public, b"good")
+    column = pa.array([good[:-1], good[-1:] + good, good])
+    assert small.decrypt_batch(secret, column) == [None, None, b"good"]
+
+
+@pytest.mark.parametrize("size", [0, 32, 64, 1632])
+def test_a_column_whose_items_all_have_one_wrong_size_fails_item_by_item(size):
+    kem = ringmill.Kem("ML-KEM-512", "cpu")
+    public, secret = kem.keygen()
+    for kind in pa.binary(), pa.binary(size):
+        keys = others = pa.array([bytes(size)] * 2, kind)
+        assert not kem.encapsulate_batch(keys, errors="mask").ok.any()
+        assert not kem.decapsulate_batch(secret, others, errors="mask").ok.any()
+        masked = kem.encapsulate_batch(public, coins=others, errors="mask")
+        assert masked.ok.tolist() == [size == 32] * 2
+
+
+@pytest.mark.parametrize("layout", ["one chunk", "two chunks", "dictionary", "unaligned"])
+@pytest.mark.parametrize(("kind", "dtype"), [(pa.binary(), "i4"), (pa.large_binary(), "i8")])
+@pytest.mark.parametrize("bad", [-1, -(2**31), 3 * 552 + 1, 2**31 - 1])
+@pytest.mark.parametrize("at", [0, 1, 3])
+def test_a_malformed_offset_fails_only_the_items_that_it_bounds(layout, kind, dtype, bad, at):
+    cipher = ringmill.Cipher("ees401ep1", "cpu")
+    public, secret = cipher.keygen()
+    data = cipher.encrypt_batch(public, [b"good"] * 3).tobytes()
+    offsets = np.frombuffer(bytearray(40), dtype, 4, offset=int(layout == "unaligned"))
+    offsets[:] = np.arange(4) * 552
+    column = pa.Array.from_buffers(kind, 3, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
+    if layout == "two chunks":
+        column = pa.chunked_array([column[:1], column[1:]])
+    elif layout == "dictionary":
+        column = pa.DictionaryArray.from_arrays(pa.array(range(3)), column)
+    offsets[at] = bad
+    expected = [None if at in (i, i + 1) else b"good" for i in range(3)]
+    assert cipher.decrypt_batch(secret, column) == expected
+
+
+@pytest.mark.skipif(not BINARY_VIEW, reason="needs PyArrow 16")
+@pytest.mark.parametrize("field", [0, 2, 3], ids=["size", "buffer", "offset"])
+@pytest.mark.parametrize("bad", [-1, 801, 2**31 - 1])
+def test_a_malformed_view_or_index_of_a_key_fails_only_its_items(field, bad):
+    kem, views = ringmill.Kem("ML-KEM-512", "cpu"), np.array([[800, 0, 0, 0]] * 2, np.int32)
+    buffers = [None, pa.py_buffer(views), pa.py_buffer(bytes(800))]
+    keys = pa.Array.from_buffers(pa.binary_view(), 2, buffers)
+    views[0, field] = bad
+    assert kem.encapsulate_batch(keys, errors="mask").ok.tolist() == [False, True]
+    for wrong in 0, bad:
+        column = pa.DictionaryArray.from_arrays(pa.array([wrong, 1] * 8), keys, safe=False)
+        assert kem.encapsulate_batch(column, errors="mask").ok.tolist() == [False, True] * 8
+
+
+def test_an_output_may_be_beside_a_column_but_not_under_it():
+    hasher, rows = ringmill.Hash("swifftx-256", "cpu"), np.ones((4, 32), np.uint8)
+    column = to_arrow(rows)[:2]
+    hasher.digest_batch(column, out=rows[2:])
+    assert as_list(rows[2:]) == [hasher.digest(b"\1" * 32)] * 2
+    with refused("out: this output overlaps messages"):
+        hasher.digest_batch(column, out=rows[1:3])

@@ -105,7 +105,7 @@ MISTAKES = {
     "messages[1]: got str": lambda c: c.encrypt_batch(PUBLIC, [b"a", "b"]),
     "messages[1]: got None": lambda c: c.encrypt_batch(PUBLIC, [b"a", None]),
     "messages[1]: got a null": lambda c: c.encrypt_batch(PUBLIC, pa.array([b"a", None])),
-    "messages: got an Arrow string array": lambda c: c.encrypt_batch(PUBLIC, pa.array(["a"])),
+    "messages: got a column of double": lambda c: c.encrypt_batch(PUBLIC, pa.array([1.0])),
     "messages[1]: its length or offsets point outside": lambda c: c.encrypt_batch(
         PUBLIC, (zeros(2, 4), [4, 5])
     ),

@@ -42,6 +42,20 @@ class Column:
         return []
 
 
+class Series:
+    """Stands for a Series of pandas or Polars."""
+
+    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object:
+        return requested_schema
+
+
+def series_are_host_arguments(rows: Bytes, series: Series) -> None:
+    assert_type(signer.sign_batch(series, series, key_index=series, context=series), Bytes)
+    assert_type(signer.verify_batch(series, series, (rows, series)), Verdicts)
+    assert_type(hasher.digest_batch(series, unused_bits=series), Bytes)
+    signer.public_keys(series)
+
+
 def host_arguments_give_numpy_arrays(rows: Bytes, index: NDArray[np.int64], column: Column) -> None:
     shareds, ciphertexts = kem.encapsulate_batch(public, count=2)
     assert_type(shareds, Bytes)

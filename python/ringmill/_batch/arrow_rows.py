@@ -1,4 +1,4 @@
-"""Arrow columns as batch arguments. Their items are read where they lie.
+"""Arrow columns as batch arguments. Their items are read where they lie, and never copied.
 
 The chunks of a dictionary column often share one large dictionary, so nothing here takes time in
 proportion to a dictionary's size.
@@ -6,19 +6,39 @@ proportion to a dictionary's size.
 
 import itertools
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ringmill import _native
 from ringmill._batch.arrays import View
 from ringmill._batch.output_guard import overlaps_ranges
-from ringmill._batch.rows import Rows, Window, rows_per_window, scattered_window
+from ringmill._batch.rows import (
+    ArrayRows,
+    Rows,
+    Window,
+    packed_window,
+    rows_per_window,
+    scattered_window,
+)
 from ringmill._errors import InputError, InputTypeError
 
-_Integers = NDArray[np.int64]
-_BAD_LENGTH = -1  # read as unsigned, it is longer than any item may be, so the item fails
-_MAX_INLINE_SIZE = 12  # a binary_view array stores items up to this size in the view itself
+_Integers: TypeAlias = NDArray[np.int64]
+# An array of values, and the indices of the items in it, or None if the items are all the values.
+_Group: TypeAlias = tuple[Any, _Integers | None]
+
+# How each type finds its items: by offsets of a dtype, by views, or by a fixed width.
+_LAYOUTS = {
+    "binary": "int32",
+    "string": "int32",
+    "large_binary": "int64",
+    "large_string": "int64",
+    "binary_view": "views",
+    "string_view": "views",
+    "fixed_size_binary": "fixed",
+}
 
 
 def is_arrow(value: object) -> bool:
@@ -32,56 +52,61 @@ def is_dictionary(value: Any) -> bool:
     return is_arrow(value) and sys.modules["pyarrow"].types.is_dictionary(value.type)
 
 
+def _value_type(column: Any) -> Any:
+    return column.type.value_type if is_dictionary(column) else column.type
+
+
+def _layout(column: Any) -> str | None:
+    return _LAYOUTS.get(str(_value_type(column)).partition("[")[0])
+
+
 def _chunks(column: Any) -> list[Any]:
     return [chunk for chunk in getattr(column, "chunks", [column]) if len(chunk)]
 
 
-def _indices(chunk: Any) -> _Integers:
-    """Each item's index in the chunk's dictionary, or -1 if it is null or out of range."""
-    index: _Integers = chunk.indices.cast("int64", safe=False).fill_null(-1).to_numpy()
-    return np.where((index < 0) | (index >= len(chunk.dictionary)), -1, index)
+def _concatenated(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, np.int64), *parts])
 
 
-def _locate_binary_views(views: Any, data: list[Any], at: _Integers) -> tuple[_Integers, _Integers]:
-    """The addresses and lengths of the items `at` in a binary_view array.
-
-    Arrow gives each item 16 bytes: its size, and then either the item itself, or a prefix, a
-    buffer's number and an offset.
-    """
-    fields = np.frombuffer(views, np.int32, views.size // 16 * 4).reshape(-1, 4)[at]
-    size, _, number, offset = fields.astype(np.int64).T
-    buffers = np.array([*((each.address, each.size) for each in data), (0, 0)], np.int64)
-    address, buffer_size = buffers[np.where((number >= 0) & (number < len(data)), number, -1)].T
-    is_inline = size <= _MAX_INLINE_SIZE
-    is_usable = (size >= 0) & (is_inline | ((offset >= 0) & (offset + size <= buffer_size)))
-    starts = np.where(is_inline, views.address + 16 * at + 4, address + offset)
-    return starts, np.where(is_usable, size, _BAD_LENGTH)
+def _is_valid(chunk: Any) -> NDArray[np.bool_]:
+    """Whether each item is not null. The chunk must have a null, and so a validity bitmap."""
+    skipped, bit = divmod(chunk.offset, 8)
+    bitmap = np.frombuffer(chunk.buffers()[0], np.uint8)[skipped:]
+    return np.unpackbits(bitmap, count=bit + len(chunk), bitorder="little")[bit:].view(np.bool_)
 
 
-def _locate(array: Any, index: _Integers) -> tuple[_Integers, _Integers]:
-    """The addresses and lengths of a binary array's items. A null or index -1 gets _BAD_LENGTH."""
-    if len(array) == 0:
-        return np.zeros_like(index), np.full_like(index, _BAD_LENGTH)
-    validity, *buffers = array.buffers()
-    at, kind = np.maximum(index, 0) + array.offset, str(array.type)
-    if kind == "binary_view":
-        starts, sizes = _locate_binary_views(buffers[0], buffers[1:], at)
-    else:
-        if kind.startswith("fixed_size"):
-            begins, ends = at * array.type.byte_width, (at + 1) * array.type.byte_width
-        else:
-            count = array.offset + len(array) + 1
-            offsets = np.frombuffer(buffers[0], "i4" if kind == "binary" else "i8", count)
-            begins, ends = offsets[at].astype(np.int64), offsets[at + 1].astype(np.int64)
-        address, buffer_size = (
-            (0, 0) if buffers[-1] is None else (buffers[-1].address, buffers[-1].size)
-        )
-        is_usable = (begins >= 0) & (begins <= ends) & (ends <= buffer_size)
-        starts, sizes = begins + address, np.where(is_usable, ends - begins, _BAD_LENGTH)
-    is_present = index >= 0
-    if validity is not None:
-        is_present &= np.frombuffer(validity, np.uint8)[at >> 3] >> (at & 7) & 1 != 0
-    return starts, np.where(is_present, sizes, _BAD_LENGTH)
+def _refuse_nulls(name: str, column: Any, expected: str) -> None:
+    start = 0
+    for chunk in _chunks(column) if column.null_count else ():
+        if chunk.null_count:
+            first = 0 if chunk.null_count == len(chunk) else _is_valid(chunk).argmin()
+            raise InputError(f"{name}[{start + first}]: got a null, expected {expected}")
+        start += len(chunk)
+
+
+def _integers(chunk: Any) -> NDArray[Any]:
+    """The items of an integer array, with -1 for a null. pyarrow's `to_numpy` imports pandas."""
+    stored = np.frombuffer(chunk.buffers()[1], str(chunk.type), chunk.offset + len(chunk))
+    if not chunk.null_count:
+        return stored[chunk.offset :]
+    numbers = stored[chunk.offset :].astype(np.int64)
+    numbers[~_is_valid(chunk)] = -1
+    return numbers
+
+
+def read_arrow_integers(name: str, column: Any, verdicts: bool) -> NDArray[Any]:
+    """An Arrow column of integers as a NumPy array. With `verdicts`, a null becomes -1."""
+    kind, has_values = _value_type(column), column.null_count < len(column)
+    if has_values and not sys.modules["pyarrow"].types.is_integer(kind):
+        raise InputTypeError(f"{name}: got a column of {kind}, expected integers")
+    if has_values and is_dictionary(column):
+        column = column.cast(kind)
+    if not verdicts:
+        _refuse_nulls(name, column, "an integer")
+    if not has_values:
+        return np.full(len(column), -1)
+    parts = [_integers(chunk) for chunk in _chunks(column)]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, dtype=np.int64, casting="unsafe")
 
 
 def _dictionary_id(chunk: Any) -> tuple[object, ...]:
@@ -90,78 +115,186 @@ def _dictionary_id(chunk: Any) -> tuple[object, ...]:
     return values.offset, len(values), [each and each.address for each in values.buffers()]
 
 
-def _chunk_groups(column: Any) -> list[tuple[Any, _Integers]]:
-    """Groups adjacent chunks that share their values. Gives each group's values and indices."""
-    if not is_dictionary(column):
-        return [(chunk, np.arange(len(chunk), dtype=np.int64)) for chunk in _chunks(column)]
-    groups = (list(group) for _, group in itertools.groupby(_chunks(column), _dictionary_id))
-    return [(group[0].dictionary, np.concatenate([*map(_indices, group)])) for group in groups]
+def _dictionary_groups(column: Any) -> list[tuple[Any, _Integers]]:
+    """Groups adjacent chunks that share a dictionary. Gives it, and a copy of their indices."""
+    groups = []
+    for _, group in itertools.groupby(_chunks(column), _dictionary_id):
+        chunks = list(group)
+        parts = [_integers(chunk.indices) for chunk in chunks]
+        index = np.concatenate(parts, dtype=np.int64, casting="unsafe")
+        groups.append((chunks[0].dictionary, index))
+    return groups
+
+
+def _locate(layout: str, groups: Sequence[_Group]) -> tuple[_Integers, _Integers]:
+    """The address and length of each item. A null or malformed one gets the length -1."""
+    counts = [len(values if index is None else index) for values, index in groups]
+    addresses, lengths = np.empty((2, sum(counts)), np.int64)
+    done = 0
+    for (values, index), count in zip(groups, counts, strict=True):
+        _native.locate_arrow(
+            values.buffers(),
+            layout,
+            values.type.byte_width if layout == "fixed" else 0,
+            values.offset,
+            len(values),
+            0 if index is None else _native.address(index),
+            count,
+            _native.address(addresses) + 8 * done,
+            _native.address(lengths) + 8 * done,
+        )
+        done += count
+    return addresses, lengths
+
+
+def _byte_lists_as_binary(chunk: Any) -> Any:
+    """Fixed-size lists of uint8 as fixed-size binary. A list that holds a null becomes a null."""
+    pyarrow, width = sys.modules["pyarrow"], chunk.type.list_size
+    items = chunk.values.slice(chunk.offset * width, len(chunk) * width)
+    is_valid = _is_valid(chunk) if chunk.null_count else np.ones(len(chunk), np.bool_)
+    step = rows_per_window(width)
+    for start in range(0, len(chunk), step):
+        if (part := items.slice(start * width, step * width)).null_count:
+            is_valid[start : start + step] &= _is_valid(part).reshape(-1, width).all(axis=1)
+    validity = pyarrow.py_buffer(np.packbits(is_valid, bitorder="little"))
+    data = items.buffers()[1].slice(items.offset) if width else pyarrow.py_buffer(b"")
+    return pyarrow.Array.from_buffers(pyarrow.binary(width), len(chunk), [validity, data])
+
+
+def _as_binary(name: str, column: Any) -> Any:
+    """A column whose type is not in _LAYOUTS, as one whose type is."""
+    pyarrow, kind = sys.modules["pyarrow"], column.type
+    if column.null_count == len(column):  # libraries give any type to a column with no values
+        return pyarrow.nulls(len(column), pyarrow.binary())
+    # Polars makes such lists of a 2-D uint8 array, such as a batch's result.
+    if pyarrow.types.is_fixed_size_list(kind) and kind.value_type == pyarrow.uint8():
+        return pyarrow.chunked_array([_byte_lists_as_binary(chunk) for chunk in _chunks(column)])
+    raise InputTypeError(f"{name}: got a column of {kind}, expected binary or string")
 
 
 class ArrowRows(Rows):
-    """An Arrow binary or dictionary array, chunked or not. With `verdicts`, a null fails."""
+    """An Arrow column of bytes or of text, which is UTF-8. With `verdicts`, a null fails its item.
 
-    def __init__(self, name: str, array: Any, verdicts: bool) -> None:
-        kind = str(array.type.value_type if is_dictionary(array) else array.type)
-        if kind.partition("[")[0] not in (
-            "binary",
-            "large_binary",
-            "binary_view",
-            "fixed_size_binary",
-        ):
-            raise InputTypeError(f"{name}: got an Arrow {array.type} array, expected binary")
-        if array.null_count and not verdicts:
-            first = array.is_null().index(True).as_py()
-            raise InputError(f"{name}[{first}]: got a null, expected bytes")
-        self.name, self.count, self._array = name, len(array), array
-        self.max_window = rows_per_window(64)
+    A window within one chunk that has no nulls is passed on as it lies, as fixed or packed rows.
+    Any other becomes a table of addresses and lengths.
+    """
 
-    def _locate(self, start: int, stop: int) -> tuple[_Integers, _Integers]:
-        found = [_locate(*group) for group in _chunk_groups(self._array.slice(start, stop - start))]
-        starts, sizes = np.concatenate([np.empty((2, 0), np.int64), *found], axis=1)
-        return starts, sizes
+    def __init__(self, name: str, column: Any, typical_size: int, verdicts: bool) -> None:
+        if not getattr(column, "is_cpu", True):
+            raise InputTypeError(f"{name}: got an Arrow column on a device, expected the host")
+        if (layout := _layout(column)) is None:
+            column = _as_binary(name, column)
+        if not verdicts:
+            _refuse_nulls(name, column, "bytes")
+        self.name, self.count, self.max_window = name, len(column), rows_per_window(0)
+        self._column, self._typical_size = column, typical_size
+        self._layout: str = layout or _layout(column) or ""
+        self._is_dictionary = is_dictionary(column)
 
     def overlaps(self, out: View) -> bool:
-        for start in range(0, len(self._array), self.max_window):
-            starts, sizes = self._locate(start, start + self.max_window)
-            if overlaps_ranges(out, starts, starts + sizes):
-                return True
-        return False
+        ranges = []
+        for chunk in _chunks(self._column):
+            buffers = chunk.buffers() + (chunk.dictionary.buffers() if self._is_dictionary else [])
+            extents = [(0, 0) if each is None else (each.address, each.size) for each in buffers]
+            if self._layout == "fixed" and not self._is_dictionary:  # `out` may be the other rows
+                width = chunk.type.byte_width
+                extents[1] = extents[1][0] + chunk.offset * width, len(chunk) * width
+            ranges += extents
+        starts, sizes = np.array(ranges, np.int64).reshape(-1, 2).T
+        return overlaps_ranges(out, starts, starts + sizes)
 
     def window(self, start: int, stop: int) -> Window:
-        return scattered_window(self.name, *self._locate(start, stop), self._array)
+        part = self._column.slice(start, stop - start)
+        groups: Sequence[_Group]
+        if self._is_dictionary:
+            groups = _dictionary_groups(part)
+        else:
+            chunks = _chunks(part)
+            if len(chunks) == 1 and (window := self._window_in_place(chunks[0])):
+                return window
+            groups = [(chunk, None) for chunk in chunks]
+        return scattered_window(self.name, *_locate(self._layout, groups), part)
+
+    def _window_in_place(self, chunk: Any) -> Window | None:
+        """The chunk as fixed or packed rows, if it is laid out as either.
+
+        Only rows of the typical size count as fixed. The C ABI refuses fixed rows of a wrong size
+        as a whole, whereas the items of a column must fail one by one.
+        """
+        if self._layout == "views" or chunk.null_count or (buffer := chunk.buffers()[-1]) is None:
+            return None
+        data, count, size = np.frombuffer(buffer, np.uint8), len(chunk), self._typical_size
+        if self._layout == "fixed":
+            begin, offsets, is_fixed = chunk.offset * size, None, chunk.type.byte_width == size
+        else:
+            stored = np.frombuffer(chunk.buffers()[1], self._layout, chunk.offset + count + 1)
+            offsets = stored[chunk.offset :]
+            begin = int(offsets[0])
+            is_fixed = int(offsets[-1]) - begin == count * size and (np.diff(offsets) == size).all()
+        if is_fixed and 0 <= begin < begin + count * size <= len(data):
+            rows = data[begin : begin + count * size].reshape(count, size)
+            return ArrayRows(self.name, View.of(self.name, rows)).window(0, count)
+        if offsets is None:
+            return None
+        wide = np.require(offsets, np.int64, "A")
+        return packed_window(View.of(self.name, data), View.of("offsets", wide))
 
 
-def _take(values: Any, index: _Integers) -> Any:
-    """`values.take(index)`, for every binary type."""
-    if str(values.type) != "binary_view":
-        return values.take(index)
-    # Arrow has no `take` for views. New views of the same data buffers do as well.
-    pyarrow, (_, views, *data) = sys.modules["pyarrow"], values.buffers()
-    chosen = np.frombuffer(views, "V16", views.size // 16)[index + values.offset]
-    validity = np.packbits(_locate(values, index)[1] != _BAD_LENGTH, bitorder="little")
-    buffers = [pyarrow.py_buffer(validity), pyarrow.py_buffer(chosen.view(np.uint8)), *data]
-    return pyarrow.Array.from_buffers(values.type, len(index), buffers)
+def _used_values(index: _Integers, size: int) -> tuple[_Integers, _Integers]:
+    """The indices below `size` that occur, in order, and each item's place among them or -1."""
+    if index.view(np.uint64).max() >= size:
+        index[index.view(np.uint64) >= size] = -1
+    if size > 16 * len(index):  # sorting the items is then quicker than marking the values
+        used = np.unique(index[index >= 0])
+        return used, np.where(index >= 0, np.searchsorted(used, index), -1)
+    is_used = np.zeros(size + 1, np.bool_)  # the last entry is for the index -1
+    is_used[index] = True
+    used = np.flatnonzero(is_used[:-1])
+    if len(used) == size:
+        return used, index
+    places = np.full(size + 1, -1)
+    places[used] = np.arange(len(used))
+    return used, places[index]
+
+
+def _picked(values: Any, index: _Integers) -> Any:
+    """`values.take(index)` with no copy of the values, which may be secret keys."""
+    pyarrow = sys.modules["pyarrow"]
+    indices = pyarrow.Array.from_buffers(
+        pyarrow.int64(), len(index), [None, pyarrow.py_buffer(index)]
+    )
+    return pyarrow.DictionaryArray.from_arrays(indices, values, safe=False)
 
 
 def read_dictionary(column: Any, limit: int) -> tuple[Any, _Integers] | None:
     """The distinct values that a dictionary column uses, and each item's index in them or -1.
 
-    Returns None if there are no values, more than `limit`, or a null among them.
+    Returns None if there are no values, more than `limit`, or a null or malformed one among them.
     """
-    import pyarrow
-
-    taken, places, count = [], [], 0
-    for values, index in _chunk_groups(column):
-        used = np.unique(index[index >= 0])
+    if (layout := _layout(column)) is None:
+        return None
+    groups, places = [], []
+    for values, index in _dictionary_groups(column):
+        used, place = _used_values(index, len(values))
         if len(used) > limit:
             return None
-        taken.append(_take(values, used).cast("large_binary"))
-        places.append(np.where(index >= 0, count + np.searchsorted(used, index), -1))
-        count += len(used)
-    if count == 0:
+        groups.append((values, used))
+        places.append(place)
+    addresses, lengths = _locate(layout, groups)
+    if len(lengths) == 0 or lengths.min() < 0:
         return None
-    distinct = pyarrow.concat_arrays(taken).dictionary_encode()
-    if distinct.null_count or len(distinct.dictionary) > limit:
+    # Each chunk may have a dictionary of its own, with the same values again.
+    firsts = np.empty_like(lengths)
+    tables = _native.address(addresses), _native.address(lengths)
+    _native.find_first_equal(*tables, len(firsts), _native.address(firsts))
+    is_first = firsts == np.arange(len(firsts))
+    if is_first.sum() > limit:
         return None
-    return distinct.dictionary, np.append(_indices(distinct), -1)[np.concatenate(places)]
+    numbers = (np.cumsum(is_first) - 1)[firsts]
+    distinct, indices, start = [], [], 0
+    for (values, used), place in zip(groups, places, strict=True):
+        own = slice(start, start := start + len(used))
+        distinct.append(_picked(values, used[is_first[own]]))
+        is_unchanged = own.start == 0 and is_first[own].all()
+        indices.append(place if is_unchanged else np.append(numbers[own], -1)[place])
+    return sys.modules["pyarrow"].chunked_array(distinct), _concatenated(indices)

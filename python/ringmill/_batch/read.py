@@ -3,18 +3,21 @@
 import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ringmill._batch.arrays import View, is_array
-from ringmill._batch.arrow_rows import ArrowRows, is_arrow
+from ringmill._batch.arrow_rows import ArrowRows, is_arrow, read_arrow_integers
+from ringmill._batch.columns import is_column, is_null, read_column
 from ringmill._batch.items import byte_array, read_buffer, read_buffer_or_none
 from ringmill._batch.rows import ArrayRows, IntegerRows, ListRows, PackedRows, Rows
 from ringmill._errors import InputError, InputTypeError, wrong_type
 
-_FORMS = "a list of bytes, a 2-D uint8 array, an Arrow binary array or (data, lengths)"
+_FORMS = "a list of bytes, a 2-D uint8 array, a Series, an Arrow column or (data, lengths)"
+_Convert: TypeAlias = Callable[[str, Any], bytes | memoryview | None]
 
 
 def _integer_or_none(item: Any) -> int | None:
@@ -33,9 +36,7 @@ def _integers_of_items(name: str, items: Sequence[Any], verdicts: bool) -> NDArr
             return np.array(items, np.int64)
     numbers = list(map(_integer_or_none, items))
     # If no item is an integer or a null, the whole argument is of another kind.
-    may_fail_alone = verdicts and (
-        numbers.count(None) < len(items) or any(i is None for i in items)
-    )
+    may_fail_alone = verdicts and (numbers.count(None) < len(items) or any(map(is_null, items)))
     for i, number in enumerate(numbers):
         if number is not None and abs(number) < 2**63:
             continue
@@ -53,8 +54,9 @@ def read_integers(name: str, value: Any, *, verdicts: bool = False) -> IntegerRo
 
     With `verdicts`, a null or other bad item becomes -1, so that only its own item fails.
     """
+    value = read_column(name, value)
     if is_arrow(value):
-        value = value.to_pylist() if value.null_count else np.asarray(value)
+        value = read_arrow_integers(name, value, verdicts)
     elif not is_array(value) and not isinstance(value, list | tuple):
         try:
             value = np.asarray(value) if len(value) else np.zeros(0, np.int64)
@@ -94,7 +96,7 @@ def is_data_and_lengths(name: str, value: object) -> bool:
     if not isinstance(value, tuple) or len(value) != 2:
         return False
     data, lengths = value
-    if isinstance(lengths, list | tuple | range) or is_arrow(lengths):
+    if isinstance(lengths, list | tuple | range) or is_column(lengths):
         return True
     if not is_array(lengths):
         return False
@@ -122,6 +124,21 @@ def _read_ragged(name: str, data: Any, lengths: Any, verdicts: bool) -> Rows:
     return ArrayRows(name, view, sizes)
 
 
+def _read_column_item(convert: _Convert, verdicts: bool, name: str, item: Any) -> Any:
+    """Reads an item of a column of objects. As in Arrow, text is UTF-8, and there are nulls."""
+    if isinstance(item, str):
+        with suppress(UnicodeEncodeError):
+            return str.encode(item)
+        fault = "text with a lone surrogate, which has no UTF-8"
+    elif is_null(item):
+        fault = "a null, expected bytes"
+    else:
+        return convert(name, item)
+    if verdicts:
+        return None
+    raise InputError(f"{name}: got {fault}")
+
+
 def read_batch(
     name: str,
     value: Any,
@@ -134,7 +151,8 @@ def read_batch(
 
     Args:
         name: The argument's name, for errors.
-        typical_size: The usual bytes in an item. It sets the size of a list's windows.
+        typical_size: A usual size for an item, which the call must accept. It sets the size of a
+            list's windows, and a column whose items all have it is read as fixed rows.
         verdicts: Whether the call gives each item a verdict. Then a null or an item of a wrong type
             does not raise, but becomes a row that the kernel rejects.
         to_bytes: Converts a list item that is not `bytes`, in place of the usual conversion.
@@ -143,8 +161,12 @@ def read_batch(
         return ArrayRows(name, byte_array(name, value, 2))
     if isinstance(value, bytes | bytearray | str):
         raise InputTypeError(f"{name}: got one {type(value).__name__} object, expected {_FORMS}")
-    if is_arrow(value):
-        return ArrowRows(name, value, verdicts)
+    convert: _Convert = to_bytes or (read_buffer_or_none if verdicts else read_buffer)
+    if is_column(value):
+        value = read_column(name, value)
+        if is_arrow(value):
+            return ArrowRows(name, value, typical_size, verdicts)
+        convert = partial(_read_column_item, convert, verdicts)
     refuse_named_tuple(name, value)
     if is_data_and_lengths(name, value):
         return _read_ragged(name, value[0], value[1], verdicts)
@@ -156,6 +178,4 @@ def read_batch(
     items = value if is_objects or isinstance(value, list | tuple) else list(value)
     if len(items) and all(isinstance(item, int | np.integer) for item in items):
         raise InputTypeError(f"{name}: got a sequence of integers, expected {_FORMS}")
-    return ListRows(
-        name, items, typical_size, to_bytes or (read_buffer_or_none if verdicts else read_buffer)
-    )
+    return ListRows(name, items, typical_size, convert)

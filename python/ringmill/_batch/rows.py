@@ -69,6 +69,11 @@ def _window(
     return Window(batch, (data, offsets, lengths))
 
 
+def packed_window(data: View, offsets: View) -> Window:
+    """A window of rows that lie end to end in `data`, with one more int64 offset than rows."""
+    return _window(data, offsets.shape[0] - 1, data.shape[0], offsets=offsets)
+
+
 def scattered_window(
     name: str, addresses: NDArray[Any], lengths: NDArray[Any], owners: object
 ) -> Window:
@@ -214,7 +219,7 @@ class PackedRows(Rows):
         part = self._data.rows(begin, end)
         part = part if part.has_contiguous_rows else part.dense()
         offsets = View.of("offsets", self._offsets[start : stop + 1] - begin)
-        return _window(part, stop - start, end - begin, offsets=_moved_to(part, offsets))
+        return packed_window(part, _moved_to(part, offsets))
 
 
 def _extent_of_item(item: Any) -> tuple[int, int]:

@@ -49,6 +49,25 @@ class ArrowArray(Protocol):
     def to_pylist(self) -> object: ...
 
 
+class ArrowStreamExporter(Protocol):
+    """A pandas or Polars Series, a table of one column, or any other source of an Arrow stream."""
+
+    def __arrow_c_stream__(self) -> object: ...
+
+
+class ArrowArrayExporter(Protocol):
+    """Any library's Arrow array."""
+
+    def __arrow_c_array__(self) -> object: ...
+
+
+class PandasColumn(Protocol):
+    """A pandas Series, Index or array, of which only a Series exports to Arrow."""
+
+    def isna(self) -> object: ...
+    def to_numpy(self) -> object: ...
+
+
 Integer: TypeAlias = int | np.integer[Any]
 ByteArray: TypeAlias = NDArray[np.uint8]
 Residues: TypeAlias = NDArray[np.unsignedinteger[Any]]
@@ -56,11 +75,13 @@ Residues: TypeAlias = NDArray[np.unsignedinteger[Any]]
 BytesLike: TypeAlias = bytes | bytearray | memoryview | ByteArray
 BufferLike: TypeAlias = BytesLike | Buffer
 
-HostIntegers: TypeAlias = Sequence[Integer | None] | NDArray[Any] | ArrowArray
+Column: TypeAlias = ArrowArray | ArrowStreamExporter | ArrowArrayExporter | PandasColumn
+
+HostIntegers: TypeAlias = Sequence[Integer | None] | NDArray[Any] | Column
 IntegersLike: TypeAlias = HostIntegers | DLPackArray
 
 HostBatch: TypeAlias = (
-    Sequence[BufferLike | None] | NDArray[Any] | ArrowArray | tuple[BytesLike, HostIntegers]
+    Sequence[BufferLike | None] | NDArray[Any] | Column | tuple[BytesLike, HostIntegers]
 )
 BatchLike: TypeAlias = HostBatch | DLPackArray | tuple[BytesLike | DLPackArray, IntegersLike]
 

@@ -392,6 +392,7 @@ class Kem(Scheme):
         used afterwards, since its one use passes to the table. A malformed key raises InputError.
         """
         with SingleUseGuard(self.algorithm) as guard:
+            rows = _batch.columns.read_column("secret_keys", rows)
             is_guarded = self.algorithm.single_use and is_list(rows)
             return super().secret_keys(guard.claim_list(rows) if is_guarded else rows)
 

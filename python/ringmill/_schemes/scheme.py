@@ -166,6 +166,7 @@ class Scheme(AlgorithmBase):
 
     def _key_rows(self, secret: bool, keys: object, verdicts: bool = False) -> Rows:
         size = max(self.algorithm.secret_key_size, self.algorithm.expanded_key_size)
+        size = size if secret else self.algorithm.public_key_size
         to_bytes = partial(_key_bytes, algorithm=self.algorithm, verdicts=verdicts)
         return _batch.read.read_batch(
             _key_name(secret) + "s", keys, size, verdicts=verdicts, to_bytes=to_bytes
@@ -206,7 +207,8 @@ class Scheme(AlgorithmBase):
                 raise InputError(f"key_index: it needs a key table, but {name}s is one key")
             table = keys._handle if isinstance(keys, _Keys) else self._import_keys(secret, keys)
             index = _batch.read.read_integers("key_index", key_index, verdicts=verdicts)
-            if index.gpu is None and _batch.arrays.is_array(keys):
+            is_array = _batch.arrays.is_array(keys) and not _batch.arrow_rows.is_arrow(keys)
+            if index.gpu is None and is_array:
                 index.gpu = _batch.arrays.View.of(
                     name, keys
                 ).gpu  # so that the result goes where the keys are
@@ -218,6 +220,7 @@ class Scheme(AlgorithmBase):
                 name,
                 byte_array(name, keys if _batch.arrays.is_array(keys) else memoryview(keys), 1),
             )
+        keys = _batch.columns.read_column(f"{name}s", keys)
         rows = self._key_rows(secret, keys, verdicts)
         if _batch.arrow_rows.is_dictionary(keys) and (
             indexed := self._dictionary_as_table(secret, keys)

@@ -79,6 +79,7 @@ class SingleUseGuard:
         """Refuses raw keys, and claims those of a list. Tables are left for `claim_table`."""
         if isinstance(keys, _Keys):
             return keys
+        keys = _batch.columns.read_column("secret_keys", keys)
         if not is_list(keys):
             return keys if self._allow_reuse else refuse_raw("secret_keys", self._algorithm)
         keys = list(keys)

@@ -1,0 +1,149 @@
+"""Brings the columns of pandas, Polars and other Arrow libraries into forms that read.py takes.
+
+A column becomes a pyarrow array where that needs no copy, and otherwise a NumPy array, mostly of
+objects. pandas and Polars are never imported here, and pyarrow only to read a column.
+"""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ringmill._batch.arrays import is_array
+from ringmill._batch.arrow_rows import is_arrow
+from ringmill._errors import InputError, InputTypeError
+
+_MIN_PYARROW = 16  # the first with string views, and with streams of any type
+
+
+def _is_pandas(value: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(
+        value,
+        (pandas.Series, pandas.Index, pandas.DataFrame, pandas.api.extensions.ExtensionArray),
+    )
+
+
+def _is_polars(value: object) -> bool:
+    polars = sys.modules.get("polars")
+    return polars is not None and isinstance(value, (polars.Series, polars.DataFrame))
+
+
+def is_column(value: object) -> bool:
+    """Whether the value is a column or a table of some library. It does not read a stream."""
+    if isinstance(value, (list, tuple, np.ndarray, bytes)):
+        return False
+    if is_arrow(value) or _is_pandas(value) or _is_polars(value):
+        return True
+    # An array that offers DLPack too is read that way, since it may be on a GPU.
+    kind = type(value)
+    offers_arrow = hasattr(kind, "__arrow_c_stream__") or hasattr(kind, "__arrow_c_array__")
+    return offers_arrow and not is_array(value)
+
+
+def is_null(item: object) -> bool:
+    """Whether an item of a column of objects is one of pandas's marks for a missing value."""
+    if item is None or (isinstance(item, float | np.floating) and item != item):
+        return True
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and (item is pandas.NA or item is pandas.NaT)
+
+
+def _pyarrow(min_version: int = _MIN_PYARROW) -> ModuleType | None:
+    try:
+        import pyarrow
+    except ImportError:
+        return None
+    return pyarrow if int(pyarrow.__version__.partition(".")[0]) >= min_version else None
+
+
+def _require_one_column(name: str, columns: Sequence[object]) -> None:
+    if len(columns) != 1:
+        raise InputError(
+            f"{name}: got a table with the columns {list(columns)}, expected one column"
+        )
+
+
+def _from_pandas(name: str, value: Any) -> Any:
+    """The values of a pandas object in order of position. Its index is ignored."""
+    pandas = sys.modules["pandas"]
+    if isinstance(value, pandas.DataFrame):
+        _require_one_column(name, value.columns)
+        value = value.iloc[:, 0]
+    if isinstance(value, pandas.MultiIndex):
+        raise InputTypeError(f"{name}: got a MultiIndex, expected one of its levels")
+    if isinstance(value, pandas.api.extensions.ExtensionArray):
+        value = pandas.Series(value, dtype=value.dtype, copy=False)
+    array, dtype = value.array, value.dtype
+    is_objects = getattr(dtype, "storage", None) == "python"
+    if is_objects or (isinstance(dtype, np.dtype) and dtype.kind in "OSiu"):
+        return np.asarray(array)
+    if pyarrow := _pyarrow(min_version=0):
+        # Arrow has no type for some values, such as categories that are key objects.
+        with suppress(pyarrow.ArrowException, TypeError, UnicodeError):
+            return pyarrow.array(array, from_pandas=True)
+    if isinstance(dtype, np.dtype) and not array.isna().all():
+        return np.asarray(array)
+    return np.asarray(array.astype(object))
+
+
+def _from_polars(name: str, value: Any) -> Any:
+    polars = sys.modules["polars"]
+    if isinstance(value, polars.DataFrame):
+        _require_one_column(name, value.columns)
+        value = value.to_series()
+    dtype = value.dtype
+    # Polars would export Python objects to Arrow as their addresses, typed as binary.
+    if dtype != polars.Object and _pyarrow():
+        return _from_arrow_interface(name, value)
+    if (dtype.is_integer() or dtype == polars.Array) and not value.null_count():
+        return value.to_numpy()
+    kinds = (
+        polars.Binary,
+        polars.String,
+        polars.Categorical,
+        polars.Enum,
+        polars.Object,
+        polars.Null,
+    )
+    if dtype.is_integer() or dtype in kinds:
+        return np.fromiter(value.to_list(), object, len(value))
+    return _from_arrow_interface(name, value)
+
+
+def _from_arrow_interface(name: str, value: Any) -> Any:
+    """Reads an object of the Arrow PyCapsule interface. A stream is read once, to its end."""
+    pyarrow: Any = sys.modules.get("pyarrow")
+    tables = pyarrow and (pyarrow.Table, pyarrow.RecordBatch, pyarrow.RecordBatchReader)
+    if tables and isinstance(value, tables):
+        _require_one_column(name, value.schema.names)  # before a reader is used up
+        return (value.read_all() if hasattr(value, "read_all") else value).column(0)
+    if (pyarrow := _pyarrow()) is None:
+        raise InputError(
+            f"{name}: reading this {type(value).__name__} needs pyarrow {_MIN_PYARROW} or later: "
+            "pip install --upgrade pyarrow"
+        )
+    try:
+        is_stream = hasattr(value, "__arrow_c_stream__")
+        column = pyarrow.chunked_array(value) if is_stream else pyarrow.array(value)
+    except pyarrow.ArrowException as error:
+        raise InputError(f"{name}: cannot read this {type(value).__name__}: {error}") from error
+    if not pyarrow.types.is_struct(column.type):
+        return column
+    _require_one_column(name, [field.name for field in column.type])  # a table comes as structs
+    return column.flatten()[0]
+
+
+def read_column(name: str, value: Any) -> Any:
+    """A column, or a table of one, as a pyarrow or NumPy array. Other values come back as they are.
+
+    A stream is used up, so a caller that looks at an argument twice must keep the result.
+    """
+    if not is_column(value) or is_arrow(value):
+        return value
+    if _is_pandas(value):
+        return _from_pandas(name, value)
+    return (_from_polars if _is_polars(value) else _from_arrow_interface)(name, value)
