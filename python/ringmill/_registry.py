@@ -1,7 +1,6 @@
 """The lists of algorithms and devices."""
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from ringmill import _native
 
@@ -9,8 +8,7 @@ SIMD_TARGETS = ("portable", "avx2", "avx512")
 MAX_LENGTH, MAX_MODULUS = 2**17, 2**32  # the largest n and q of a ring
 
 
-@dataclass(frozen=True)
-class Algorithm:
+class Algorithm(NamedTuple):
     """Describes an algorithm. Sizes are in bytes, and 0 where they do not apply.
 
     Attributes:

@@ -2,9 +2,8 @@
 
 import hashlib
 import os
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, NoReturn, Self
+from typing import Final, NamedTuple, NoReturn, Self
 
 from ringmill._errors import InputError, InputTypeError
 from ringmill._keys import KeyPair
@@ -47,7 +46,6 @@ def _combine(ml_kem_secret: bytes, x25519_secret: bytes, share: bytes, point: by
     return hashlib.sha3_256(ml_kem_secret + x25519_secret + share + point + b"\\.//^\\").digest()
 
 
-@dataclass(frozen=True)
 class Recipient:
     """An age public key, from `load_key` or `Identity.public_key`.
 
@@ -58,8 +56,18 @@ class Recipient:
         raw: The key's bytes.
     """
 
-    algorithm: str
-    raw: bytes = field(repr=False)
+    def __init__(self, algorithm: str, raw: bytes) -> None:
+        self.algorithm: Final = algorithm
+        self.raw: Final = raw
+
+    def __eq__(self, other: object) -> bool:
+        return vars(self) == vars(other) if isinstance(other, Recipient) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.raw)
+
+    def __repr__(self) -> str:
+        return f"Recipient(algorithm={self.algorithm!r})"
 
     def __str__(self) -> str:
         return bech32.encode(_PUBLIC[self.algorithm][0], self.raw)

@@ -1,6 +1,5 @@
 """`ringmill list` and `ringmill info`."""
 
-from dataclasses import asdict
 from itertools import groupby
 
 import ringmill
@@ -50,7 +49,7 @@ def list_algorithms(names: Names = None, as_json: AsJson = False) -> None:
 
     algorithms = chosen_algorithms(names)
     if as_json:
-        return print_json([asdict(algorithm) for algorithm in algorithms])
+        return print_json([algorithm._asdict() for algorithm in algorithms])
     algorithms = sorted(algorithms, key=_group)
     cautions = list(dict.fromkeys(algorithm.caution for algorithm in algorithms))
     for (is_other, kind), group in groupby(algorithms, _group):

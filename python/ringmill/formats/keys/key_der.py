@@ -5,7 +5,7 @@ docs/formats.md describes both.
 
 import hashlib
 import hmac
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ringmill._errors import InputError
 from ringmill._registry import Algorithm, algorithm_named
@@ -33,8 +33,7 @@ _NAMES = {oid: name for name, oid in _OIDS.items()} | {
 }
 
 
-@dataclass(frozen=True)
-class RawKey:
+class RawKey(NamedTuple):
     """A key as a file stores it. Nothing has checked yet that it is a valid key.
 
     A secret key's file may also state its `expanded` form and its `public_keys`. Those must agree
@@ -43,9 +42,12 @@ class RawKey:
 
     algorithm: str
     is_secret: bool
-    raw: bytes = field(repr=False)
-    expanded: bytes = field(default=b"", repr=False)
-    public_keys: tuple[bytes, ...] = field(default=(), repr=False)
+    raw: bytes
+    expanded: bytes = b""
+    public_keys: tuple[bytes, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<RawKey {self.algorithm}>"  # without the secret
 
 
 def _checksum(name: bytes, kind: bytes, raw: bytes) -> bytes:
