@@ -11,7 +11,7 @@ from typing import Any
 
 import ringmill
 import ringmill.ray
-from ringmill import _public
+from ringmill import _public, _public_numpy
 
 PAGE = Path(__file__).with_name("reference.md")
 PREFACE = """\
@@ -35,7 +35,9 @@ SECTIONS = {
 
 def sections() -> dict[str, dict[str, Any]]:
     """Every public class and function, by its section's title and its name."""
-    rest = {name: getattr(ringmill, name) for name in _public.__all__}
+    rest = {
+        name: getattr(ringmill, name) for name in sorted(_public.__all__ + _public_numpy.__all__)
+    }
     modules = [rest.pop("age"), rest.pop("textbook"), ringmill.ray]
     found = {title: {n: rest.pop(n) for n in names.split()} for title, names in SECTIONS.items()}
     errors = {n: rest.pop(n) for n in list(rest) if issubclass(rest[n], Exception)}

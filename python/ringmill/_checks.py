@@ -1,9 +1,8 @@
 """Checks of scalar arguments. Each takes the argument's name, for its error message."""
 
 import operator
+import sys
 from typing import Any
-
-import numpy as np
 
 from ringmill._errors import InputError, wrong_type
 
@@ -19,7 +18,8 @@ def checked_int(name: str, value: Any, minimum: int = 0, maximum: int = 2**48 - 
 
 def checked_bool(name: str, value: object) -> bool:
     """The value as a bool. Other values are refused, whatever their truth."""
-    if not isinstance(value, bool | np.bool_):
+    numpy = sys.modules.get("numpy")  # no value is NumPy's bool until NumPy has been imported
+    if not isinstance(value, (bool, getattr(numpy, "bool_", bool))):
         raise wrong_type(name, value, "True or False")
     return bool(value)
 

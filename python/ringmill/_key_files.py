@@ -6,10 +6,9 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 from ringmill._batch.items import read_bytes
-from ringmill._batch.types import BytesLike
 from ringmill._errors import InputError, PasswordError
 from ringmill._keys import PublicKey, SecretKey
 from ringmill._schemes.pair_test import import_and_test
@@ -19,6 +18,9 @@ from ringmill.age.keys import Identity, Recipient
 from ringmill.formats.keys import certificates, der, key_der, ntru_keys, pem
 from ringmill.formats.keys.passwords import spellings
 from ringmill.formats.text import decode
+
+if TYPE_CHECKING:
+    from ringmill._batch.types import BytesLike
 
 Key: TypeAlias = PublicKey | SecretKey | Recipient | Identity
 Password: TypeAlias = str | bytes
@@ -241,7 +243,7 @@ def only_key(keys: list[Key]) -> Key:
     return chosen
 
 
-def load_with_passwords(data: BytesLike | str, passwords: Sequence[Password | None]) -> list[Key]:
+def load_with_passwords(data: "BytesLike | str", passwords: Sequence[Password | None]) -> list[Key]:
     """`load_keys` with any number of passwords to try."""
     content = data.encode(errors="replace") if isinstance(data, str) else read_bytes("data", data)
     keys, notices = read_key_file(content, passwords)
@@ -250,7 +252,7 @@ def load_with_passwords(data: BytesLike | str, passwords: Sequence[Password | No
     return keys
 
 
-def load_keys(data: BytesLike | str, password: str | bytes | None = None) -> list[Key]:
+def load_keys(data: "BytesLike | str", password: str | bytes | None = None) -> list[Key]:
     """Loads every key in a file, such as a list of age recipients or several PEM blocks.
 
     An age plugin's identity is skipped with a warning.
@@ -266,7 +268,7 @@ def load_keys(data: BytesLike | str, password: str | bytes | None = None) -> lis
     return load_with_passwords(data, [password])
 
 
-def load_key(data: BytesLike | str, password: str | bytes | None = None) -> Key:
+def load_key(data: "BytesLike | str", password: str | bytes | None = None) -> Key:
     """Loads the one key in a file.
 
     A secret key may have its public key beside it. An X.509 certificate gives its subject's key,

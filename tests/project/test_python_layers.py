@@ -20,7 +20,7 @@ LAYERS = [
     ["_schemes"],
     ["age", "textbook"],
     ["_key_files"],
-    ["_public"],
+    ["_public", "_public_numpy"],
     ["__init__"],
     ["selftest", "ray"],
     ["bench"],

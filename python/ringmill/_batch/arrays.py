@@ -67,6 +67,8 @@ class DeviceArray:
             errors="mask", where it has a bool for each row.
     """
 
+    __module__ = "ringmill"  # a call may return one before its public name has been loaded
+
     def __init__(self, shape: Shape, dtype: DTypeLike, gpu: int) -> None:
         self.shape, self.dtype, self.nbytes = _layout(shape, dtype)
         self._gpu = gpu

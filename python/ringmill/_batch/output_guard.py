@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
+import numpy  # noqa: F401 (this waits if another thread is importing it; the next line would not)
 from numpy.typing import NDArray
 
 from ringmill._batch.arrays import View

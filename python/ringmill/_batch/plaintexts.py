@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence, Sized
 from typing import Any, Generic, NoReturn, cast, overload
 
+import numpy  # noqa: F401 (this waits if another thread is importing it; the next line would not)
 from numpy.typing import NDArray
 
 from ringmill._batch.arrays import View
@@ -24,6 +25,8 @@ class Plaintexts(Sequence[bytes | None], Generic[RowsT_co, OkT_co]):
         lengths: A uint32 array with each message's length.
         ok: A bool array, False for each rejected ciphertext.
     """
+
+    __module__ = "ringmill"  # a call may return one before its public name has been loaded
 
     def __init__(self, data: RowsT_co, lengths: OkT_co, ok: OkT_co) -> None:
         self.data, self.lengths, self.ok = data, lengths, ok

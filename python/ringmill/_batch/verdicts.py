@@ -14,6 +14,8 @@ class Verdicts(np.ndarray[Any, np.dtype[np.bool_]]):
     `bool()` of it raises, even with one item, so that no failure is overlooked. Use `.all()`.
     """
 
+    __module__ = "ringmill"  # a call may return one before its public name has been loaded
+
     @property
     def ok(self) -> NDArray[np.bool_]:
         """The same verdicts as an ordinary NumPy array."""

@@ -1,9 +1,7 @@
 """The NTRUEncrypt keys of other libraries: libntruencrypt's blobs and DER, and libntru's."""
 
 import struct
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from ringmill._errors import InputError
 from ringmill.formats.keys import der
@@ -58,11 +56,13 @@ def from_public_key_info(parameters: bytes, key: bytes) -> tuple[str, bytes]:
     raise InputError("it is an NTRUEncrypt key of an unknown parameter set")
 
 
-def _fields(label: str, data: bytes, count: int, width: int) -> tuple[NDArray[np.uint8], bytes]:
+def _fields(label: str, data: bytes, count: int, width: int) -> tuple[Any, bytes]:
     """Unpacks `count` fields of `width` bits, which libntru stores lowest bit first.
 
     Returns their bits, highest first as a blob has them, and the rest of the data.
     """
+    import numpy as np
+
     size = (count * width + 7) // 8
     if len(data) < size:
         raise InputError(f"{label}: it is cut short")
@@ -72,6 +72,8 @@ def _fields(label: str, data: bytes, count: int, width: int) -> tuple[NDArray[np
 
 def from_libntru(name: str, public: bytes, private: bytes | None) -> bytes:
     """Converts libntru's exported key to the raw public key, or with `private` the secret one."""
+    import numpy as np
+
     n = int(name[3:].partition("ep")[0])
     for label, data in ("public", public), ("private", private):
         if data is not None and data[:4] != struct.pack(">HH", n, 2048):
