@@ -120,6 +120,7 @@ def test_bench_times_kems_beside_pyca_and_withholds_wrong_ones(monkeypatch):
     [
         ("sizes", "ML-KEM-512 cyclic-8-17 --largest 1", 3),
         ("scaling", "swifftx-256", 1),
+        ("startup", "1", 7),
     ],
 )
 def test_a_benchmark_script_runs(script, arguments, lines):

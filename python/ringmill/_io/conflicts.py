@@ -12,7 +12,7 @@ from ringmill._io.outputs import exists_error, is_stream
 def _status(path: str, descriptor: int | None) -> os.stat_result | None:
     """The file's status, or None if there is no such file. Opening it will report that."""
     try:
-        return os.stat(path if descriptor is None else descriptor)  # noqa: PTH116
+        return os.stat(path if descriptor is None else descriptor)
     except OSError as error:
         if descriptor is None:
             return None

@@ -41,7 +41,7 @@ def descriptor_of(path: str, dash_descriptor: int) -> int | None:
             if real in map(os.path.realpath, own):
                 return int(name)
         try:
-            path = os.path.join(folder, os.readlink(path))  # noqa: PTH115, PTH118
+            path = os.path.join(folder, os.readlink(path))
         except OSError:
             break
     return None
@@ -93,7 +93,7 @@ def size_of(path: str | bytes) -> int | None:
     if os.fsencode(path) == b"-":
         return None
     try:
-        status = os.stat(path)  # noqa: PTH116
+        status = os.stat(path)
     except OSError:
         return 0
     return status.st_size if stat.S_ISREG(status.st_mode) else None

@@ -12,7 +12,6 @@ import sys
 from collections.abc import Container, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from ringmill._errors import InputError
@@ -30,7 +29,7 @@ def is_stream(path: str) -> bool:
     # another process's pipe under /proc.
     for each in path, os.path.realpath(path):
         with suppress(OSError):
-            return not stat.S_ISREG(os.stat(each).st_mode)  # noqa: PTH116
+            return not stat.S_ISREG(os.stat(each).st_mode)
     return False
 
 
@@ -115,9 +114,9 @@ def _sync(descriptor: int) -> None:
             raise
 
 
-def _sync_folder(folder: Path) -> None:
+def _sync_folder(folder: str) -> None:
     # A folder that may be written but not read cannot be opened.
-    with _naming_errors(printable(str(folder))), suppress(PermissionError):
+    with _naming_errors(printable(folder)), suppress(PermissionError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             _sync(descriptor)
@@ -125,7 +124,7 @@ def _sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def _open_unnamed(folder: Path, mode: int) -> int | None:
+def _open_unnamed(folder: str, mode: int) -> int | None:
     """Opens a file with O_TMPFILE, which vanishes unless it is linked.
 
     None if that is unsupported.
@@ -134,6 +133,16 @@ def _open_unnamed(folder: Path, mode: int) -> int | None:
         with suppress(OSError):
             return os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode)
     return None
+
+
+def _mode_of(path: str) -> int | None:
+    """The file's mode, or None if the path leads to no file."""
+    try:
+        return stat.S_IMODE(os.stat(path).st_mode)
+    except OSError as error:
+        if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            raise
+        return None
 
 
 def _default_mode() -> int:
@@ -149,15 +158,13 @@ class _TemporaryFile:
 
     def __init__(self, path: str, force: bool, secret: bool, cleanup: ExitStack) -> None:
         self._path, self._force, self.name = path, force, printable(path)
-        self._target = Path(os.path.realpath(path))
-        self.folder = self._target.parent
-        self._hidden = self.folder / f".ringmill-{os.urandom(8).hex()}"
+        self._target = os.path.realpath(path)
+        self.folder = os.path.dirname(self._target)
+        self._hidden = os.path.join(self.folder, f".ringmill-{os.urandom(8).hex()}")
         with _naming_errors(self.name):
             if not force and os.path.lexists(path):
                 raise exists_error(path)
-            self._mode = 0o600 if secret else None
-            if not secret and self._target.exists():
-                self._mode = stat.S_IMODE(self._target.stat().st_mode)
+            self._mode = 0o600 if secret else _mode_of(self._target)
             cleanup.callback(self._remove_hidden)
             descriptor = _open_unnamed(self.folder, 0o666 if self._mode is None else 0o600)
             self._is_unnamed = descriptor is not None
@@ -189,9 +196,9 @@ class _TemporaryFile:
                 raise exists_error(self._path)
             if self._is_unnamed:
                 self._link(self._hidden)  # a link cannot replace a file, but a rename can
-            self._hidden.replace(self._target)
+            os.replace(self._hidden, self._target)
 
-    def _link(self, name: Path) -> None:
+    def _link(self, name: str) -> None:
         if self._is_unnamed:
             # Python follows the link in /proc only if it is given a src_dir_fd, which goes unused.
             os.link(f"/proc/self/fd/{self.descriptor}", name, src_dir_fd=self.descriptor)
@@ -200,7 +207,18 @@ class _TemporaryFile:
 
     def _remove_hidden(self) -> None:
         with suppress(OSError):
-            self._hidden.unlink()
+            os.unlink(self._hidden)
+
+
+def _sync_all(files: list[_TemporaryFile]) -> None:
+    """Syncs that wait at the same time share one commit of the file system's journal."""
+    if len(files) == 1:
+        files[0].sync()
+    elif files:
+        from concurrent.futures import ThreadPoolExecutor  # slow to import
+
+        with ThreadPoolExecutor(_SYNC_THREADS) as pool:
+            list(pool.map(_TemporaryFile.sync, files))
 
 
 @contextmanager
@@ -248,8 +266,6 @@ def write_files(
     Files are written in groups of at least two, so a key pair is one group. Every file of a group
     is written and synced before any gets its name, in the order given. Each folder is synced once.
     """
-    from concurrent.futures import ThreadPoolExecutor  # slow to import
-
     rest, folders = iter(contents), set()
     group_size = max(2, min(_MAX_OPEN_FILES, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4))
     try:
@@ -265,9 +281,7 @@ def write_files(
                             temporary := _TemporaryFile(path, force, path in secret, cleanup)
                         )
                         Writer(temporary.descriptor, temporary.name).write(data)
-                # Syncs that wait at the same time share one commit of the file system's journal.
-                with ThreadPoolExecutor(_SYNC_THREADS) as pool:
-                    list(pool.map(_TemporaryFile.sync, temporaries))
+                _sync_all(temporaries)
                 for temporary in temporaries:
                     temporary.commit()
                     folders.add(temporary.folder)

@@ -17,8 +17,6 @@ from ringmill._schemes.mu import MuHasher
 from ringmill._schemes.scheme import Scheme
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from ringmill._batch.rows import Rows
     from ringmill._batch.types import (
         BatchLike,

@@ -25,7 +25,9 @@ class PluginIdentity(NamedTuple):
 
 Entry: TypeAlias = Recipient | Identity | PluginIdentity
 
-_DIGIT, _GAP = f"[{bech32.ALPHABET}]", f"[{pem.SPACE}]*+"
+# `find` turns the blanks beyond ASCII into tabs, since each use of them is slow to compile.
+_WIDE_BLANK = re.compile(f"[{''.join(c for c in pem.BLANKS if not c.isascii())}]")
+_DIGIT, _GAP = f"[{bech32.ALPHABET}]", f"[{''.join(filter(str.isascii, pem.SPACE))}]*+"
 _PLUGIN_NAME = "[a-z0-9._+-]{1,24}?"
 # The start of whatever looks like a key. Keys that ringmill cannot use count too, since their
 # owners would be left out.
@@ -145,7 +147,7 @@ def find(text: str, *, has_other_keys: bool) -> list[Entry]:
     The text is read as a list first, and then as prose around a lone key. `has_other_keys` says
     that the file has PEM keys too, in which case only a list will do.
     """
-    list_error = None
+    text, list_error = _WIDE_BLANK.sub("\t", text), None
     try:
         if listed := _read_list(text):
             return listed

@@ -1,10 +1,9 @@
 """An age file's payload: chunks of 64 KiB under ChaCha20-Poly1305, a block of them at a time."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
 from io import BufferedIOBase, RawIOBase
-from itertools import cycle
+from itertools import chain, cycle
 from typing import IO, NamedTuple, Protocol, TypeAlias
 
 from ringmill._errors import DecryptionError
@@ -98,25 +97,31 @@ class _Chunks:
         return _Block(out[:size], is_last, error)
 
 
-def transform(source: Source, sink: Sink, key: bytes, decrypts: bool, progress: Progress) -> None:
-    """Encrypts or decrypts a payload, as a pipeline of three threads: read, cipher and write.
+def _write(sink: Sink, block: _Block) -> None:
+    write_fully(sink, block.data)
+    if block.error is not None:
+        raise block.error
+
+
+def _pipeline(blocks: Iterable[_Block], chunks: _Chunks, sink: Sink, progress: Progress) -> None:
+    """Reads, transforms and writes blocks, on a thread for each of these steps.
 
     A write to a pipe may block for ever, so this thread does those itself, where Ctrl-C can stop
     them.
     """
-    chunks, is_file = _Chunks(key, decrypts), hasattr(sink, "seekable") and sink.seekable()
+    from concurrent.futures import Future, ThreadPoolExecutor  # slow to import
+
+    is_file = hasattr(sink, "seekable") and sink.seekable()
     waiting: deque[Future[_Block]] = deque()
 
     def write(done: Future[_Block], before: Future[_Block] | None) -> _Block:
         if before is not None:
             before.result()  # raises if the block before failed, so that this one is not written
-        write_fully(sink, (block := done.result()).data)
-        if block.error is not None:
-            raise block.error
+        _write(sink, block := done.result())
         return block
 
     with ThreadPoolExecutor(1) as cipher, ThreadPoolExecutor(1) as writer:
-        for block in _blocks(source, chunks.step):
+        for block in blocks:
             done = cipher.submit(chunks.transform, block)
             if is_file:
                 done = writer.submit(write, done, waiting[-1] if waiting else None)
@@ -128,3 +133,15 @@ def transform(source: Source, sink: Sink, key: bytes, decrypts: bool, progress: 
                     write(waiting.popleft(), None)
             if progress is not None:
                 progress(len(block.data))
+
+
+def transform(source: Source, sink: Sink, key: bytes, decrypts: bool, progress: Progress) -> None:
+    """Encrypts or decrypts a payload. A payload of one block needs no threads."""
+    chunks = _Chunks(key, decrypts)
+    first = next(blocks := _blocks(source, chunks.step))
+    if not first.is_last:
+        _pipeline(chain([first], blocks), chunks, sink, progress)
+        return
+    _write(sink, chunks.transform(first))
+    if progress is not None:
+        progress(len(first.data))

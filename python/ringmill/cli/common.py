@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import ringmill
+from ringmill._schemes.base import AlgorithmBase
 from ringmill.cli.parser import Argument, Option
 
 if TYPE_CHECKING:
@@ -53,8 +54,6 @@ def print_json(value: object) -> None:
 
 def checked_algorithm(name: str, device: str = "cpu") -> "ringmill.Algorithm":
     """The algorithm with this name. Raises if it is unknown, or if the device is bad or absent."""
-    from ringmill._schemes.base import AlgorithmBase
-
     return AlgorithmBase(name, device).algorithm
 
 

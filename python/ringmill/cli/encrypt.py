@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from ringmill._errors import DecryptionError, InputError
 from ringmill._io import conflicts, files, outputs
+from ringmill.age import container, stanzas
 from ringmill.cli.common import Force, PassphraseFile
 from ringmill.cli.keys import key_files, read_keys
 from ringmill.cli.parser import Argument, Option
@@ -59,8 +60,6 @@ def encrypt(
 
     Example: ringmill encrypt -k alice.pub notes.txt -o notes.age
     """
-    from ringmill.age import container, stanzas
-
     _check_paths(key_paths, None, source, output, force)
     keys = read_keys(key_paths, None, partial(stanzas.check_key, secret=False))
     if output == "-" and os.isatty(1) and not armor:
@@ -81,8 +80,6 @@ def decrypt(
 
     Example: ringmill decrypt -k alice notes.age -o notes.txt
     """
-    from ringmill.age import container, stanzas
-
     _check_paths(key_paths, passphrase_file, source, output, force)
     keys = read_keys(key_paths, passphrase_file, partial(stanzas.check_key, secret=True))
     try:

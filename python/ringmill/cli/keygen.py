@@ -5,16 +5,15 @@ from typing import Annotated
 
 from ringmill._errors import InputError
 from ringmill._io import conflicts, files, outputs
+from ringmill._schemes.scheme import Scheme
+from ringmill.age import container
+from ringmill.age.keys import HYBRID, Identity
 from ringmill.cli.common import Force, PassphraseFile, checked_algorithm, warn_if_not_standard
 from ringmill.cli.keys import new_passphrase, public_text
 from ringmill.cli.parser import Argument, Option
 
 
 def _generate(name: str, passphrase: bytes | str | None) -> tuple[bytes, bytes]:
-    from ringmill._schemes.scheme import Scheme
-    from ringmill.age import container
-    from ringmill.age.keys import HYBRID, Identity
-
     if name == HYBRID:
         text = (identity := Identity.generate()).to_text().encode()
         locked = text if passphrase is None else container.lock(text, passphrase)
@@ -41,8 +40,6 @@ def keygen(
 
     Example: ringmill keygen -o alice
     """
-    from ringmill.age.keys import HYBRID
-
     name, kind = (name or ("ML-DSA-65" if sign else HYBRID)).lower(), "kem"
     if name != HYBRID:
         algorithm = checked_algorithm(name)

@@ -1,6 +1,5 @@
 """The keys and passphrases that commands read."""
 
-import getpass
 import os
 import re
 import sys
@@ -9,6 +8,8 @@ from typing import Any
 
 from ringmill._errors import InputError, PasswordError
 from ringmill._io import files
+from ringmill._key_files import MAX_KEY_FILE_SIZE, read_key_file
+from ringmill.age.keys import Identity, Recipient
 from ringmill.cli.common import warn_if_not_standard
 from ringmill.formats.keys import passphrases
 
@@ -16,6 +17,8 @@ _SECRET_KEY = r"(?i:AGE-SECRET-KEY-(PQ-)?1|PRIVATE KEY-----)|AGE-PLUGIN-\S+-1[A-
 
 
 def _ask(prompt: str) -> str:
+    import getpass
+
     try:
         os.close(os.open("/dev/tty", os.O_RDWR))
         return getpass.getpass(prompt)
@@ -41,8 +44,6 @@ def public_text(key: Any) -> bytes:
 
 def _load(path: str, candidates: list[bytes]) -> list[Any]:
     """The keys in a file, or in an "age1..." argument. Asks for a passphrase if none was given."""
-    from ringmill._key_files import MAX_KEY_FILE_SIZE, read_key_file
-
     is_literal = path.startswith("age1") and not os.path.lexists(path)
     name = "the key on the command line" if is_literal else files.label(path)
     data = os.fsencode(path) if is_literal else files.read_up_to(path, MAX_KEY_FILE_SIZE + 1)
@@ -88,8 +89,6 @@ def read_keys(
     paths: list[str], passphrase_file: str | None, check: Callable[[Any], None]
 ) -> list[Any]:
     """Reads key files, and returns the keys that pass `check`. Each file must have such a key."""
-    from ringmill.age.keys import Identity, Recipient
-
     if any(re.search(_SECRET_KEY, path) for path in paths):
         raise InputError("got a secret key itself, which others could see; give its file")
     candidates = [] if passphrase_file is None else passphrases.read_candidates(passphrase_file)

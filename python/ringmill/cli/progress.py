@@ -36,7 +36,9 @@ class ProgressBar:
     _PAUSE = 0.2  # seconds before the bar first shows, and between redraws
 
     def __init__(self, description: str, sizes: Iterable[int | None]) -> None:
-        self._bar = _make_bar(description, list(sizes)) if os.isatty(2) else None
+        self._description, self._is_wanted = description, os.isatty(2)
+        self._sizes, self._done = list(sizes) if self._is_wanted else [], 0
+        self._bar: Progress | None = None  # made when it first shows, since Rich is slow to import
         self._drawn = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -48,10 +50,11 @@ class ProgressBar:
 
     def advance(self, size: int) -> None:
         """Counts `size` more bytes as done."""
-        if self._bar is None:
-            return
-        self._bar.advance(self._bar.task_ids[0], size)
-        if time.monotonic() - self._drawn > self._PAUSE:
+        self._done += size
+        if self._is_wanted and time.monotonic() - self._drawn > self._PAUSE:
+            if self._bar is None:
+                self._bar = _make_bar(self._description, self._sizes)
+            self._bar.update(self._bar.task_ids[0], completed=self._done)
             sys.stdout.flush()
             self._bar.start()
             self._bar.refresh()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 import ringmill
-from ringmill._errors import InputError
+from ringmill._errors import InputError, InvalidSignature
 from ringmill._io import conflicts, files, outputs
 from ringmill.cli.common import Force, PassphraseFile, checked_algorithm
 from ringmill.cli.keys import key_files, read_keys
@@ -14,6 +14,7 @@ from ringmill.cli.parser import Argument, Option
 from ringmill.cli.progress import ProgressBar
 
 _BATCH, _PIECE = 4096, 1 << 20
+_FEW = 64  # so many single calls take less time than importing NumPy, which a batch needs
 
 Paths = Annotated[list[str], Argument("FILE...", help="Files, or - for standard input.")]
 Context = Annotated[str, Option(help="An ML-DSA context string, which verify needs too.")]
@@ -33,23 +34,23 @@ def _check_key(key: Any, secret: bool) -> None:
         raise InputError("it is a secret key; verifying needs the public key")
 
 
-class _FileHasher:
-    """Reduces each file to the digest that is signed: mu for ML-DSA, and otherwise SHA-512."""
+class _FileSigner:
+    """Signs or verifies files by their digests: mu for ML-DSA, and otherwise SHA-512."""
 
     def __init__(
         self, key_path: str, secret: bool, passphrase_file: str | None, context: str
     ) -> None:
-        self.key, *others = read_keys([key_path], passphrase_file, lambda k: _check_key(k, secret))
+        self._key, *others = read_keys([key_path], passphrase_file, lambda k: _check_key(k, secret))
         if others:
             raise InputError(f"{files.label(key_path)}: it holds several keys, expected one")
-        self.signer = ringmill.Signer(self.key.algorithm)
+        self.signer = ringmill.Signer(self._key.algorithm)
         self._piece = memoryview(bytearray(_PIECE))
-        self.is_mu = self.signer.algorithm.max_context_size != 0
-        if context and not self.is_mu:
+        self._is_mu = self.signer.algorithm.max_context_size != 0
+        if context and not self._is_mu:
             raise InputError(f"--context: {self.signer.name} has none; ML-DSA does")
         self._start: Any = hashlib.sha512()
-        if self.is_mu:
-            self._start = self.signer.mu_hasher(self.key, context=os.fsencode(context))
+        if self._is_mu:
+            self._start = self.signer.mu_hasher(self._key, context=os.fsencode(context))
 
     def digest(self, path: str, bar: ProgressBar) -> bytes:
         hasher = self._start.copy()
@@ -58,6 +59,25 @@ class _FileHasher:
                 hasher.update(self._piece[:size])
                 bar.advance(size)
         return bytes(hasher.digest())
+
+    def sign(self, digests: list[bytes]) -> list[bytes]:
+        if len(digests) <= _FEW:
+            return [self.signer.sign(self._key, each, external_mu=self._is_mu) for each in digests]
+        signed = self.signer.sign_batch(self._key, digests, external_mu=self._is_mu)
+        return [row.tobytes() for row in signed]
+
+    def verify(self, signatures: list[bytes], digests: list[bytes]) -> list[bool]:
+        if len(digests) <= _FEW:
+            return list(map(self._is_valid, signatures, digests))
+        verdicts = self.signer.verify_batch(self._key, signatures, digests, external_mu=self._is_mu)
+        return list(map(bool, verdicts.ok))
+
+    def _is_valid(self, signature: bytes, digest: bytes) -> bool:
+        try:
+            self.signer.verify(self._key, signature, digest, external_mu=self._is_mu)
+        except InvalidSignature:
+            return False
+        return True
 
 
 def _signature_paths(paths: list[str], option: str, chosen: str | None) -> dict[str, str]:
@@ -111,14 +131,12 @@ def sign(
 
     Example: ringmill sign -k alice report.pdf data.tar
     """
-    import numpy as np
-
     pairs = _signature_paths(paths, "-o", output)
     for target in pairs.values():
         _require_regular_file(target, output)
     keep = key_files([key_path], passphrase_file)
     conflicts.check([key_path, passphrase_file, *pairs], pairs.values(), force=force, keep=keep)
-    hashing, failed = _FileHasher(key_path, True, passphrase_file, context), False
+    keyed, failed = _FileSigner(key_path, True, passphrase_file, context), False
 
     def signatures(bar: ProgressBar) -> Iterator[tuple[str, bytes]]:
         nonlocal failed
@@ -126,15 +144,12 @@ def sign(
             digests = {}
             for path in batch:
                 try:
-                    digests[path] = hashing.digest(path, bar)
+                    digests[path] = keyed.digest(path, bar)
                 except InputError as error:
                     failed = True
                     bar.print_error(str(error))
-            signed = hashing.signer.sign_batch(
-                hashing.key, list(digests.values()), external_mu=hashing.is_mu
-            )
-            for path, signature in zip(digests, np.asarray(signed), strict=True):
-                yield pairs[path], signature.tobytes()
+            for path, signature in zip(digests, keyed.sign(list(digests.values())), strict=True):
+                yield pairs[path], signature
 
     with ProgressBar("Signing", map(files.size_of, pairs)) as bar:
         outputs.write_files(signatures(bar), force=force)
@@ -154,14 +169,12 @@ def verify(
 
     Example: ringmill verify -k alice.pub report.pdf data.tar
     """
-    import numpy as np
-
     if signature is None:
         paths = list(map(_signed_file, paths))
     pairs = _signature_paths(paths, "--signature", signature)
     conflicts.check([key_path, *pairs, *pairs.values()], ["-"])
-    hashing, good = _FileHasher(key_path, False, None, context), 0
-    size = hashing.signer.algorithm.signature_size
+    keyed, good = _FileSigner(key_path, False, None, context), 0
+    size = keyed.signer.algorithm.signature_size
     with ProgressBar("Verifying", map(files.size_of, pairs)) as bar:
         for batch in _batches(pairs):
             signed = {}
@@ -170,21 +183,19 @@ def verify(
                     _require_regular_file(pairs[path], signature)
                     _require_signature(path, pairs[path])
                     signed[path] = (
-                        hashing.digest(path, bar),
+                        keyed.digest(path, bar),
                         files.read_up_to(pairs[path], size + 1),
                     )
                 except InputError as error:
                     bar.print_error(str(error))
             digests, signatures = ([pair[i] for pair in signed.values()] for i in range(2))
-            verdicts = hashing.signer.verify_batch(
-                hashing.key, signatures, digests, external_mu=hashing.is_mu
-            )
-            for path, given, is_valid in zip(signed, signatures, np.asarray(verdicts), strict=True):
-                good += bool(is_valid)
+            verdicts = keyed.verify(signatures, digests)
+            for path, given, is_valid in zip(signed, signatures, verdicts, strict=True):
+                good += is_valid
                 if not is_valid:
                     why = "valid for this file and key"
                     if len(given) != size:
-                        why = f"the size for {hashing.signer.name}, {size} bytes"
+                        why = f"the size for {keyed.signer.name}, {size} bytes"
                     bar.print_error(f"{files.label(path)}: FAILED: its signature is not {why}")
                 elif not quiet:
                     bar.write(os.fsencode(f"{files.label(path)}: OK\n"))

@@ -10,7 +10,7 @@ from ringmill.formats.text import decode
 MAX_FILE_SIZE = 1 << 16
 
 # Control characters other than a tab, and the bytes that `decode` could not read as UTF-8.
-_NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_NOT_TEXT = "[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]"
 
 
 def _lines(text: str) -> list[bytes]:
@@ -26,7 +26,7 @@ def read_new(path: str) -> bytes:
     try:
         if len(data) > MAX_FILE_SIZE:
             raise InputError(f"it is longer than {MAX_FILE_SIZE} bytes")
-        if _NOT_TEXT.search(text := decode(data)):
+        if re.search(_NOT_TEXT, text := decode(data)):
             raise InputError("it is binary, or text that is neither UTF-8 nor UTF-16")
         first, *others = _lines(text)
         if any(line.strip() for line in others):
