@@ -1,8 +1,10 @@
 """The `ringmill` command. Exit status: 0 for success, 1 for a failed check, 2 for bad usage."""
 
+import gc
 import os
 import signal
 import sys
+from collections.abc import Callable
 from importlib import import_module
 
 import ringmill
@@ -41,12 +43,25 @@ Commands:
 """ + "\n".join(f"  {name:10}{summary}" for name, (_, _, summary) in COMMANDS.items())
 
 
+def _load(name: str) -> Callable[..., int | None]:
+    """Imports a command's function, which returns its exit status or None for 0."""
+    module, function_name, _ = COMMANDS[name]
+    if (path := f"{__name__}.{module}") not in sys.modules:
+        # Modules are never garbage, but searching them, now and at exit, would take a tenth of a
+        # short command's time. No key has been read yet, so none is kept from being wiped.
+        gc.disable()
+        import_module(path)
+        gc.freeze()
+        gc.enable()
+    function: Callable[..., int | None] = getattr(sys.modules[path], function_name)
+    return function
+
+
 def run(words: list[str]) -> int:
     """Runs the command line that follows "ringmill", and returns its status."""
     match words:
         case [name, *rest] if name in COMMANDS:
-            module, function_name, _ = COMMANDS[name]
-            function = getattr(import_module(f"{__name__}.{module}"), function_name)
+            function = _load(name)
             return function(**Parser(f"ringmill {name}", function).parse(rest)) or 0
         case ["--version", *_]:
             print(f"ringmill {ringmill.__version__}")
