@@ -128,6 +128,9 @@ class KeyedAlgorithm : public Algorithm {
   // How many items one core works on at once, in the lanes of its vectors.
   virtual uint64_t lanes() const { return 8; }
 
+  // Whether several cores can make the attempts for one item at once (Job::threads).
+  virtual bool has_parallel_attempts(Operation /*operation*/) const { return false; }
+
   // The most items in one chunk, when a batch of `count` items goes through a GPU.
   virtual uint64_t largest_chunk(uint64_t count) const { return count; }
 

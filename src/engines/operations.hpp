@@ -31,6 +31,9 @@ enum class Operation {
 // output has two forms, the width of its rows chooses between them.
 namespace op {
 
+// Optional, for items that were picked out of a batch: each one's index there, as a uint64_t.
+constexpr Column kBatchIndex = kFourthInput;
+
 namespace keygen {
 constexpr Column kPublicKey = kOutput, kSecretKey = kSecondOutput;
 }
@@ -56,7 +59,7 @@ namespace sign {
 constexpr Column kMessage = kInput, kSignature = kOutput;
 constexpr Column kContext = kThirdInput;      // optional
 constexpr Column kAttempts = kSecondOutput;   // optional: how many were made, as a uint32_t
-constexpr Column kHostHashes = kFourthInput;  // optional: see KeyedAlgorithm::precompute_on_host
+constexpr Column kHostHashes = kSecondInput;  // optional: see KeyedAlgorithm::precompute_on_host
 }  // namespace sign
 
 // The message and the context are where signing has them, so that one function reads them for both.
@@ -77,6 +80,22 @@ constexpr Column kKey = kOutput, kMatrix = kSecondOutput;
 }
 
 }  // namespace op
+
+// The index in their batch of a job's items, from which each derives its coins out of Job::seed.
+struct BatchIndices {
+  RINGMILL_INLINE explicit BatchIndices(const Job& job)
+      : first(job.first),
+        listed(job.columns[op::kBatchIndex].present
+                   ? reinterpret_cast<const uint64_t*>(job.columns[op::kBatchIndex].data)
+                   : nullptr) {}
+
+  RINGMILL_INLINE uint64_t operator[](uint64_t item) const {
+    return listed != nullptr ? listed[item] : first + item;
+  }
+
+  uint64_t first;
+  const uint64_t* listed;
+};
 
 // In place of a column that an operation does not have.
 constexpr Column kNoColumn = kColumns;
@@ -129,9 +148,6 @@ struct OperationInfo {
   // The output that is a shared secret. An item that fails gets random bytes there, not zeros, so
   // that a caller who ignores the verdict does not go on with a key that everyone knows.
   Column shared_secret = kNoColumn;
-
-  // Whether it makes attempts until one is accepted, so that several threads can share an item.
-  bool parallel_attempts = false;
 
   // For an operation that gives verdicts: the input that a rejection is reported against, and the
   // words that follow its name. An input of the wrong size is rejected likewise in a single call.
@@ -189,7 +205,6 @@ inline constexpr OperationInfo kOperations[] = {
      .scheme_kind = "signer",
      .key_kind = KeyKind::secret_key,
      .draws_randomness = true,
-     .parallel_attempts = true,
      .arguments = {{op::sign::kMessage, {"message", "messages"}, Secrecy::secret},
                    {op::sign::kContext, {"context", "context"}, Secrecy::secret},
                    {kRandomness, {"coins", "coins"}, Secrecy::secret},

@@ -156,7 +156,7 @@ int KeyedCall::plan() {
        .bytes = item_size() + static_cast<double>(messages.mean),
        .gpu_latency_ns = kNsPerByteOnGpu * static_cast<double>(messages.longest) +
                          kLatencyFactor * algorithm_.cost_ns(Operation::verify, 0),
-       .parallel_attempts = info_.parallel_attempts});
+       .parallel_attempts = algorithm_.has_parallel_attempts(operation)});
   if (device == kCpu) {
     job.threads = static_cast<uint32_t>(std::max<uint64_t>(scheme_.threads / job.count, 1));
     batch_.size_tasks(cost_ns, algorithm_.lanes());

@@ -29,6 +29,10 @@ class PersistentSigner : public KeyedAlgorithm {
 
   bool shares_expanded_keys() const final { return true; }
 
+  bool has_parallel_attempts(Operation operation) const final {
+    return operation == Operation::sign;
+  }
+
   // On the CPU, running an empty job builds the tables.
   void prepare(Target target, int device) const final {
     for (const Operation operation : {Operation::keygen, Operation::sign, Operation::verify}) {

@@ -117,8 +117,8 @@ constexpr uint32_t kSeedSize = 32;
 RINGMILL_KERNEL_FN sha512::Part seed_of(const Job& job, uint64_t item, sha512::Digest& buffer) {
   if (job.columns[kRandomness].present)
     return {job.columns[kRandomness][item].data, job.columns[kRandomness][item].size};
-  salsa20::stream_block(reinterpret_cast<uint32_t*>(buffer.bytes), job.seed.words, job.first + item,
-                        0);
+  salsa20::stream_block(reinterpret_cast<uint32_t*>(buffer.bytes), job.seed.words,
+                        BatchIndices(job)[item], 0);
   return {buffer.bytes, kSeedSize};
 }
 

@@ -51,11 +51,11 @@ struct WriteSeedAndIndex {
     auto* words = reinterpret_cast<uint32_t*>(to[item]);
     RINGMILL_UNROLL
     for (int i = 0; i < 8; ++i) words[i] = seed.words[i];
-    reinterpret_cast<uint64_t*>(words)[4] = first + item;
+    reinterpret_cast<uint64_t*>(words)[4] = indices[item];
   }
 
   Seed seed;
-  uint64_t first;
+  BatchIndices indices;
   RowSpan to;
 };
 
@@ -216,7 +216,7 @@ ExpandedKey Stages::keys_of_job(const ExpandedKeySize& size) const {
 void Stages::fill_random(RowSlice to) {
   if (job.columns[kRandomness].present) return copy_input(kRandomness, to);
   const RowSlice seed_and_index = secret_rows(sizeof(Seed) + sizeof(uint64_t));
-  run<1>(WriteSeedAndIndex{job.seed, job.first, seed_and_index.rows});
+  run<1>(WriteSeedAndIndex{job.seed, BatchIndices(job), seed_and_index.rows});
   hash({.out = to, .function = kShake256, .first = seed_and_index});
 }
 
