@@ -24,7 +24,7 @@ namespace {
 struct Loop {
   // Runs tasks until none is left.
   void work(bool as_caller) noexcept {
-    const ThreadState outer = std::exchange(this_thread, {this, as_caller});
+    const ThreadState outer = std::exchange(this_thread, {this, as_caller, &outer});
     guarded([&] {
       for (size_t task = next++; task < tasks; task = next++) {
         run(body, task);
@@ -49,6 +49,7 @@ struct Loop {
   struct ThreadState {
     const Loop* loop;
     bool is_caller;
+    const ThreadState* outer;  // the thread's state before it started on this loop
   };
   static inline thread_local ThreadState this_thread = {};
 
@@ -204,15 +205,20 @@ class Pool {
 
 void Interrupt::poll() const {
   if (callback == nullptr) return;
-  const Scratch::Suspension suspension;  // the callback may call the library
-  if (callback(context) != 0) fail(Fault::interrupted, "interrupted");
+  // The callback may call the library, and that call is no part of this thread's loops.
+  const Scratch::Suspension suspension;
+  const Loop::ThreadState state = std::exchange(Loop::this_thread, {});
+  const int stop = callback(context);
+  Loop::this_thread = state;
+  if (stop != 0) fail(Fault::interrupted, "interrupted");
 }
 
 void checkpoint() {
-  const auto [loop, is_caller] = Loop::this_thread;
-  if (loop == nullptr) return;
-  if (loop->failed) fail(Fault::interrupted, "another thread has failed");
-  if (is_caller) wipe_registers(), loop->interrupt.poll();
+  wipe_registers();
+  for (Loop::ThreadState at = Loop::this_thread; at.loop != nullptr; at = *at.outer) {
+    if (at.loop->failed) fail(Fault::interrupted, "another thread has failed");
+    if (at.is_caller) at.loop->interrupt.poll();
+  }
 }
 
 unsigned started_threads() { return 1 + Pool::workers(); }

@@ -37,7 +37,8 @@ void parallel_for(unsigned threads, size_t tasks, const Body& body, Interrupt in
 }
 
 // A task that may take long calls this now and then. It throws if another task of the same
-// parallel_for has failed, and on the calling thread it also polls the interrupt.
+// parallel_for has failed, and on the calling thread it also polls the interrupt. It does the
+// same for each parallel_for within whose task this thread started that one.
 void checkpoint();
 
 }  // namespace ringmill

@@ -171,8 +171,10 @@ class BlockReader {
   bool has_pad_bit_ = false, done_ = false;
 };
 
-// Hashes one message. `buffer` is left with bytes of it, which the caller must wipe.
-RINGMILL_INLINE void hash(const Message& message, uint64_t (&buffer)[16]) {
+// Hashes one message. `buffer` is left with bytes of it, which the caller must wipe. It calls
+// after_block() after each block.
+template <class AfterBlock>
+RINGMILL_INLINE void hash(const Message& message, uint64_t (&buffer)[16], AfterBlock after_block) {
   uint64_t state[8], w[16];
   set_initial_state(state);
   for (BlockReader reader(message); !reader.done();) {
@@ -180,6 +182,7 @@ RINGMILL_INLINE void hash(const Message& message, uint64_t (&buffer)[16]) {
     RINGMILL_UNROLL
     for (int i = 0; i < 16; ++i) w[i] = big_endian(BlockReader::load_word(block + 8 * i));
     compress(state, w);
+    after_block();
   }
   RINGMILL_UNROLL
   for (int i = 0; i < 8; ++i)

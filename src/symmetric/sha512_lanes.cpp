@@ -1,5 +1,6 @@
 #include "symmetric/sha512_lanes.hpp"
 
+#include "base/threads.hpp"
 #include "simd/simd.hpp"
 
 namespace ringmill::RINGMILL_TARGET {
@@ -8,6 +9,7 @@ namespace {
 using namespace sha512;
 
 constexpr uint8_t kIdleBlock[kBlockSize] = {};
+constexpr uint64_t kBlocksPerCheckpoint = 4096;  // about two milliseconds
 
 [[gnu::noinline]] void compress_lanes(U64 (&state)[8], const uint8_t* const* blocks) {
   U64 w[16];
@@ -26,9 +28,12 @@ constexpr uint8_t kIdleBlock[kBlockSize] = {};
 }  // namespace
 
 void sha512_batch(const Message* messages, int count) {
-  uint64_t buffers[kLanes64][16], initial[8];
+  uint64_t buffers[kLanes64][16], initial[8], steps = 0;
+  const auto after_block = [&] {
+    if (++steps % kBlocksPerCheckpoint == 0) checkpoint();
+  };
   if (count == 1 || kLanes64 == 2) {  // two lanes without a vector rotation are no faster
-    for (int i = 0; i < count; ++i) hash(messages[i], buffers[0]);
+    for (int i = 0; i < count; ++i) hash(messages[i], buffers[0], after_block);
     return;
   }
   set_initial_state(initial);
@@ -45,6 +50,7 @@ void sha512_batch(const Message* messages, int count) {
       blocks[l] = readers[l].digest() != nullptr ? readers[l].next(buffers[l]) : kIdleBlock;
     }
     compress_lanes(state, blocks);
+    after_block();
     for (int l = 0; l < kLanes64; ++l) {
       if (!readers[l].done()) continue;
       for (int i = 0; i < 8; ++i)

@@ -44,7 +44,7 @@ RINGMILL_INLINE void hash_chains(int count, Next next) {
 
 RINGMILL_KERNEL_NOINLINE void hash_message(const Message& message) {
   uint64_t spare[16];
-  hash(message, spare);
+  hash(message, spare, [] {});
   warp::wipe(spare);
 }
 

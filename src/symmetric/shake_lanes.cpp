@@ -1,4 +1,5 @@
 // SHAKE256 of inputs of any length on the CPU: MessageHash in vector lanes, and ShakeStream.
+#include "base/threads.hpp"
 #include "symmetric/keccak_lanes.hpp"
 #include "symmetric/shake_stream.hpp"
 #include "symmetric/sponge_lanes.hpp"
@@ -7,6 +8,7 @@ namespace ringmill::sponge::inline RINGMILL_TARGET {
 namespace {
 
 constexpr int kRate = kShake256.rate, kRateBytes = 8 * kRate;
+constexpr uint64_t kBlocksPerCheckpoint = 4096;  // about two milliseconds
 
 // Writes block number `index` of the padded input.
 void write_block(uint8_t* block, const MessageHash::Input& input, uint64_t index) {
@@ -35,6 +37,7 @@ void hash_in_lanes(const MessageHash& message, uint32_t first, int count) {
   }
   V state[keccak::kWords] = {};
   for (uint64_t index = 0; index < longest; ++index) {
+    if ((index + 1) % kBlocksPerCheckpoint == 0) checkpoint();
     for (int l = 0; l < count; ++l) {
       if (index < inputs[l].blocks()) write_block(blocks[l], inputs[l], index);
     }

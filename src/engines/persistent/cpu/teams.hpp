@@ -1,6 +1,8 @@
 // The persistent engine on the CPU, where a team is one thread. ../teams.hpp gives the interface.
 #pragma once
 
+#include <optional>
+
 #include "base/memory.hpp"
 #include "base/threads.hpp"
 
@@ -44,6 +46,8 @@ uint64_t run_teams(const Work& work, const Job& job) {
   uint64_t first_failed = kNoItem;  // if teams share the item, only the last to finish writes it
   SharedCounters counters = {};
   parallel_for(teams_per_item, teams_per_item, [&](size_t team_index) {
+    std::optional<StackWiper> wiper;  // a lone team runs in a task, which wipes the stack itself
+    if (teams_per_item > 1) wiper.emplace();
     Scratch scratch(cpu_memory_size(config));
     work(job, {.shared = scratch.take<uint8_t>(config.shared_bytes),
                .fast = scratch.take<uint32_t>(config.fast_words),
@@ -54,7 +58,6 @@ uint64_t run_teams(const Work& work, const Job& job) {
                .teams_per_item = teams_per_item,
                .counters = &counters,
                .first_failed = &first_failed});
-    if (teams_per_item > 1) wipe_stack();
   });
   return first_failed;
 }

@@ -2,6 +2,7 @@
 // and passes them to the Compressor together.
 #include "schemes/swifftx/kernels.hpp"
 
+#include "base/threads.hpp"
 #include "schemes/swifftx/cpu/compressor.hpp"
 #include "schemes/swifftx/padder.hpp"
 
@@ -88,9 +89,11 @@ uint64_t hash(const CpuTables& tables, const Job& job, uint32_t digest_bits) {
   const Compressor compressor(scratch, job.count);
   auto* lanes = scratch.take<HashLane>(job.count < kLanes32 ? job.count : kLanes32);
   PendingBlocks blocks;
-  uint64_t next = 0, first_failed = kNoItem;
+  constexpr uint64_t kStepsPerCheckpoint = 1024;
+  uint64_t next = 0, steps = 0, first_failed = kNoItem;
   // The first `busy` lanes have a message, and the first blocks.count have their next block ready.
   for (int busy = 0; busy > 0 || next < job.count; compressor.compress(tables, blocks)) {
+    if (++steps % kStepsPerCheckpoint == 0) checkpoint();
     while (blocks.count < busy || (busy < kLanes32 && next < job.count)) {
       HashLane& lane = lanes[blocks.count];
       if (blocks.count == busy) {
