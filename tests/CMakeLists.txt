@@ -65,9 +65,11 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 
-# Stand-ins for parts of the system that fail.
+# Stand-ins for parts of the system that fail, or that must repeat.
+add_library(fixed_entropy SHARED native/fixed_entropy.c)
 add_library(no_entropy SHARED native/no_entropy.c)
 add_library(old_driver SHARED native/old_driver.c)
-set_target_properties(no_entropy PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testing)
+set_target_properties(fixed_entropy no_entropy PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testing)
 set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testing/old-driver)

@@ -1,10 +1,11 @@
 // Runs a batch on the CPU: cuts it into tasks for the thread pool, and wipes the stack after each.
+#include "batch/cpu_batch.hpp"
+
 #include <algorithm>
 #include <atomic>
 
 #include "base/memory.hpp"
 #include "base/threads.hpp"
-#include "batch/batch.hpp"
 #include "batch/snapshot.hpp"
 
 namespace ringmill {
@@ -36,31 +37,40 @@ void Batch::size_tasks(double cost_ns, uint64_t lanes) {
                      ceil_div(job.count, threads)));
 }
 
-uint64_t run_on_cpu(const Batch& batch, const CpuKernel& kernel) {
-  // A task's size is a multiple of the widest hash's lanes. The last tasks have a quarter of the
-  // size, so that the threads finish together.
+// A task's size is a multiple of the widest hash's lanes. The last tasks have a quarter of the
+// size, so that the threads finish together.
+CpuTasks::CpuTasks(const Batch& batch, const CpuKernel& kernel) : batch_(batch), kernel_(kernel) {
   constexpr uint64_t kLanes = 16, kLargest = Snapshot::kMaxItems;
-  const uint64_t count = batch.job.count, threads = batch.threads;
-  uint64_t large = std::clamp(count / (4 * threads) / kLanes * kLanes, kLanes, kLargest);
-  if (batch.chunk != 0) large = std::min(large, batch.chunk);
-  const uint64_t small = std::min(round_up(ceil_div(large, 4), kLanes), large);
-  const uint64_t large_tasks = count / large - std::min(count / large, threads - 1);
+  const uint64_t items = batch.job.count, threads = batch.threads;
+  large_size_ = std::clamp(items / (4 * threads) / kLanes * kLanes, kLanes, kLargest);
+  if (batch.chunk != 0) large_size_ = std::min(large_size_, batch.chunk);
+  small_size_ = std::min(round_up(ceil_div(large_size_, 4), kLanes), large_size_);
+  large_tasks_ = items / large_size_ - std::min(items / large_size_, threads - 1);
+  count_ = large_tasks_ + ceil_div(items - large_tasks_ * large_size_, small_size_);
+}
 
-  std::atomic<uint64_t> first_failed{kNoItem};
-  const auto work = [&](size_t task) {
-    const uint64_t size = task < large_tasks ? large : small;
-    const uint64_t begin = task * size + (task < large_tasks ? 0 : large_tasks * (large - small));
-    batch.started += size;
-    const StackWiper wiper;
-    const uint64_t failed = run_task(batch, kernel, begin, std::min(size, count - begin));
-    if (failed == kNoItem) return;
-    uint64_t seen = first_failed.load();
-    while (begin + failed < seen && !first_failed.compare_exchange_weak(seen, begin + failed)) {
-    }
-  };
-  const uint64_t tasks = large_tasks + ceil_div(count - large_tasks * large, small);
-  parallel_for(batch.threads, tasks, work, batch.interrupt);
-  return first_failed;
+void CpuTasks::run(uint64_t task) {
+  const uint64_t size = task < large_tasks_ ? large_size_ : small_size_;
+  const uint64_t begin =
+      task * small_size_ + std::min(task, large_tasks_) * (large_size_ - small_size_);
+  batch_.started += size;
+  run_items(begin, std::min(size, batch_.job.count - begin));
+}
+
+void CpuTasks::run_items(uint64_t begin, uint64_t count) {
+  const StackWiper wiper;
+  const uint64_t failed = run_task(batch_, kernel_, begin, count);
+  if (failed == kNoItem) return;
+  uint64_t seen = first_failed_.load();
+  while (begin + failed < seen && !first_failed_.compare_exchange_weak(seen, begin + failed)) {
+  }
+}
+
+uint64_t run_on_cpu(const Batch& batch, const CpuKernel& kernel) {
+  CpuTasks tasks(batch, kernel);
+  parallel_for(
+      batch.threads, tasks.count(), [&](size_t task) { tasks.run(task); }, batch.interrupt);
+  return tasks.first_failed();
 }
 
 }  // namespace ringmill

@@ -17,7 +17,7 @@ from ringmill import selftest
 from support import as_list, fixed_bytes, fixed_rows, run_python
 
 KIND = "hash"
-PIECES = {"cpu": 256 << 10, "cuda:0": 32 << 10}  # a longer message goes a piece at a time
+PIECES = {"cpu": 256 << 10, "cuda:0": 32 << 10}  # a longer message takes another path
 expected = cache(model.digest)
 
 

@@ -52,25 +52,8 @@ std::string ByteCall::subscript(uint64_t item) const {
   return single_ ? "" : concat("[", first_index_ + item, "]");
 }
 
-// The address and size of an item's row. For rows on a GPU it downloads the offsets or the length.
-Row ByteCall::locate_row(Column column, uint64_t item) const {
-  Rows rows = batch_.job.columns[column].from(item);
-  if (!batch_.placements[column].on_device) return rows[0];
-  const gpu::UseDevice use(data_gpu_);
-  gpu::synchronize(batch_.after);
-  uint64_t bounds[2] = {};
-  if (rows.offsets != nullptr) {
-    gpu::copy_sync(bounds, rows.offsets, sizeof bounds, data_gpu_);
-    rows.offsets = bounds;
-  } else if (rows.lengths != nullptr) {
-    gpu::copy_sync(bounds, rows.lengths, rows.length_size, data_gpu_);
-    rows.lengths = reinterpret_cast<const uint8_t*>(bounds);
-  }
-  return rows[0];
-}
-
 Row ByteCall::copy_row(Column column, uint64_t item, Scratch& scratch, uint64_t max_bytes) const {
-  const Row row = locate_row(column, item);
+  const Row row = locate_row(batch_, column, item, data_gpu_);
   const uint64_t size = row.size == kBadSize ? 0 : std::min(row.size, max_bytes);
   auto* copy = scratch.take<uint8_t>(size);
   if (batch_.placements[column].on_device) {
@@ -95,7 +78,7 @@ std::string ByteCall::size_error(Column column, uint64_t size) const {
 
 void ByteCall::check_size(Column column, uint64_t item) const {
   if (!batch_.job.columns[column].present) return;
-  const uint64_t size = locate_row(column, item).size;
+  const uint64_t size = locate_row(batch_, column, item, data_gpu_).size;
   if (!rules_[column].allows(size))
     fail(Fault::input, name(column), subscript(item), ": ", size_error(column, size));
 }

@@ -96,7 +96,6 @@ class ByteCall : public Call {
   const Argument& argument(Column column) const {
     return *std::ranges::find(arguments_, column, &Argument::column);
   }
-  Row locate_row(Column column, uint64_t item) const;
   void check_size(Column column, uint64_t item) const;
   void add_output(const Argument& argument, const ringmill_batch* batch, uint64_t size);
   void require_fixed(Column column, uint64_t size, const char* if_ragged);

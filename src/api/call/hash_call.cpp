@@ -1,34 +1,22 @@
 #include "api/call/hash_call.hpp"
 
 #include "api/call/boundary.hpp"
+#include "api/call/gathered_items.hpp"
+#include "api/call/long_messages.hpp"
+#include "api/call/message_threshold.hpp"
 #include "api/call/rows.hpp"
 #include "gpu/buffer.hpp"
 
 namespace ringmill {
 namespace {
 
-// The time of one block: on a core, and for one message on a GPU.
-constexpr double kBlockNsOnCpu = 900, kBlockNsOnGpu = 9000;
+// The time of one block on a core.
+constexpr double kBlockNs = 900;
 
 // About the blocks that a message of this size takes. A hash with a state adds one for padding.
 double blocks_in(const Description& d, uint64_t size) {
   return static_cast<double>(size) / d.block_size + (d.state_size != 0 ? 1 : 0);
 }
-
-// Builds a column of rows that lie anywhere in host memory.
-class ScatteredRows {
- public:
-  void add(Row row) { starts_.push_back(row.data), sizes_.push_back(row.size); }
-  uint64_t count() const { return sizes_.size(); }
-
-  Rows rows() { return Rows::at(starts_.data(), sizes_.data()); }
-
- private:
-  std::vector<uint8_t*> starts_;
-  std::vector<uint64_t> sizes_;
-};
-
-bool is_long(Row row, uint64_t piece_size) { return row.size > piece_size && row.size != kBadSize; }
 
 }  // namespace
 
@@ -71,77 +59,92 @@ uint64_t HashCall::run() {
                            ? Rows{}
                            : batch_.job.columns[op::hash::kMessage],
                        batch_.job.count);
-  device_ = choose_device({.kind = reinterpret_cast<uintptr_t>(&algorithm_),
-                           .cost_ns = kBlockNsOnCpu * blocks_in(d, stats.mean),
-                           .bytes = static_cast<double>(stats.mean + d.digest_size),
-                           .gpu_latency_ns = kBlockNsOnGpu * blocks_in(d, stats.longest)});
-  // A GPU needs thousands of messages in its buffers at once to keep up with the bus.
-  const uint64_t piece_size = device_ == kCpu ? 256 << 10 : 32 << 10;
-  if (d.state_size != 0 && stats.longest > piece_size) return run_in_pieces(piece_size);
-  return run_batch(operation_, batch_);
+  const GpuShare share = share_with_gpu(
+      batch_, stats,
+      {.item_ns = kBlockNs, .ns_per_byte = kBlockNs / d.block_size, .in_pieces = true});
+  device_ = choose_device({.kind = call_kind({reinterpret_cast<uintptr_t>(&algorithm_),
+                                              share.threshold != kNoThreshold}),
+                           .cost_ns = kBlockNs * blocks_in(d, stats.mean),
+                           .bytes = static_cast<double>(share.mean_size + d.digest_size),
+                           .gpu_latency_ns = share.latency_ns});
+  const auto run_batch = [&](Batch& batch, uint64_t longest) {
+    const bool in_pieces = device_ != kCpu && d.state_size != 0 && longest > kGpuPieceSize;
+    return in_pieces ? run_in_pieces(batch) : run_whole(operation_, batch);
+  };
+  const uint64_t threshold = device_ == kCpu ? threshold_on_cpu(batch_, stats) : share.threshold;
+  if (threshold == kNoThreshold) return run_batch(batch_, stats.longest);
+
+  const SchemeKernel cpu_kernel(scheme_, operation_, kCpu);
+  return run_with_long_messages(batch_, threshold, data_gpu_,
+                                {.device = device_,
+                                 .cpu_kernel = cpu_kernel,
+                                 .prepare_for_cpu = [&](Batch& part) { fit_to_device(part, kCpu); },
+                                 .run =
+                                     [&](Batch& part) {
+                                       return run_batch(
+                                           part, part.fit_to_rows(op::hash::kMessage).longest);
+                                     }});
 }
 
-uint64_t HashCall::run_batch(Operation operation, Batch& batch) const {
+void HashCall::fit_to_device(Batch& batch, int device) const {
   constexpr uint64_t kLanes = 16;
   const Description& d = scheme_.description();
   const uint64_t mean =
       d.state_size != 0 ? batch.fit_to_rows(op::hash::kMessage).mean : d.block_size;
-  if (device_ == kCpu) batch.size_tasks(kBlockNsOnCpu * blocks_in(d, mean), kLanes);
+  if (device == kCpu) batch.size_tasks(kBlockNs * blocks_in(d, mean), kLanes);
+}
+
+uint64_t HashCall::run_whole(Operation operation, Batch& batch) const {
+  fit_to_device(batch, device_);
   return run_on(device_, batch, SchemeKernel(scheme_, operation, device_));
 }
 
-uint64_t HashCall::run_job(Operation operation, const Job& job, Placements placements) const {
-  Batch batch = {.job = job,
-                 .threads = batch_.threads,
-                 .chunk = batch_.chunk,
-                 .after = batch_.after,
-                 .interrupt = batch_.interrupt};
-  for (int c = 0; c < kColumns; ++c) {
-    batch.placements[c] = placements == Placements::as_the_call
-                              ? batch_.placements[c]
-                              : Batch::Placement{.secret = true, .limit = job.columns[c].width};
-  }
-  batch.interrupt.poll();
-  return run_batch(operation, batch);
+// Runs a job whose columns are all in the call's own host memory.
+void HashCall::run_own_job(Operation operation, const Job& job) const {
+  BatchPart part(batch_, job);
+  for (int c = 0; c < kColumns; ++c)
+    part.placements[c] = {.secret = true, .limit = job.columns[c].width};
+  part.interrupt.poll();
+  run_whole(operation, part);
 }
 
 // Takes the batch a window of items at a time, and reads each length once. The window first runs
-// with each long message cut to one byte, which gives that item the right verdict. Then the long
-// messages are hashed in full, and their outputs overwritten.
-uint64_t HashCall::run_in_pieces(uint64_t piece_size) {
-  constexpr uint64_t kWindow = 1 << 18, kLongMessagesAtOnce = 4096;
+// with each message of several pieces cut to one byte, which gives that item the right verdict.
+// Then those messages are hashed in full, and their outputs overwritten.
+uint64_t HashCall::run_in_pieces(const Batch& batch) const {
+  constexpr uint64_t kWindow = 1 << 18, kMessagesAtOnce = 4096;
   uint64_t first_failed = kNoItem;
-  for (uint64_t begin = 0; begin < batch_.job.count; begin += kWindow) {
-    Job job = batch_.job.slice(begin, std::min(kWindow, batch_.job.count - begin));
-    batch_.started += job.count;
+  for (uint64_t begin = 0; begin < batch.job.count; begin += kWindow) {
+    BatchPart window(batch, batch.job.slice(begin, std::min(kWindow, batch.job.count - begin)));
+    Job& job = window.job;
+    batch.started += job.count;
     ScatteredRows short_messages;
-    std::vector<LongMessage> long_messages;
+    std::vector<CutMessage> cut_messages;
     for (uint64_t i = 0; i < job.count; ++i) {
       Row row = job.columns[op::hash::kMessage][i];
-      if (is_long(row, piece_size)) {
-        const uint8_t unused = unused_bits_of(begin + i);
-        if (unused < 8) long_messages.push_back({begin + i, row, unused});
+      if (row.size > kGpuPieceSize && row.size != kBadSize) {
+        const uint8_t unused = unused_bits_of(job.first + i);
+        if (unused < 8) cut_messages.push_back({job.first + i, row, unused});
         row.size = unused < 8 ? 1 : kBadSize;
       }
       short_messages.add(row);
     }
     job.columns[op::hash::kMessage] = short_messages.rows();
-    const uint64_t failed = run_job(operation_, job, Placements::as_the_call);
+    window.interrupt.poll();
+    const uint64_t failed = run_whole(operation_, window);
     if (failed != kNoItem) first_failed = std::min(first_failed, begin + failed);
 
-    std::ranges::stable_sort(long_messages, std::greater(),
+    std::ranges::stable_sort(cut_messages, std::greater(),
                              [](auto& each) { return each.row.size; });
-    for (uint64_t at = 0; at < long_messages.size(); at += kLongMessagesAtOnce)
-      run_long_messages(
-          {&long_messages[at], std::min(kLongMessagesAtOnce, long_messages.size() - at)},
-          piece_size);
+    for (uint64_t at = 0; at < cut_messages.size(); at += kMessagesAtOnce)
+      run_pieces({&cut_messages[at], std::min(kMessagesAtOnce, cut_messages.size() - at)});
   }
   return first_failed;
 }
 
 // Absorbs all but the last byte of each message, a piece at a time, and then runs the call's own
 // operation on that byte. The messages come longest first, so those with bytes left are a prefix.
-void HashCall::run_long_messages(std::span<const LongMessage> messages, uint64_t piece_size) const {
+void HashCall::run_pieces(std::span<const CutMessage> messages) const {
   const Rows& outputs = batch_.job.columns[op::hash::kResult];
   const uint64_t count = messages.size(), state_size = scheme_.description().state_size;
   const SecretBuffer states(count * state_size),
@@ -159,16 +162,16 @@ void HashCall::run_long_messages(std::span<const LongMessage> messages, uint64_t
   Job job;
   job.columns[op::hash::kState] = Rows::dense(states.data(), state_size);
   job.columns[op::hash::kResult] = Rows::dense(results.data(), state_size);
-  for (uint64_t done = 0; done < messages[0].row.size - 1; done += piece_size) {
+  for (uint64_t done = 0; done < messages[0].row.size - 1; done += kGpuPieceSize) {
     ScatteredRows pieces;
-    for (const LongMessage& message : messages) {
+    for (const CutMessage& message : messages) {
       const Row row = message.row;
       if (done >= row.size - 1) break;
-      pieces.add({row.data + done, std::min(piece_size, row.size - 1 - done)});
+      pieces.add({row.data + done, std::min(kGpuPieceSize, row.size - 1 - done)});
     }
     job.count = pieces.count();
     job.columns[op::hash::kMessage] = pieces.rows();
-    run_job(Operation::absorb, job, Placements::on_host);
+    run_own_job(Operation::absorb, job);
     std::memcpy(states.data(), results.data(), job.count * state_size);
   }
 
@@ -176,7 +179,7 @@ void HashCall::run_long_messages(std::span<const LongMessage> messages, uint64_t
   job.columns[op::hash::kMessage] = last_bytes.rows();
   job.columns[op::hash::kUnusedBits] = Rows::dense(unused_bits.data(), 1);
   job.columns[op::hash::kResult] = Rows::dense(results.data(), outputs.width);
-  run_job(operation_, job, Placements::on_host);
+  run_own_job(operation_, job);
   for (uint64_t i = 0; i < count; ++i) {
     const Row result = job.columns[op::hash::kResult][i];
     if (batch_.placements[op::hash::kResult].on_device) {

@@ -1,5 +1,5 @@
-// One call of a hash. Besides running the batch, it cuts long messages into pieces, so that the
-// pipeline's buffers stay small and an interruption does not wait for a whole message.
+// One call of a hash. A GPU gets each message in pieces, so that its buffers hold many messages at
+// once, and an interruption does not wait for a whole one.
 #pragma once
 
 #include <span>
@@ -21,22 +21,21 @@ class HashCall final : public ByteCall {
                       const ringmill_batch* unused_bits);
 
  private:
-  struct LongMessage {
-    uint64_t item;
+  // A message of more than one piece.
+  struct CutMessage {
+    uint64_t item;  // its index in the call's batch
     Row row;
     uint8_t unused_bits;
   };
 
-  // Where the columns lie of a job that the call makes for itself.
-  enum class Placements { as_the_call, on_host };
-
   uint64_t run() override;
   [[noreturn]] void explain(uint64_t item) const override;
 
-  uint64_t run_in_pieces(uint64_t piece_size);
-  void run_long_messages(std::span<const LongMessage> messages, uint64_t piece_size) const;
-  uint64_t run_job(Operation operation, const Job& job, Placements placements) const;
-  uint64_t run_batch(Operation operation, Batch& batch) const;
+  void fit_to_device(Batch& batch, int device) const;
+  uint64_t run_whole(Operation operation, Batch& batch) const;
+  void run_own_job(Operation operation, const Job& job) const;
+  uint64_t run_in_pieces(const Batch& batch) const;
+  void run_pieces(std::span<const CutMessage> messages) const;
   uint8_t unused_bits_of(uint64_t item) const;
 
   const ringmill_scheme& scheme_;

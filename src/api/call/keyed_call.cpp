@@ -1,5 +1,7 @@
 #include "api/call/keyed_call.hpp"
 
+#include "api/call/long_messages.hpp"
+#include "api/call/message_threshold.hpp"
 #include "api/call/rows.hpp"
 #include "api/devices.hpp"
 
@@ -97,7 +99,8 @@ std::string KeyedCall::key_error_at(uint64_t item) const {
 
 uint64_t KeyedCall::run() {
   if (reuse_ && !marks_) mark_single_use_keys();
-  const int device = plan();
+  const RowStats messages = batch_.fit_to_rows(kInput);
+  const uint64_t threshold = plan(messages);
   Job& job = batch_.job;
   if (table_ != nullptr) {
     job.columns[kKeys] = table_->on_host();
@@ -106,17 +109,35 @@ uint64_t KeyedCall::run() {
           .present = true, .data = table_->on_host().data, .width = table_->on_host()[0].size};
     }
   }
+  expands_table_ = table_ != nullptr && table_->repays_expansion(job.count);
   if (needs_seed()) draw_seed(job.seed);
+  if (threshold == kNoThreshold) return run_batch(batch_, messages);
 
+  const SchemeKernel cpu_kernel(scheme_, info_.operation, kCpu);
+  const auto run_part = [&](Batch& part) { return run_batch(part, part.fit_to_rows(kInput)); };
+  return run_with_long_messages(batch_, threshold, data_gpu_,
+                                {.device = device_,
+                                 .cpu_kernel = cpu_kernel,
+                                 .prepare_for_cpu =
+                                     [&](Batch& part) {
+                                       fit_to_device(part, kCpu, part.fit_to_rows(kInput));
+                                       if (table_ != nullptr) use_table_on(part, kCpu);
+                                     },
+                                 .run = run_part});
+}
+
+// Runs the call's batch, or a part of it, on the chosen device.
+uint64_t KeyedCall::run_batch(Batch& batch, RowStats messages) const {
+  fit_to_device(batch, device_, messages);
   // It is opened only on demand, because an open Scratch keeps a CPU kernel's from growing.
   std::optional<Scratch> scratch;
-  if (device != kCpu && data_gpu_ < 0 &&
-      algorithm_.precompute_on_host(scheme_.target, info_.operation, batch_, scratch)) {
+  if (device_ != kCpu && data_gpu_ < 0 &&
+      algorithm_.precompute_on_host(scheme_.target, info_.operation, batch, scratch)) {
     // The GPU can read the few bytes that are left across the bus. It reads a raw key too often.
-    batch_.zero_copy = table_ != nullptr;
+    batch.zero_copy = table_ != nullptr;
   }
-  if (table_ != nullptr) use_table_on(device);
-  return run_on(device, batch_, SchemeKernel(scheme_, info_.operation, device));
+  if (table_ != nullptr) use_table_on(batch, device_);
+  return run_on(device_, batch, SchemeKernel(scheme_, info_.operation, device_));
 }
 
 void KeyedCall::mark_single_use_keys() {
@@ -137,42 +158,51 @@ void KeyedCall::mark_single_use_keys() {
        "overrides this, for study)");
 }
 
-// Chooses the device and returns it. Sizes the tasks or chunks for it, and flags the inputs that
-// the kernels must get a copy of.
-int KeyedCall::plan() {
-  // On a GPU, one item takes kLatencyFactor times what a core needs for one attempt, plus
-  // kNsPerByteOnGpu for each byte of its message. Verification makes exactly one attempt, so every
-  // family is asked for the cost of that, whether or not it signs.
-  constexpr double kNsPerByteOnGpu = 50, kLatencyFactor = 10;
+// Chooses the device. Returns the size above which a message counts as long there.
+uint64_t KeyedCall::plan(RowStats messages) {
+  // On a GPU, one item takes kLatencyFactor times what a core needs for one attempt, besides the
+  // hashing of its message. Verification makes exactly one attempt, so every family is asked for
+  // the cost of that, whether or not it signs.
+  constexpr double kLatencyFactor = 10;
+  const Operation operation = info_.operation;
+  const double item_ns = algorithm_.cost_ns(operation, 0);
+  const GpuShare share = share_with_gpu(batch_, messages,
+                                        {.item_ns = item_ns,
+                                         .ns_per_byte = algorithm_.cost_ns(operation, 1) - item_ns,
+                                         .in_pieces = false});
+  device_ =
+      choose_device({.kind = call_kind({reinterpret_cast<uintptr_t>(&algorithm_),
+                                        static_cast<uint64_t>(operation), batch_.job.has_one_key(),
+                                        table_ != nullptr, share.threshold != kNoThreshold}),
+                     .cost_ns = algorithm_.cost_ns(operation, messages.mean),
+                     .bytes = item_size() + static_cast<double>(share.mean_size),
+                     .gpu_latency_ns = share.latency_ns +
+                                       kLatencyFactor * algorithm_.cost_ns(Operation::verify, 0),
+                     .parallel_attempts = algorithm_.has_parallel_attempts(operation)});
+  return device_ == kCpu ? threshold_on_cpu(batch_, messages) : share.threshold;
+}
+
+// Sizes the tasks or chunks, and flags the inputs that the kernels must get a copy of.
+void KeyedCall::fit_to_device(Batch& batch, int device, RowStats messages) const {
   constexpr uint64_t kItemsToFillGpu = 1 << 11;
   const Operation operation = info_.operation;
-  Job& job = batch_.job;
-  const RowStats messages = batch_.fit_to_rows(kInput);
   const double cost_ns = algorithm_.cost_ns(operation, messages.mean);
-  const int device = choose_device(
-      {.kind = call_kind({reinterpret_cast<uintptr_t>(&algorithm_),
-                          static_cast<uint64_t>(operation), job.has_one_key(), table_ != nullptr}),
-       .cost_ns = cost_ns,
-       .bytes = item_size() + static_cast<double>(messages.mean),
-       .gpu_latency_ns = kNsPerByteOnGpu * static_cast<double>(messages.longest) +
-                         kLatencyFactor * algorithm_.cost_ns(Operation::verify, 0),
-       .parallel_attempts = algorithm_.has_parallel_attempts(operation)});
+  Job& job = batch.job;
   if (device == kCpu) {
-    job.threads = static_cast<uint32_t>(std::max<uint64_t>(scheme_.threads / job.count, 1));
-    batch_.size_tasks(cost_ns, algorithm_.lanes());
+    job.threads = static_cast<uint32_t>(std::max<uint64_t>(scheme_.threads / batch_.job.count, 1));
+    batch.size_tasks(cost_ns, algorithm_.lanes());
   } else {
     job.threads = scheme_.parallel_attempts;
-    batch_.size_chunks(cost_ns, kItemsToFillGpu);
-    batch_.cap_chunk(algorithm_.largest_chunk(job.count));
-    batch_.serial_chunks = algorithm_.runs_best_alone();
+    batch.size_chunks(cost_ns, kItemsToFillGpu);
+    batch.cap_chunk(algorithm_.largest_chunk(job.count));
+    batch.serial_chunks = algorithm_.runs_best_alone();
   }
   for (int c = 0; c < kOutput; ++c) {
-    Batch::Placement& placement = batch_.placements[c];
+    Batch::Placement& placement = batch.placements[c];
     placement.reread = job.columns[c].present && !placement.shared &&
                        (c != kKeys || table_ == nullptr) &&
                        algorithm_.rereads(operation, Column(c), job, device != kCpu);
   }
-  return device;
 }
 
 // Job::seed stands in for coins that the caller did not give. It also gives the random shared
@@ -187,10 +217,11 @@ bool KeyedCall::needs_seed() const {
 }
 
 // Points the job at the table's copy on this device, and at its expanded keys if those pay.
-void KeyedCall::use_table_on(int device) {
-  Job& job = batch_.job;
-  const bool expands = table_->repays_expansion(job.count);
-  const ringmill_keys::Threads threads = {.count = scheme_.threads, .interrupt = batch_.interrupt};
+void KeyedCall::use_table_on(Batch& batch, int device) const {
+  Job& job = batch.job;
+  // The few items that the cores take from a GPU's batch do not repay a large table's expansion.
+  const bool expands = expands_table_ && (device == device_ || table_->count <= job.count);
+  const ringmill_keys::Threads threads = {.count = scheme_.threads, .interrupt = batch.interrupt};
   if (device == kCpu) {
     if (expands) job.expanded_keys = table_->expanded(scheme_.target, threads);
     return;
@@ -198,7 +229,7 @@ void KeyedCall::use_table_on(int device) {
   const Rows keys = table_->on_gpu(device);
   job.columns[kKeys].data = keys.data;
   if (job.is_table(kKeys)) job.columns[kKeys] = keys;
-  batch_.placements[kKeys].on_device = true;
+  batch.placements[kKeys].on_device = true;
   if (expands) job.expanded_keys = table_->expanded_on_gpu(scheme_.target, threads, device);
 }
 

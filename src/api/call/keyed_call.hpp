@@ -40,16 +40,20 @@ class KeyedCall final : public ByteCall {
   void add_table(const ringmill_keys& table, const ringmill_batch* index);
   std::string key_error_at(uint64_t item) const;
   void mark_single_use_keys();
-  int plan();
+  uint64_t plan(RowStats messages);
+  uint64_t run_batch(Batch& batch, RowStats messages) const;
+  void fit_to_device(Batch& batch, int device, RowStats messages) const;
   bool needs_seed() const;
-  void use_table_on(int device);
+  void use_table_on(Batch& batch, int device) const;
   [[noreturn]] void diagnose(uint64_t item) const;
 
   const ringmill_scheme& scheme_;
   const KeyedAlgorithm& algorithm_;
   const OperationInfo& info_;
   const ringmill_keys* table_ = nullptr;  // null for raw keys
-  std::optional<ringmill_reuse> reuse_;   // set only if the keys are for a single use
+  bool expands_table_ = false;
+  int device_ = kCpu;
+  std::optional<ringmill_reuse> reuse_;  // set only if the keys are for a single use
   std::optional<SingleUseMarks> marks_;
   std::optional<Scratch> shared_key_;  // holds the copy of a raw key that serves every item
 };

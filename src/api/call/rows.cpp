@@ -3,7 +3,7 @@
 #include "api/devices.hpp"
 #include "base/error.hpp"
 #include "base/memory.hpp"
-#include "gpu/runtime.hpp"
+#include "gpu/buffer.hpp"
 
 namespace ringmill {
 namespace {
@@ -104,6 +104,22 @@ int gpu_holding(const Rows& rows, uint64_t count, const char* name) {
     require_gpu(gpu = location.device);
   }
   return gpu;
+}
+
+Row locate_row(const Batch& batch, Column column, uint64_t item, int gpu) {
+  Rows rows = batch.job.columns[column].from(item);
+  if (!batch.placements[column].on_device) return rows[0];
+  const gpu::UseDevice use(gpu);
+  gpu::synchronize(batch.after);
+  uint64_t bounds[2] = {};
+  if (rows.offsets != nullptr) {
+    gpu::copy_sync(bounds, rows.offsets, sizeof bounds, gpu);
+    rows.offsets = bounds;
+  } else if (rows.lengths != nullptr) {
+    gpu::copy_sync(bounds, rows.lengths, rows.length_size, gpu);
+    rows.lengths = reinterpret_cast<const uint8_t*>(bounds);
+  }
+  return rows[0];
 }
 
 void zero_rows(const Rows& rows, uint64_t count, int device) {
