@@ -139,6 +139,18 @@ def test_a_mixed_batch_gives_the_digests_of_single_calls(device, move):
     assert streams[3].digest() == plain.digest(b"\3" + MESSAGES[3])
 
 
+@pytest.mark.gpu
+def test_the_messages_that_stay_on_a_gpu_go_in_pieces():
+    """One core is no match for the GPU at eight messages of two pieces."""
+    messages = [MESSAGES[6], *(fixed_bytes(i, (32 << 10) + 1 + i * i) for i in range(8)), b"short"]
+    unused = np.arange(10, dtype=np.uint8) % 8
+    digests, expected = (
+        ringmill.Hash("swifftx-256", device, threads=1).digest_batch(messages, unused_bits=unused)
+        for device in ("cuda", "cpu")
+    )
+    assert np.array_equal(digests, expected)
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize(("count", "step"), [(2100, 2), (270_000, 266_000)])

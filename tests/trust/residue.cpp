@@ -58,7 +58,7 @@ void KnownWords::add_expanded_public_keys(const Workload& w) {
   ringmill_scheme* on_cpu = nullptr;
   const ringmill_config config = {sizeof config, "cpu", nullptr, 1, 0};
   watch([&] {
-    ringmill_scheme_open(&on_cpu, w.name.c_str(), &config);
+    ringmill_scheme_open(&on_cpu, ringmill_scheme_algorithm(w.scheme)->name, &config);
     ringmill_keys_import(&keys, on_cpu, RINGMILL_PUBLIC_KEY, *w.public_keys);
     return ringmill_scheme_reserve(on_cpu, 1, keys);
   });

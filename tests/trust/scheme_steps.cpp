@@ -10,6 +10,8 @@ namespace {
 using Keys = const ringmill_batch_keys*;
 using Operation = std::function<ringmill_status(Keys)>;
 
+constexpr std::string_view kLongPrefix = "long-";
+
 class Steps {
  public:
   explicit Steps(Workload& w)
@@ -18,6 +20,7 @@ class Steps {
   void add() {
     if (a_.digest_size != 0) return add_hash();
     add_keys();
+    if (w_.name.starts_with(kLongPrefix)) return add_long_messages();
     a_.shared_secret_size != 0 ? add_kem() : a_.signature_size != 0 ? add_signer() : add_cipher();
   }
 
@@ -207,6 +210,27 @@ class Steps {
     with_table({"verify with a table", {&ok_}, {}}, *w_.public_keys, verify);
   }
 
+  // The first message is long, so that its item leaves the batch. The others are empty.
+  void add_long_messages() {
+    constexpr uint32_t kSize = 270'000;
+    Argument &messages = w_.input(kSize, kSecret), &coins = w_.input(a_.coins_size, kSecret);
+    Argument& lengths = w_.input(sizeof kSize, kPublic, [](Argument& argument, Random&) {
+      const uint32_t size = kSize;
+      std::memcpy(argument.bytes.data(), &size, sizeof size);
+    });
+    messages.batch.lengths = lengths.bytes.data(), messages.batch.length_size = sizeof kSize;
+    Argument& signatures = w_.output(a_.signature_size, kPublic);
+    const auto sign = [&](const ringmill_batch* seeds) {
+      return [&, seeds, s = s_, &ok = ok_](Keys keys) {
+        return ringmill_sign_batch(s, signatures, nullptr, ok, keys, messages, RINGMILL_HEDGED,
+                                   seeds, nullptr);
+      };
+    };
+    with_one_key({"sign with fresh coins", {&signatures, &ok_}, {}, Timing::by_entropy}, *secrets_,
+                 sign(nullptr));
+    with_rows({"sign", {&signatures, &ok_}, {}}, *secrets_, sign(coins));
+  }
+
   void add_mu(Argument& messages) {
     Argument &state = w_.arguments.emplace_back(1, sizeof(ringmill_mu), SecretRange{0, 200}),
              &mu = w_.arguments.emplace_back(1, RINGMILL_MU_SIZE, kSecret);
@@ -263,9 +287,10 @@ class Steps {
 }  // namespace
 
 void add_scheme(Workload& w) {
+  const std::string name = w.name.substr(w.name.starts_with(kLongPrefix) ? kLongPrefix.size() : 0);
   w.scheme =
       w.open([&](auto** scheme,
-                 auto* config) { return ringmill_scheme_open(scheme, w.name.c_str(), config); },
+                 auto* config) { return ringmill_scheme_open(scheme, name.c_str(), config); },
              ringmill_scheme_close);
   expect(w.setup.on_gpu() || w.setup.backend == ringmill_scheme_target(w.scheme),
          "the processor runs " + w.setup.backend);

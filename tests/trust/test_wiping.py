@@ -6,6 +6,7 @@ from checks import FEW, GPU_KIND, TARGETS, WORKLOADS, on_a_gpu
 from support import GPUS, run
 
 LARGEST = ["ees1499ep1", "ML-KEM-1024", "newhope1024cca", "ML-DSA-87", "glp-2048-49201153"]
+LONG_MESSAGES = ["long-ML-DSA-44", "long-glp-256-8383489", "long-mls-2014-401"]
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -16,6 +17,16 @@ LARGEST = ["ees1499ep1", "ML-KEM-1024", "newhope1024cca", "ML-DSA-87", "glp-2048
 )
 def test_the_cpu_keeps_no_secret(built, target, count, threads, workloads):
     run(built("wiping_over_nothing"), target, count, threads, *workloads)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_an_item_with_a_long_message_leaves_no_secret(built, threads):
+    run(built("wiping_over_nothing"), TARGETS[0], 2, threads, *LONG_MESSAGES)
+
+
+@on_a_gpu
+def test_an_item_that_leaves_a_gpus_batch_leaves_no_secret(built):
+    run(built(f"wiping_over_{GPU_KIND}"), "cuda", 2, 1, *LONG_MESSAGES)
 
 
 @on_a_gpu

@@ -81,8 +81,8 @@ struct Setup {
 
 class Workload {
  public:
-  // `name` is an algorithm's, or "swifft", "ring-N-Q-KIND" or "planted-FAULT". With ":WORD" after
-  // it, only the steps whose names start with that word are kept.
+  // `name` is an algorithm's, or "swifft", "long-SIGNER", "ring-N-Q-KIND" or "planted-FAULT". With
+  // ":WORD" after it, only the steps whose names start with that word are kept.
   Workload(const std::string& name, const Setup& setup,
            const Workload* share_handle_with = nullptr);
   Workload(const Workload&) = delete;
