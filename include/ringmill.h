@@ -265,6 +265,12 @@ RINGMILL_API ringmill_status ringmill_keys_import_batch(ringmill_keys** keys,
                                                         ringmill_key_kind kind,
                                                         const ringmill_batch* rows,
                                                         const ringmill_options* options);
+
+/* Makes a table of the keys of `count` handles, in order. They must be of one algorithm and one
+ * kind. Like keys that are exported and imported, single_use keys in the new table are unmarked. */
+RINGMILL_API ringmill_status ringmill_keys_join(ringmill_keys** table,
+                                                const ringmill_keys* const* parts, size_t count);
+
 RINGMILL_API uint64_t ringmill_keys_count(const ringmill_keys* keys);
 
 /* Writes the bytes of key `index` as they were imported, and sets *raw_size to their number. If

@@ -71,14 +71,8 @@ void Buffer::expect_secret_at(uintptr_t address) {
 
 void bind_buffer(nb::module_& m) {
   static PyType_Slot slots[] = {{Py_bf_getbuffer, reinterpret_cast<void*>(get_buffer)}, {}};
-  nb::class_<Buffer>(m, "Buffer", nb::type_slots(slots))
-      .def("__init__",
-           [](Buffer* self, size_t size, int place, bool is_public) {
-             new (self) Buffer(size, place, is_public ? Contents::kPublic : Contents::kSecret);
-           })
-      .def_prop_ro("address", &Buffer::address)
-      .def("expect_queued_work", &Buffer::expect_queued_work);
-  m.def("expect_secret_at", Buffer::expect_secret_at);
+  nb::class_<Buffer>(m, "Buffer", nb::type_slots(slots));
+  m.def("pinned_buffer", [](size_t size) { return Buffer::create(size, RINGMILL_PINNED); });
   m.def("release_memory", [] {
     uint64_t bytes = 0;
     check(without_gil([&] { return ringmill_release_memory(&bytes); }));

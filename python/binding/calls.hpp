@@ -56,7 +56,6 @@ using Batch = ringmill_batch;
 using OptionalBatch = std::optional<Batch>;
 using OptionalBytes = std::optional<nb::bytes>;
 using Scheme = Handle<ringmill_scheme, ringmill_scheme_close, false>;
-using Keys = Handle<ringmill_keys, ringmill_keys_free>;
 
 inline const uint8_t* data_of(const nb::bytes& bytes) {
   return reinterpret_cast<const uint8_t*>(bytes.c_str());
@@ -72,11 +71,13 @@ inline std::pair<nb::bytes, uint8_t*> new_bytes(size_t size) {
   return {bytes, const_cast<uint8_t*>(data_of(bytes))};
 }
 
-// The bytes of a contiguous Python buffer, held until this object is destroyed.
+// The bytes of a contiguous Python buffer, held until this object is destroyed. None gives a
+// null pointer and no bytes.
 class BorrowedBuffer {
  public:
   explicit BorrowedBuffer(nb::handle object) {
-    if (PyObject_GetBuffer(object.ptr(), &view_, PyBUF_SIMPLE) != 0) throw nb::python_error();
+    if (!object.is_none() && PyObject_GetBuffer(object.ptr(), &view_, PyBUF_SIMPLE) != 0)
+      throw nb::python_error();
   }
   BorrowedBuffer(const BorrowedBuffer&) = delete;
   BorrowedBuffer& operator=(const BorrowedBuffer&) = delete;
@@ -86,7 +87,7 @@ class BorrowedBuffer {
   size_t size() const { return view_.len; }
 
  private:
-  Py_buffer view_;
+  Py_buffer view_ = {};
 };
 
 // Raises the Python exception for a failed call. `rejection` names the one for RINGMILL_REJECTED.
@@ -143,16 +144,17 @@ ringmill_status interruptibly(uint64_t first_index, Call call) {
 
 inline const Batch* pointer_to(const OptionalBatch& batch) { return batch ? &*batch : nullptr; }
 
-// The keys of a batch call. `batch` holds indices if there is a table, and raw keys if not.
-inline ringmill_batch_keys keys_of(const Keys* table, const OptionalBatch& batch) {
-  if (table == nullptr) return {sizeof(ringmill_batch_keys), nullptr, nullptr, pointer_to(batch)};
-  return {sizeof(ringmill_batch_keys), table->get(), pointer_to(batch), nullptr};
-}
-
 void bind_arrow(nb::module_& m);
 void bind_buffer(nb::module_& m);
+void bind_dlpack(nb::module_& m);
+void bind_layout(nb::module_& m);
+void bind_rows(nb::module_& m);
+void bind_outputs(nb::module_& m);
+void bind_run(nb::module_& m);
+void bind_key_lists(nb::class_<Scheme>& scheme);
+void bind_single_use(nb::module_& m);
 void bind_cipher(nb::class_<Scheme>& scheme);
-void bind_kem(nb::module_& m, nb::class_<Scheme>& scheme);
+void bind_kem(nb::class_<Scheme>& scheme);
 void bind_signer(nb::class_<Scheme>& scheme);
 void bind_hash(nb::module_& m);
 void bind_ring(nb::module_& m);

@@ -1,19 +1,18 @@
 // Public-key encryption.
 #include <vector>
 
-#include "calls.hpp"
+#include "keys.hpp"
 
 namespace {
 
-nb::bytes encrypt_one(const Scheme& scheme, const Keys& key, const nb::bytes& message,
-                      const OptionalBytes& coins) {
+nb::bytes encrypt_one(const Scheme& scheme, const Keys& key, nb::handle data,
+                      nb::handle given_coins) {
+  const BorrowedBuffer message(data), coins(given_coins);
   const size_t size = ringmill_scheme_algorithm(scheme.get())->ciphertext_size;
   const auto ciphertext = new_bytes(size);
-  const uint8_t *in = data_of(message), *salts = data_of(coins);
-  const size_t in_size = message.size(), salts_size = size_of(coins);
   check(without_gil([&] {
-    return ringmill_encrypt(scheme.get(), ciphertext.second, size, key.get(), in, in_size, salts,
-                            salts_size);
+    return ringmill_encrypt(scheme.get(), ciphertext.second, size, key.get(), message.data(),
+                            message.size(), coins.data(), coins.size());
   }));
   return ciphertext.first;
 }

@@ -1,18 +1,21 @@
-#include "dlpack.hpp"
-
+// Arrays on a GPU, in and out by DLPack.
 #include <nanobind/ndarray.h>
-#include <nanobind/stl/vector.h>
+#include <nanobind/stl/pair.h>
 
 #include <memory>
-#include <vector>
+#include <string_view>
 
-namespace nb = nanobind;
+#include "imports.hpp"
+#include "layout.hpp"
 
 namespace {
 
 constexpr const char* kUnconsumed = "dltensor";
 constexpr const char* kVersioned = "dltensor_versioned";
 constexpr int32_t kCuda = 2;
+
+// NumPy's kinds of dtype, each at the position of DLPack's code for it.
+constexpr std::string_view kKinds = "iuf??cb";
 
 // DLPack's DLManagedTensor.
 struct ManagedTensor {
@@ -24,7 +27,7 @@ struct ManagedTensor {
 // A tensor that we export, with what it must keep alive.
 struct ExportedTensor {
   ManagedTensor managed;
-  std::vector<int64_t> shape;
+  Shape shape;
   nb::object owner;
 };
 
@@ -38,39 +41,54 @@ struct VersionedTensor {
   nb::dlpack::dltensor tensor;
 };
 
-nb::tuple describe_tensor(const nb::dlpack::dltensor& t, bool is_writable) {
-  const std::vector<int64_t> shape(t.shape, t.shape + t.ndim);
-  const std::vector<int64_t> strides(t.strides, t.strides + (t.strides != nullptr ? t.ndim : 0));
-  return nb::make_tuple(reinterpret_cast<uintptr_t>(t.data) + t.byte_offset, shape, strides,
-                        t.dtype.code, t.dtype.bits * t.dtype.lanes, is_writable);
+Layout layout_of_tensor(nb::handle name, const nb::dlpack::dltensor& t, nb::handle capsule) {
+  const int bits = t.dtype.bits * t.dtype.lanes;
+  if (t.dtype.code >= kKinds.size() || kKinds[t.dtype.code] == '?' || bits == 0 || bits % 8 != 0) {
+    fail(input_type_error, "{}: got DLPack type {} of {} bits, expected integers", name,
+         t.dtype.code, bits);
+  }
+  Layout layout = {.address = reinterpret_cast<uintptr_t>(t.data) + t.byte_offset,
+                   .shape = Shape(t.shape, t.shape + t.ndim),
+                   .strides = {},
+                   .dtype = {kKinds[t.dtype.code], bits / 8},
+                   .gpu = t.device.device_id,
+                   .owner = nb::borrow(capsule)};
+  layout.make_dense();
+  // CuPy divides a negative stride by the item's size as an unsigned number. Multiplying modulo
+  // 2^64 undoes that.
+  for (int32_t axis = 0; t.strides != nullptr && axis < t.ndim; ++axis)
+    layout.strides[axis] =
+        static_cast<int64_t>(static_cast<uint64_t>(t.strides[axis]) * (bits / 8));
+  return layout;
 }
 
-// Describes the array in a capsule. The capsule is left unconsumed, so it owns the memory for as
-// long as the caller holds it.
-nb::tuple describe(nb::handle capsule) {
+// The layout of the array in a capsule, and whether the capsule says if it is writable. The capsule
+// is left unconsumed, so it owns the memory for as long as the layout holds it.
+std::pair<Layout, bool> read_capsule(nb::handle name, nb::handle capsule) {
   if (PyCapsule_IsValid(capsule.ptr(), kVersioned) != 0) {
     const auto* given =
         static_cast<VersionedTensor*>(PyCapsule_GetPointer(capsule.ptr(), kVersioned));
     if (given->major != 1) throw nb::buffer_error("its version of DLPack is not 1");
-    return describe_tensor(given->tensor, (given->flags & (VersionedTensor::kReadOnly |
-                                                           VersionedTensor::kIsCopied)) == 0);
+    Layout layout = layout_of_tensor(name, given->tensor, capsule);
+    layout.is_writable = (given->flags & (given->kReadOnly | given->kIsCopied)) == 0;
+    return {std::move(layout), true};
   }
   const auto* managed =
       static_cast<ManagedTensor*>(PyCapsule_GetPointer(capsule.ptr(), kUnconsumed));
   if (managed == nullptr) throw nb::python_error();
-  return describe_tensor(managed->tensor, true);
+  return {layout_of_tensor(name, managed->tensor, capsule), false};
 }
 
-// A capsule for a dense array on a GPU, whose memory `owner` keeps alive.
-nb::object make_capsule(nb::object owner, uintptr_t address, std::vector<int64_t> shape,
-                        uint8_t code, uint8_t bits, int32_t gpu) {
-  auto exported =
-      std::make_unique<ExportedTensor>(ExportedTensor{{}, std::move(shape), std::move(owner)});
+// A capsule for an array on a GPU, from Layout::allocate.
+nb::object make_capsule(const Layout& array) {
+  nb::cast<Buffer&>(array.owner).expect_queued_work();
+  auto exported = std::make_unique<ExportedTensor>(ExportedTensor{{}, array.shape, array.owner});
   nb::dlpack::dltensor& t = exported->managed.tensor;
-  t.data = reinterpret_cast<void*>(address);
-  t.device = {kCuda, gpu};
+  t.data = reinterpret_cast<void*>(array.address);
+  t.device = {kCuda, array.gpu.value_or(0)};
   t.ndim = static_cast<int32_t>(exported->shape.size());
-  t.dtype = {code, bits, 1};
+  t.dtype = {static_cast<uint8_t>(kKinds.find(array.dtype.kind)),
+             static_cast<uint8_t>(8 * array.dtype.size), 1};
   t.shape = exported->shape.data();
   exported->managed.context = exported.get();
   exported->managed.deleter = [](ManagedTensor* managed) {
@@ -90,7 +108,7 @@ nb::object make_capsule(nb::object owner, uintptr_t address, std::vector<int64_t
 
 }  // namespace
 
-void bind_dlpack(nb::module_& module) {
-  module.def("describe_capsule", describe);
-  module.def("make_capsule", make_capsule);
+void bind_dlpack(nb::module_& m) {
+  m.def("read_capsule", read_capsule);
+  m.def("make_capsule", make_capsule);
 }

@@ -1,22 +1,18 @@
 // Key encapsulation.
 #include <nanobind/stl/pair.h>
 
-#include <algorithm>
-#include <vector>
-
-#include "calls.hpp"
+#include "keys.hpp"
 
 namespace {
 
 std::pair<nb::bytes, nb::bytes> encapsulate(const Scheme& scheme, const Keys& key,
-                                            size_t shared_size, const OptionalBytes& coins) {
+                                            size_t shared_size, nb::handle given_coins) {
+  const BorrowedBuffer coins(given_coins);
   const size_t size = ringmill_scheme_algorithm(scheme.get())->ciphertext_size;
   const auto shared = new_bytes(shared_size), ciphertext = new_bytes(size);
-  const uint8_t* seed = data_of(coins);
-  const size_t seed_size = size_of(coins);
   check(without_gil([&] {
     return ringmill_encapsulate(scheme.get(), ciphertext.second, size, shared.second, shared_size,
-                                key.get(), seed, seed_size);
+                                key.get(), coins.data(), coins.size());
   }));
   return {shared.first, ciphertext.first};
 }
@@ -56,20 +52,9 @@ void decapsulate_batch(const Scheme& scheme, const Keys* table, uint64_t first,
   }));
 }
 
-// Marks the keys at the uint64_t `indices` as used or unused, and returns their former marks.
-nb::bytes mark(const Keys& keys, const nb::bytes& indices, bool used) {
-  std::vector<uint64_t> aligned(indices.size() / sizeof(uint64_t));
-  std::copy_n(data_of(indices), sizeof(uint64_t) * aligned.size(),
-              reinterpret_cast<uint8_t*>(aligned.data()));
-  const auto before = new_bytes(aligned.size());
-  check(ringmill_keys_mark(before.second, keys.get(), aligned.data(), aligned.size(), used));
-  return before.first;
-}
-
 }  // namespace
 
-void bind_kem(nb::module_& m, nb::class_<Scheme>& scheme) {
-  m.def("mark", mark);
+void bind_kem(nb::class_<Scheme>& scheme) {
   scheme.def("encapsulate", encapsulate, arg(), arg(), arg_or_none())
       .def("decapsulate", decapsulate)
       .def("encapsulate_batch", encapsulate_batch, arg_or_none(), arg(), arg_or_none(), arg(),

@@ -1,8 +1,9 @@
-// ringmill._native: the C ABI, function for function. _native.pyi gives the signatures.
+// ringmill._native: the C ABI, and the reading of a batch's arguments.
+// _native.pyi gives the signatures.
 #include <nanobind/stl/pair.h>
 
-#include "calls.hpp"
-#include "dlpack.hpp"
+#include "keys.hpp"
+#include "rows.hpp"
 
 namespace {
 
@@ -67,25 +68,6 @@ void bind_memory(nb::module_& m) {
     PyBuffer_Release(&view);
     return address;
   });
-  m.def("locate",
-        [](const nb::list& items, bool converted, uintptr_t addresses, uintptr_t lengths) {
-          for (size_t i = 0; i < items.size(); ++i) {
-            PyObject* item = PyList_GET_ITEM(items.ptr(), i);
-            const char* data = nullptr;
-            uint64_t size = UINT64_MAX;
-            if (PyBytes_CheckExact(item)) {
-              data = PyBytes_AS_STRING(item), size = PyBytes_GET_SIZE(item);
-            } else if (converted && PyMemoryView_Check(item)) {
-              data = static_cast<const char*>(PyMemoryView_GET_BUFFER(item)->buf),
-              size = PyMemoryView_GET_BUFFER(item)->len;
-            } else if (!converted) {
-              return false;
-            }
-            at<const char*>(addresses)[i] = data;
-            at<uint64_t>(lengths)[i] = size;
-          }
-          return true;
-        });
   nb::class_<Batch>(m, "Batch")
       .def("__init__",
            [](Batch* self, uintptr_t data, uint64_t count, uint64_t row_size, uint64_t stride,
@@ -104,8 +86,8 @@ void bind_keys(nb::module_& m) {
                  expanded ? ringmill_keys_export_expanded : ringmill_keys_export;
              size_t size = 0;
              check(export_key(nullptr, 0, &size, self.get(), index));
-             const auto [raw, data] = new_bytes(size);
-             check(export_key(data, size, &size, self.get(), index));
+             nb::object raw = Buffer::create(size, RINGMILL_HOST);
+             check(export_key(nb::inst_ptr<Buffer>(raw)->data(), size, &size, self.get(), index));
              return raw;
            })
       .def("public", [](const Keys& self) {
@@ -113,31 +95,36 @@ void bind_keys(nb::module_& m) {
         check(interruptibly(0, [&](const ringmill_options* options) {
           return ringmill_keys_public_batch(&created, self.get(), options);
         }));
-        return Keys(created);
+        return Keys(created, self.algorithm, /*is_secret=*/false);
       });
 }
 
-Keys import_key(const Scheme& scheme, bool secret, const nb::bytes& raw) {
+Keys import_key(const Scheme& scheme, bool secret, nb::handle data) {
+  const BorrowedBuffer raw(data);
   ringmill_keys* created = nullptr;
-  check(ringmill_key_import(&created, scheme.get(), kind_of(secret), data_of(raw), raw.size()));
-  return Keys(created);
+  check(ringmill_key_import(&created, scheme.get(), kind_of(secret), raw.data(), raw.size()));
+  return {created, ringmill_scheme_algorithm(scheme.get()), secret};
 }
 
-Keys import_keys(const Scheme& scheme, bool secret, const Batch& rows) {
+Keys import_keys(const Scheme& scheme, bool secret, Rows& keys) {
+  Rows* const arguments[] = {&keys};
+  const WindowCloser closer{arguments};
+  const Batch rows = keys.open_window(0, keys.count.value_or(0));
   ringmill_keys* created = nullptr;
   check(interruptibly(0, [&](const ringmill_options* options) {
     return ringmill_keys_import_batch(&created, scheme.get(), kind_of(secret), &rows, options);
   }));
-  return Keys(created);
+  return {created, ringmill_scheme_algorithm(scheme.get()), secret};
 }
 
-std::pair<Keys, Keys> keygen(const Scheme& scheme, const OptionalBytes& seed) {
+std::pair<Keys, Keys> keygen(const Scheme& scheme, nb::handle given_seed) {
+  const BorrowedBuffer seed(given_seed);
   ringmill_keys *public_key = nullptr, *secret = nullptr;
-  const uint8_t* data = data_of(seed);
-  const size_t size = size_of(seed);
-  check(
-      without_gil([&] { return ringmill_keygen(scheme.get(), &public_key, &secret, data, size); }));
-  return {Keys(public_key), Keys(secret)};
+  check(without_gil([&] {
+    return ringmill_keygen(scheme.get(), &public_key, &secret, seed.data(), seed.size());
+  }));
+  const ringmill_algorithm* algorithm = ringmill_scheme_algorithm(scheme.get());
+  return {Keys(public_key, algorithm, false), Keys(secret, algorithm, true)};
 }
 
 void keygen_batch(const Scheme& scheme, uint64_t first, const Batch& public_keys,
@@ -175,12 +162,18 @@ NB_MODULE(_native, m) {
   bind_listings(m);
   bind_buffer(m);
   bind_memory(m);
+  bind_layout(m);
   bind_dlpack(m);
+  bind_rows(m);
+  bind_outputs(m);
+  bind_run(m);
   bind_arrow(m);
   bind_keys(m);
   nb::class_<Scheme> scheme = bind_scheme(m);
+  bind_key_lists(scheme);
+  bind_single_use(m);
   bind_cipher(scheme);
-  bind_kem(m, scheme);
+  bind_kem(scheme);
   bind_signer(scheme);
   bind_hash(m);
   bind_ring(m);

@@ -1,102 +1,128 @@
-// Ring arithmetic. The last arguments of each call are its output and then its operands.
-#include <algorithm>
-#include <string_view>
+// Ring arithmetic. The last arguments of each call are the index of its first item, its output, and
+// then its operands.
+#include <nanobind/stl/pair.h>
 
-#include "calls.hpp"
+#include <algorithm>
+
+#include "imports.hpp"
+#include "outputs.hpp"
+#include "run.hpp"
 
 namespace {
 
 using Ring = Handle<ringmill_ring, ringmill_ring_close>;
 
-void multiply(const Ring& ring, const char* name, uint64_t bound, uint32_t window, const Batch& out,
-              const Batch& a, const Batch& b) {
+void multiply(const Ring& ring, const char* name, uint64_t bound, uint32_t window, uint64_t first,
+              const Batch& out, const Batch& a, const Batch& b) {
   const ringmill_method method = {sizeof method, name, bound, window};
-  check(interruptibly(0, [&](const ringmill_options* options) {
+  check(interruptibly(first, [&](const ringmill_options* options) {
     return ringmill_ring_multiply(ring.get(), &out, &a, &b, &method, options);
   }));
 }
 
 void multiply_product_form(const Ring& ring, const char* name, uint64_t bound, uint32_t window,
-                           const Batch& out, const Batch& a, const Batch& f1, const Batch& f2,
-                           const Batch& f3) {
+                           uint64_t first, const Batch& out, const Batch& a, const Batch& f1,
+                           const Batch& f2, const Batch& f3) {
   const ringmill_method method = {sizeof method, name, bound, window};
-  check(interruptibly(0, [&](const ringmill_options* options) {
+  check(interruptibly(first, [&](const ringmill_options* options) {
     return ringmill_ring_multiply_product_form(ring.get(), &out, &a, &f1, &f2, &f3, &method,
                                                options);
   }));
 }
 
-void pointwise(const Ring& ring, const Batch& out, const Batch& a, const Batch& b) {
-  check(interruptibly(0, [&](const ringmill_options* options) {
+void pointwise(const Ring& ring, uint64_t first, const Batch& out, const Batch& a, const Batch& b) {
+  check(interruptibly(first, [&](const ringmill_options* options) {
     return ringmill_ring_pointwise(ring.get(), &out, &a, &b, options);
   }));
 }
 
 template <auto Transform>
-void transform(const Ring& ring, uint64_t root, bool natural, const Batch& out, const Batch& a) {
-  check(interruptibly(0, [&](const ringmill_options* options) {
+void transform(const Ring& ring, uint64_t root, bool natural, uint64_t first, const Batch& out,
+               const Batch& a) {
+  check(interruptibly(first, [&](const ringmill_options* options) {
     return Transform(ring.get(), &out, &a, root, natural ? RINGMILL_NATURAL : RINGMILL_BIT_REVERSED,
                      options);
   }));
 }
 
-void inverse(const Ring& ring, const Batch& out, const Batch& a, const OptionalBatch& ok) {
-  const ringmill_status status = interruptibly(0, [&](const ringmill_options* options) {
+void inverse(const Ring& ring, uint64_t first, const Batch& out, const Batch& a,
+             const OptionalBatch& ok) {
+  const ringmill_status status = interruptibly(first, [&](const ringmill_options* options) {
     return ringmill_ring_inverse(ring.get(), &out, pointer_to(ok), &a, options);
   });
   if (status != RINGMILL_REJECTED || !ok) check(status, "NotInvertibleError");
 }
 
-// The array's rows, if it is a dense 1-D or 2-D NumPy array of aligned integers with rows of n.
-std::optional<Batch> dense_rows(nb::handle array, uint64_t n, int& dimensions) {
-  Py_buffer view;
-  if (std::string_view(Py_TYPE(array.ptr())->tp_name) != "numpy.ndarray") return {};
-  if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0)
-    return PyErr_Clear(), std::nullopt;
-  const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> release(&view, PyBuffer_Release);
-  const size_t code = std::string_view("bhilqBHILQ").find(view.format);
-  if (code == std::string_view::npos || view.ndim < 1 || view.ndim > 2 || view.len == 0 ||
-      view.shape[view.ndim - 1] != static_cast<Py_ssize_t>(n) ||
-      reinterpret_cast<uintptr_t>(view.buf) % view.itemsize != 0)
-    return {};
-  dimensions = view.ndim;
-  Batch rows = ringmill_rows(view.buf, view.ndim == 1 ? 1 : view.shape[0], n * view.itemsize);
-  rows.flags = code < 5 ? RINGMILL_SIGNED : 0;
-  return rows;
+// Whether the C ABI can take the array as it is, as one polynomial or as a row of them.
+bool is_flat(const Layout& array, int64_t n) {
+  const size_t dimensions = array.shape.size();
+  return (array.dtype.is_integer() || array.dtype.kind == 'b') && dimensions >= 1 &&
+         dimensions <= 2 && array.shape.back() == n && array.shape[0] != 0 &&
+         array.has_contiguous_rows() && (array.address | array.strides[0]) % array.dtype.size == 0;
 }
 
-// The fast path for operands that need no broadcasting and no copies. It allocates the output,
-// calls `call(out, operands...)` and returns the output. For any other operands it returns None.
-nb::object run_if_dense(nb::handle call, uint64_t n, const nb::dict& operands,
-                        nb::handle new_output, nb::handle uint32) {
+Layout as_rows(Layout array) {
+  return array.shape.size() == 1 ? as_one_row(std::move(array)) : std::move(array);
+}
+
+// Runs `call` for operands that need neither a copy nor more than one call, which is the usual
+// case. Returns the result and, `with_verdicts`, a bool for each polynomial. For any other operands
+// or `out` it returns None, and leaves the work or the error to _ring/operands.py.
+nb::object run_if_flat(nb::handle call, int64_t n, uint64_t q, const nb::dict& operands,
+                       std::optional<int64_t> word_size, nb::handle out, bool with_verdicts) {
+  static const nb::handle out_name = interned("out"), ok_name = interned("ok");
   constexpr size_t kMaxOperands = 4;
-  nb::object batches[1 + kMaxOperands];
-  PyObject* arguments[1 + kMaxOperands] = {};
-  size_t count = 1;
-  std::pair<int, uint64_t> shape = {0, 0};
+  std::pair<nb::handle, Layout> given[kMaxOperands];
+  size_t size = 0;
+  Shape shape = {n};
+  Gpu gpu;
   for (const auto [name, operand] : operands) {
-    int dimensions = 0;
-    const std::optional<Batch> rows = dense_rows(operand, n, dimensions);
-    if (!rows || count > kMaxOperands || (count > 1 && shape != std::pair(dimensions, rows->count)))
+    std::optional<Layout> array = layout_if_array(name, operand);
+    if (!array || !is_flat(*array, n) || size == kMaxOperands) return nb::none();
+    if (array->shape.size() == 2 && (shape.size() == 1 || shape[0] == 1)) shape = array->shape;
+    if (array->shape.size() == 2 && array->shape[0] != 1 && array->shape != shape)
       return nb::none();
-    shape = {dimensions, rows->count};
-    batches[count++] = nb::cast(*rows);
+    if (!gpu) gpu = array->gpu;
+    given[size++] = {name, as_rows(std::move(*array))};
   }
-  nb::object out =
-      new_output(shape.first == 1 ? nb::make_tuple(n) : nb::make_tuple(shape.second, n), uint32);
-  Batch results = ringmill_rows(BorrowedBuffer(out).data(), shape.second, n * sizeof(uint32_t));
-  results.flags = RINGMILL_DISCARDABLE;
-  batches[0] = nb::cast(results);
-  std::ranges::transform(batches, arguments, &nb::object::ptr);
-  if (!nb::steal(PyObject_Vectorcall(call.ptr(), arguments, count, nullptr)).is_valid())
-    throw nb::python_error();
-  return out;
+  const int64_t count = shape.size() == 2 ? shape[0] : 1;
+
+  std::optional<Layout> out_layout;
+  if (!out.is_none()) out_layout = layout_of(out_name, out, /*is_output=*/true);
+  const Dtype dtype = {'u', word_size.value_or(out_layout && out_layout->dtype.size == 2 ? 2 : 4)};
+  if ((dtype.size == 2 && q > 1 << 16) || (out_layout && !is_flat(*out_layout, n)))
+    return nb::none();
+  Output result = out_layout ? Output::given(out_name, out, std::move(*out_layout), shape, dtype,
+                                             Contents::kSecret)
+                             : Output::allocate(shape, dtype, gpu, Contents::kSecret);
+  result.layout = as_rows(std::move(result.layout));
+
+  OutputRows results(out_name, std::move(result));
+  std::optional<ArrayRows> rows[kMaxOperands];
+  Rows* arguments[2 + kMaxOperands] = {&results};
+  for (size_t i = 0; i < size; ++i) {
+    auto& [name, array] = given[i];
+    const uint32_t flags = (array.dtype.kind == 'i' ? RINGMILL_SIGNED : 0) |
+                           (array.dtype.kind == 'b' ? RINGMILL_BOOLEAN : 0) |
+                           (array.shape[0] != count ? RINGMILL_SHARED : 0);
+    arguments[1 + i] = &rows[i].emplace(name, std::move(array), flags);
+  }
+  std::optional<OutputRows> ok;
+  if (with_verdicts) {
+    shape.pop_back();
+    Output verdicts = Output::allocate(shape, {'b', 1}, results.gpu, Contents::kSecret);
+    verdicts.layout.shape = {count}, verdicts.layout.strides = {1};
+    arguments[++size] = &ok.emplace(ok_name, std::move(verdicts));
+  }
+  run_batch(call, count, {arguments, 1 + size});
+  return ok ? nb::make_tuple(results.array, ok->array) : results.array;
 }
 
 }  // namespace
 
 void bind_ring(nb::module_& m) {
-  m.def("run_plain", run_if_dense);
+  m.def("run_if_flat", run_if_flat, arg(), arg(), arg(), arg(), arg_or_none(), arg_or_none(),
+        arg());
   nb::class_<Ring>(m, "Ring")
       .def("__init__",
            [](Ring* self, uint64_t n, uint64_t q, bool negacyclic, const char* device,
@@ -129,5 +155,5 @@ void bind_ring(nb::module_& m) {
       .def("pointwise", pointwise)
       .def("ntt", transform<ringmill_ring_ntt>)
       .def("intt", transform<ringmill_ring_intt>)
-      .def("inverse", inverse, nb::arg(), nb::arg(), nb::arg() = nb::none());
+      .def("inverse", inverse, arg(), arg(), arg(), nb::arg() = nb::none());
 }

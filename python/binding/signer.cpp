@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "calls.hpp"
+#include "keys.hpp"
 
 namespace {
 
@@ -23,17 +23,15 @@ ringmill_framing framing_of(const Framing& given, const OptionalBatch& contexts)
 }
 
 nb::bytes sign(const Scheme& scheme, const Keys& key, nb::handle data, const Framing& given,
-               int mode, const OptionalBytes& coins) {
-  const BorrowedBuffer message(data);
+               int mode, nb::handle given_coins) {
+  const BorrowedBuffer message(data), coins(given_coins);
   const ringmill_framing framing = framing_of(given, {});
-  const size_t size = ringmill_scheme_algorithm(scheme.get())->signature_size,
-               seed_size = size_of(coins);
+  const size_t size = ringmill_scheme_algorithm(scheme.get())->signature_size;
   const auto signature = new_bytes(size);
-  const uint8_t* seed = data_of(coins);
   check(without_gil([&] {
     return ringmill_sign_framed(scheme.get(), signature.second, size, key.get(), message.data(),
-                                message.size(), &framing, static_cast<ringmill_signing>(mode), seed,
-                                seed_size);
+                                message.size(), &framing, static_cast<ringmill_signing>(mode),
+                                coins.data(), coins.size());
   }));
   return signature.first;
 }

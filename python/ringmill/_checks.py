@@ -18,6 +18,8 @@ def checked_int(name: str, value: Any, minimum: int = 0, maximum: int = 2**48 - 
 
 def checked_bool(name: str, value: object) -> bool:
     """The value as a bool. Other values are refused, whatever their truth."""
+    if value is True or value is False:
+        return value
     numpy = sys.modules.get("numpy")  # no value is NumPy's bool until NumPy has been imported
     if not isinstance(value, (bool, getattr(numpy, "bool_", bool))):
         raise wrong_type(name, value, "True or False")

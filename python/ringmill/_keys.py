@@ -6,14 +6,16 @@ import hmac
 from collections.abc import Sequence, Sized
 from typing import TYPE_CHECKING, Generic, NamedTuple, NoReturn, Self, TypeAlias, TypeVar, cast
 
-from ringmill import _batch, _native
+from ringmill import _native
 from ringmill._checks import checked_bool
 from ringmill._errors import InputError, InputTypeError
 from ringmill._registry import open_on_cpu
 from ringmill.formats.keys import key_der
+from ringmill.formats.keys.pyca_keys import pyca_kind
 
 if TYPE_CHECKING:
     from ringmill._batch.types import BatchLike, BufferLike, BytesLike, HostBatch, RowsT_co
+    from ringmill.formats.keys.pyca_keys import PycaPublicKey, PycaSecretKey
 else:
     RowsT_co = TypeVar("RowsT_co", covariant=True)
 
@@ -49,7 +51,7 @@ class _Key(_Keys):
         With `expanded`, an ML-KEM or ML-DSA secret key that is a seed gives its FIPS encoding
         instead. A closed key raises InputError.
         """
-        return self._handle.export(0, checked_bool("expanded", expanded))
+        return bytes(self._handle.export(0, checked_bool("expanded", expanded)))
 
     def _stored(self) -> key_der.RawKey:
         return key_der.RawKey(self.algorithm, isinstance(self, SecretKey), self.to_bytes())
@@ -60,7 +62,7 @@ class _Key(_Keys):
         if self.algorithm != other.algorithm:
             return False
         return self is other or hmac.compare_digest(
-            self.to_bytes(expanded=True), other.to_bytes(expanded=True)
+            self._handle.export(0, True), other._handle.export(0, True)
         )
 
 
@@ -69,7 +71,7 @@ class _Table(_Keys):
         return len(self._handle)
 
     def _rows(self) -> list[bytes]:
-        return [self._handle.export(i, False) for i in range(len(self))]
+        return [bytes(self._handle.export(i, False)) for i in range(len(self))]
 
 
 class _Secret(_Keys):
@@ -185,12 +187,15 @@ class KeyPairs(NamedTuple, Generic[RowsT_co]):
 
 
 if TYPE_CHECKING:
-    _Item: TypeAlias = BufferLike | None
+    OnePublicKey: TypeAlias = PublicKey | PycaPublicKey | BytesLike
+    OneSecretKey: TypeAlias = SecretKey | PycaSecretKey | BytesLike
+    ListedPublicKey: TypeAlias = PublicKey | PycaPublicKey | BufferLike
+    ListedSecretKey: TypeAlias = SecretKey | PycaSecretKey | BufferLike
     HostPublicKeys: TypeAlias = (
-        PublicKey | PublicKeyTable | BytesLike | Sequence[PublicKey | _Item] | HostBatch
+        OnePublicKey | PublicKeyTable | Sequence[ListedPublicKey | None] | HostBatch
     )
     HostSecretKeys: TypeAlias = (
-        SecretKey | SecretKeyTable | BytesLike | Sequence[SecretKey | _Item] | HostBatch
+        OneSecretKey | SecretKeyTable | Sequence[ListedSecretKey | None] | HostBatch
     )
     PublicKeysLike: TypeAlias = HostPublicKeys | BatchLike
     SecretKeysLike: TypeAlias = HostSecretKeys | BatchLike
@@ -200,11 +205,19 @@ if TYPE_CHECKING:
     SecretKeysT = TypeVar("SecretKeysT", bound=SecretKeysLike)
 
 
+def as_key_object(key: object) -> object:
+    """The key object for a key of pyca/cryptography. Any other value comes back as it is."""
+    if (kind := pyca_kind(key)) is None:
+        return key
+    handle = open_on_cpu(kind.algorithm).import_key(kind.is_secret, kind.raw_key(key))
+    return (SecretKey if kind.is_secret else PublicKey)(kind.algorithm, handle)
+
+
 # Stored pickles name these two functions, so they must keep their names and their module.
 def _load_public_key(algorithm: str, raw: bytes) -> PublicKey:
     return PublicKey(algorithm, open_on_cpu(algorithm).import_key(False, raw))
 
 
 def _load_public_keys(algorithm: str, rows: list[bytes]) -> PublicKeyTable:
-    window = _batch.read.read_batch("public_keys", rows, typical_size=0).window(0, len(rows))
-    return PublicKeyTable(algorithm, open_on_cpu(algorithm).import_keys(False, window.batch))
+    keys = _native.read_batch("public_keys", rows, 0)
+    return PublicKeyTable(algorithm, open_on_cpu(algorithm).import_keys(False, keys))

@@ -3,14 +3,13 @@
 Stored pickles of such results name `ringmill._masked.masked`, so that function must stay here.
 """
 
-from types import SimpleNamespace
 from typing import Any, NoReturn, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ringmill import _native
-from ringmill._batch.arrays import Array, DeviceArray, View
+from ringmill._batch.arrays import Array, DeviceArray
 from ringmill._batch.results import Masked
 from ringmill._errors import refuse_truth
 
@@ -62,11 +61,8 @@ class MaskedRows(Masked, np.ndarray[Any, np.dtype[np.uint8]]):
 class MaskedDeviceRows(Masked, DeviceArray):
     """Like MaskedRows, over an array on a GPU, which may be another library's."""
 
-    def __init__(self, array: Any, view: View, gpu: int, ok: Array) -> None:
-        self.shape, self.dtype, self._strides = view.shape, view.dtype, view.strides
-        self.nbytes, self._gpu = view.shape[0] * view.row_size, gpu
-        self._buffer = cast(_native.Buffer, SimpleNamespace(address=view.address, view=view))
-        self._array, self.ok = array, ok
+    def __init__(self, array: Any, layout: _native.Layout, ok: Array) -> None:
+        self._array, self._layout, self.ok = array, layout, ok
 
     def __bool__(self) -> NoReturn:
         refuse_truth(".all() or .ok")
@@ -82,9 +78,9 @@ def masked(array: Any, ok: Array | None) -> Any:
         return array
     if ok is None:
         return array
-    view = View.of("out", array)
-    if view.gpu is not None:
-        return MaskedDeviceRows(array, view, view.gpu, ok)
-    rows = view.to_numpy().view(MaskedRows)
+    layout = _native.layout_of("out", array)
+    if layout.gpu is not None:
+        return MaskedDeviceRows(array, layout, ok)
+    rows = np.asarray(layout.owner).view(MaskedRows)
     rows.ok = cast(NDArray[np.bool_], ok)  # verdicts lie where their rows do
     return rows

@@ -1,9 +1,13 @@
 """The signatures of the extension module, which python/binding builds over the C ABI."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
+import numpy as np
+
 _Algorithm: TypeAlias = tuple[Any, ...]  # the fields of ringmill_algorithm
+_Bytes: TypeAlias = bytes | memoryview
+_Convert: TypeAlias = Callable[[str, Any], _Bytes | None]
 Framing: TypeAlias = tuple[bytes, str | None, bool] | None  # context, prehash, external mu
 
 def version() -> str: ...
@@ -26,11 +30,6 @@ def gather(
 def zero(rows: Batch, /) -> None: ...
 def address(array: object, /) -> int: ...
 
-# Writes each item's address and length to the two arrays. Returns False if an item is not `bytes`,
-# unless the items were `converted`: then contiguous memoryviews are taken too, and None gets a
-# length that fails its item.
-def locate(items: list[Any], converted: bool, addresses: int, lengths: int, /) -> bool: ...
-
 # Writes the address and length of `count` items of an Arrow array to the two tables. They are those
 # that the int64 array at `index` names, or the first ones if that is 0. A null or malformed item
 # gets the length -1. `layout` is "int32" or "int64" for offsets, "views", or "fixed" for `width`.
@@ -49,21 +48,13 @@ def locate_arrow(
 
 # For each item of the two tables, writes the position of the first one with the same bytes.
 def find_first_equal(addresses: int, lengths: int, count: int, firsts: int, /) -> None: ...
-def describe_capsule(capsule: object, /) -> tuple[int, list[int], list[int], int, int, bool]: ...
-def make_capsule(
-    owner: object, address: int, shape: tuple[int, ...], code: int, bits: int, gpu: int, /
-) -> object: ...
+def make_capsule(array: Layout, /) -> object: ...
 
-# Uninitialised memory on the GPU `place`, or on the host for -2, or pinned for -1. It is wiped when
-# it is freed, unless it `is_public`.
+# Memory that is wiped when it is freed, unless it holds a public result.
 class Buffer:
-    def __init__(self, size: int, place: int, is_public: bool, /) -> None: ...
     def __buffer__(self, flags: int, /) -> memoryview: ...
-    @property
-    def address(self) -> int: ...
-    def expect_queued_work(self) -> None: ...
 
-def expect_secret_at(address: int, /) -> None: ...
+def pinned_buffer(size: int, /) -> Buffer: ...
 def release_memory() -> int: ...
 
 class Batch:
@@ -80,13 +71,103 @@ class Batch:
         /,
     ) -> None: ...
 
+# Where an array's items lie. Strides count bytes.
+class Layout:
+    def __init__(
+        self, address: int, shape: tuple[int, ...], strides: tuple[int, ...], item_size: int, /
+    ) -> None: ...
+    address: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    dtype: np.dtype[Any]
+    gpu: int | None
+    owner: object
+    is_writable: bool
+    extent: tuple[int, int]
+    has_contiguous_rows: bool
+
+# A dtype is given by NumPy's code for it, such as "u4". A `gpu` of None stands for the host.
+def allocate(shape: tuple[int, ...], dtype: str, gpu: int | None, /) -> Layout: ...
+def array_of(allocated: Layout, /) -> Any: ...
+def layout_of(name: str, array: object, /) -> Layout: ...
+
+# Also returns whether the capsule's version of DLPack has a read-only flag.
+def read_capsule(name: str, capsule: object, /) -> tuple[Layout, bool]: ...
+
+# One argument of a batch call.
+class Rows:
+    name: str
+    count: int | None  # None for a row that every item shares
+    gpu: int | None
+
+class ConvertedRows(Rows):
+    def __init__(self, rows: object, /) -> None: ...  # of a class in _batch/rows.py
+
+class ListRows(Rows):
+    def __init__(
+        self, name: str, items: Iterable[Any], typical_size: int, convert: _Convert, /
+    ) -> None: ...
+
+class OutputRows(Rows):
+    array: Any
+    is_given: bool
+    was_written: bool
+    def zero(self) -> None: ...
+
+# The functions of these names in _batch/read.py and _batch/rows.py explain the arguments.
+def read_batch(
+    name: str,
+    value: object,
+    typical_size: int,
+    /,
+    verdicts: bool = False,
+    to_bytes: _Convert | None = None,
+) -> Rows: ...
+def read_integers(name: str, value: object, /, verdicts: bool = False) -> Rows: ...
+def read_shared(name: str, value: object, /) -> Rows: ...
+
+# `out` after its checks, or if that is None a new array on `gpu`. Unless the result `is_public`,
+# any memory of ours that it goes to will be wiped.
+def output(
+    name: str,
+    out: object,
+    shape: tuple[int, ...],
+    dtype: str,
+    gpu: int | None,
+    /,
+    is_public: bool = False,
+    is_one_row: bool = False,
+) -> OutputRows: ...
+
+# The same for a secret result with any number of axes and any strides.
+def output_array(
+    name: str, out: object, shape: tuple[int, ...], dtype: str, gpu: int | None, /
+) -> tuple[Any, Layout]: ...
+
+# Raises unless each argument has `count` rows or is shared. `counted_by` names the items.
+def check_counts(count: int, counted_by: str, /, *arguments: Rows | None) -> None: ...
+
+# The GPU of the first argument that is on one. The results go there.
+def gpu_of(*arguments: Rows | None) -> int | None: ...
+
+# Calls `call(first, *batches)` for each window. See python/binding/run.hpp.
+def run_batch(call: Callable[..., None], count: int, /, *arguments: Rows | None) -> None: ...
+
 class Keys:
     def __len__(self) -> int: ...
-    def export(self, index: int, expanded: bool, /) -> bytes: ...
+    def export(self, index: int, expanded: bool, /) -> Buffer: ...
     def public(self) -> Keys: ...
 
-# Marks the keys at the uint64 `indices` as used or unused. Returns their former marks, a byte each.
-def mark(keys: Keys, indices: bytes, used: bool, /) -> bytes: ...
+# The single-use keys that one call has marked as used. See python/binding/single_use.cpp.
+class Claims:
+    def claim(self, keys: Keys, index: int, /) -> bool: ...
+    def claim_list(
+        self, scheme: Scheme, items: list[Any], key_type: type, /
+    ) -> tuple[list[int], list[int]]: ...
+    def claim_indexed(
+        self, table: Keys, index: Rows, out: OutputRows, drop_used: bool, /
+    ) -> tuple[Rows, int | None]: ...
+    def undo(self) -> None: ...
 
 # In a batch call, `first` is the index of the window's first item, for error messages.
 class Scheme:
@@ -95,13 +176,18 @@ class Scheme:
     def algorithm(self) -> _Algorithm: ...
     @property
     def target(self) -> str: ...
-    def import_key(self, secret: bool, raw: bytes, /) -> Keys: ...
-    def import_keys(self, secret: bool, rows: Batch, /) -> Keys: ...
-    def keygen(self, seed: bytes | None, /) -> tuple[Keys, Keys]: ...
-    def encrypt(self, key: Keys, message: bytes, coins: bytes | None, /) -> bytes: ...
+    def import_key(self, secret: bool, raw: _Bytes, /) -> Keys: ...
+    def import_keys(self, secret: bool, rows: Rows, /) -> Keys: ...
+
+    # For a list of this scheme's key objects: a new table of them, or a table and each item's index
+    # in it. For any other argument, None.
+    def join_keys(self, rows: Rows, key_type: type, /) -> Keys | None: ...
+    def index_keys(self, rows: Rows, key_type: type, /) -> tuple[Keys, Rows] | None: ...
+    def keygen(self, seed: _Bytes | None, /) -> tuple[Keys, Keys]: ...
+    def encrypt(self, key: Keys, message: _Bytes, coins: _Bytes | None, /) -> bytes: ...
     def decrypt(self, key: Keys, ciphertext: bytes, /) -> bytes: ...
     def encapsulate(
-        self, key: Keys, shared_size: int, coins: bytes | None, /
+        self, key: Keys, shared_size: int, coins: _Bytes | None, /
     ) -> tuple[bytes, bytes]: ...
     def decapsulate(
         self, key: Keys, shared_size: int, ciphertext: bytes | memoryview, allow_reuse: bool, /
@@ -133,7 +219,7 @@ class Scheme:
         message: bytes | memoryview,
         framing: Framing,
         mode: int,
-        coins: bytes | None,
+        coins: _Bytes | None,
         /,
     ) -> bytes: ...
     def verify(
@@ -229,14 +315,15 @@ class Swifft:
     def multiply(self, first: int, out: Batch, a: Batch, b: Batch, /) -> None: ...
     def pack(self, first: int, out: Batch, a: Batch, /) -> None: ...
 
-# Ring's fast path. If the operands are dense NumPy arrays of integers, all of shape (n,) or all of
-# (count, n), it makes an output, calls `call(out, *operands)` and returns it. Otherwise it is None.
-def run_plain(
+# Ring's usual case, or None. See python/binding/ring.cpp.
+def run_if_flat(
     call: Callable[..., None],
     n: int,
+    q: int,
     operands: dict[str, Any],
-    new_output: Callable[..., Any],
-    uint32: object,
+    word_size: int | None,
+    out: object,
+    with_verdicts: bool,
     /,
 ) -> Any: ...
 
@@ -249,13 +336,14 @@ class Ring:
     def root(self) -> int: ...
     def methods(self) -> list[str]: ...
     def multiply(
-        self, method: str, bound: int, window: int, out: Batch, a: Batch, b: Batch, /
+        self, method: str, bound: int, window: int, first: int, out: Batch, a: Batch, b: Batch, /
     ) -> None: ...
     def multiply_product_form(
         self,
         method: str,
         bound: int,
         window: int,
+        first: int,
         out: Batch,
         a: Batch,
         f1: Batch,
@@ -263,7 +351,7 @@ class Ring:
         f3: Batch,
         /,
     ) -> None: ...
-    def pointwise(self, out: Batch, a: Batch, b: Batch, /) -> None: ...
-    def ntt(self, root: int, natural: bool, out: Batch, a: Batch, /) -> None: ...
-    def intt(self, root: int, natural: bool, out: Batch, a: Batch, /) -> None: ...
-    def inverse(self, out: Batch, a: Batch, ok: Batch | None = None, /) -> None: ...
+    def pointwise(self, first: int, out: Batch, a: Batch, b: Batch, /) -> None: ...
+    def ntt(self, root: int, natural: bool, first: int, out: Batch, a: Batch, /) -> None: ...
+    def intt(self, root: int, natural: bool, first: int, out: Batch, a: Batch, /) -> None: ...
+    def inverse(self, first: int, out: Batch, a: Batch, ok: Batch | None = None, /) -> None: ...

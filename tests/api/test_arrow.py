@@ -48,8 +48,10 @@ def test_a_dictionary_column_is_a_key_table(small, monkeypatch, repeats, kind):
         )
         return pa.chunked_array([first, rest[1:]])
 
-    imported, real = [], signer._import_keys
-    monkeypatch.setattr(signer, "_import_keys", lambda s, k: imported.append(len(k)) or real(s, k))
+    imported, real = [], signer._secret_reader.table
+    monkeypatch.setattr(
+        signer._secret_reader, "table", lambda k: imported.append(len(k)) or real(k)
+    )
     messages = pa.array([b"m"] * len(index)).dictionary_encode()
     signatures = to_arrow(signer.sign_batch(column(secrets, index), messages))
     assert imported == ([2] if repeats == 8 else [])

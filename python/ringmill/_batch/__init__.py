@@ -1,14 +1,17 @@
 """Batches: the arrays that a call reads and writes, and the loop that runs it.
 
-A batch call goes through three steps:
+A batch call goes through three steps. Their usual cases are in python/binding, because a small
+batch cannot afford the time that they would take in Python.
 
-1. read.py looks at each argument once, and wraps it in the `Rows` class for its form. Those classes
-are in rows.py and arrow_rows.py. columns.py first turns a Series or a stream into an array.
-2. results.py checks the caller's `out=`, or allocates the outputs.
-3. run.py asks each `Rows` for a window of items, and passes the windows to the native call.
+1. `read_batch` (rows.cpp) looks at each argument once, and wraps it in the `Rows` class for its
+form. It takes lists (list_rows.cpp) and arrays that the C ABI can use in place. It passes every
+other form, and every mistake, to read.py. That one's classes are in rows.py and arrow_rows.py, and
+columns.py first turns a Series or a stream into an array.
+2. `output` (outputs.cpp) checks the caller's `out=`, or allocates the outputs.
+3. `run_batch` (run.cpp) asks each `Rows` for a window of items, and passes them to the C ABI.
 
-Beneath them, arrays.py describes any library's array as a `View`, and items.py reads one string of
-bytes. types.py names the accepted forms for type checkers.
+Beneath them, layout.cpp and arrays.py describe any library's array, and items.py reads one string
+of bytes. types.py names the accepted forms for type checkers.
 """
 
 from importlib import import_module
@@ -25,7 +28,6 @@ if TYPE_CHECKING:
         read,
         results,
         rows,
-        run,
         verdicts,
     )
 
@@ -37,7 +39,6 @@ if TYPE_CHECKING:
         "read",
         "results",
         "rows",
-        "run",
         "verdicts",
     ]
 else:

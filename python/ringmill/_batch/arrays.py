@@ -2,8 +2,8 @@
 
 import itertools
 import math
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias, cast
@@ -17,7 +17,6 @@ from ringmill._errors import (
     Error,
     InputError,
     InputTypeError,
-    OutOfMemoryError,
     refuse_truth,
     wrong_type,
 )
@@ -27,15 +26,13 @@ Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 # The flags of `ringmill_batch`, which ringmill.h describes.
 ON_DEVICE, SHARED, SIGNED, SCATTERED, BOOLEAN, DISCARDABLE = 1, 2, 4, 16, 32, 64
 
-_PINNED, _HOST = -1, -2  # in place of a GPU's number, they ask _native.Buffer for host memory
 _MAX_OVERLAP_WORK: Any = 10**6  # Any, since NumPy's hints allow only -1 and 0
 _HOST_ARRAYS = np.ndarray, memoryview
 _DLPACK_CUDA, _DLPACK_MANAGED = 2, 13
-_DLPACK_CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 _LEGACY_STREAM = 1  # DLPack's number for CUDA's default stream, which every call waits for
 
 
-def _layout(shape: Shape, dtype: DTypeLike) -> tuple[tuple[int, ...], np.dtype[Any], int]:
+def _checked_layout(shape: Shape, dtype: DTypeLike) -> tuple[tuple[int, ...], np.dtype[Any], int]:
     """The checked shape and dtype, and the size in bytes."""
     sizes = tuple(
         checked_int("shape", n) for n in (shape if isinstance(shape, Iterable) else [shape])
@@ -44,14 +41,14 @@ def _layout(shape: Shape, dtype: DTypeLike) -> tuple[tuple[int, ...], np.dtype[A
         kind = np.dtype(dtype)
     except TypeError as error:
         raise InputTypeError(f"dtype: {error}") from error
-    if kind.kind not in _DLPACK_CODES or not kind.isnative:
+    if kind.kind not in "biufc" or not kind.isnative:
         raise InputTypeError(f"dtype: got {kind}, expected a numeric dtype")
     return sizes, kind, checked_int("the size in bytes", math.prod(sizes) * kind.itemsize)
 
 
-def _dense_strides(shape: Sequence[int]) -> list[int]:
-    """The strides of a C-contiguous array, counted in items."""
-    return [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+def _allocate(shape: tuple[int, ...], dtype: DTypeLike, gpu: int | None) -> _native.Layout:
+    kind = np.dtype(dtype)
+    return _native.allocate(shape, f"{kind.kind}{kind.itemsize}", gpu)
 
 
 class DeviceArray:
@@ -62,7 +59,6 @@ class DeviceArray:
     takes a `shape`, a `dtype` and the number of a `gpu`.
 
     Attributes:
-        shape, dtype, nbytes: As for a NumPy array.
         ok: Only an array of verdicts has it, where it is the array itself, and a result of
             errors="mask", where it has a bool for each row.
     """
@@ -70,15 +66,27 @@ class DeviceArray:
     __module__ = "ringmill"  # a call may return one before its public name has been loaded
 
     def __init__(self, shape: Shape, dtype: DTypeLike, gpu: int) -> None:
-        self.shape, self.dtype, self.nbytes = _layout(shape, dtype)
-        self._gpu = gpu
-        self._strides = tuple(self.dtype.itemsize * step for step in _dense_strides(self.shape))
-        self._buffer = _native.Buffer(self.nbytes, gpu, False)
+        self._layout = _allocate(*_checked_layout(shape, dtype)[:2], gpu)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The length of each axis."""
+        return self._layout.shape
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The NumPy dtype of the items."""
+        return self._layout.dtype
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes that the items take."""
+        return math.prod(self.shape) * self.dtype.itemsize
 
     @property
     def device(self) -> str:
         """The GPU that holds the array, such as "cuda:0"."""
-        return f"cuda:{self._gpu}"
+        return f"cuda:{self._layout.gpu}"
 
     def to_numpy(self) -> NDArray[Any]:
         """A copy of the array in host memory."""
@@ -113,7 +121,7 @@ class DeviceArray:
         raise InputTypeError(f"this array is on {self.device}; copy it with .to_numpy()")
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _DLPACK_CUDA, self._gpu
+        return _DLPACK_CUDA, self._layout.gpu or 0
 
     def __dlpack__(
         self,
@@ -126,13 +134,17 @@ class DeviceArray:
         # Calls finish before they return, so the data is ready for every stream.
         if copy or dl_device not in (None, self.__dlpack_device__()):
             raise BufferError("a DeviceArray is shared in place; .to_numpy() makes a copy")
-        code, bits = _DLPACK_CODES[self.dtype.kind], 8 * self.dtype.itemsize
-        address = self._buffer.address
-        self._buffer.expect_queued_work()
-        return _native.make_capsule(self._buffer, address, self.shape, code, bits, self._gpu)
+        return _native.make_capsule(self._layout)
 
 
 Array: TypeAlias = NDArray[Any] | DeviceArray
+
+
+def device_array_of(layout: _native.Layout) -> DeviceArray:
+    """The DeviceArray of memory that the binding has allocated."""
+    array = DeviceArray.__new__(DeviceArray)
+    array._layout = layout
+    return array
 
 
 def _capsule_of(array: Any) -> object:
@@ -143,11 +155,48 @@ def _capsule_of(array: Any) -> object:
         return array.__dlpack__(stream=_LEGACY_STREAM)
 
 
+def _is_immutable(array: Any) -> bool:
+    """Whether the array is read-only although DLPack does not say so.
+
+    JAX exports by an older DLPack, which has no such flag, so its other interfaces are asked.
+    """
+    with suppress(AttributeError, KeyError, RuntimeError, TypeError):
+        return bool(array.__cuda_array_interface__["data"][1])
+    with suppress(BufferError, TypeError, ValueError):
+        return memoryview(array).readonly
+    return False
+
+
+def layout_of(name: str, array: Any, is_output: bool) -> _native.Layout:
+    """What `_native.layout_of` calls for any array but a plain NumPy one."""
+    if isinstance(array, DeviceArray):
+        return array._layout
+    if isinstance(array, _HOST_ARRAYS):
+        if isinstance(array, np.ndarray) and isinstance(array, np.ma.MaskedArray):
+            raise wrong_type(name, array, "an array with no mask")
+        return _native.layout_of(name, np.asarray(array))
+    if not hasattr(array, "__dlpack_device__"):
+        raise wrong_type(name, array, "an array")
+    is_on_gpu = array.__dlpack_device__()[0] in (_DLPACK_CUDA, _DLPACK_MANAGED)
+    try:
+        if is_on_gpu:
+            layout, has_read_only_flag = _native.read_capsule(name, _capsule_of(array))
+        else:
+            layout, has_read_only_flag = _native.layout_of(name, np.from_dlpack(array)), False
+    except Error:
+        raise
+    except (BufferError, RuntimeError, TypeError) as error:
+        raise InputTypeError(f"{name}: cannot read this array: {error}") from error
+    if is_output and not has_read_only_flag and _is_immutable(array):
+        layout.is_writable = False
+    return layout
+
+
 @dataclass(slots=True)
 class View:
     """Where an array's items lie: on the host if `gpu` is None, and otherwise on that GPU.
 
-    Strides count bytes.
+    Strides count bytes. It is a `_native.Layout` that can be sliced, copied and compared.
     """
 
     address: int
@@ -156,48 +205,11 @@ class View:
     dtype: np.dtype[Any]
     gpu: int | None
     owner: object  # keeps the memory alive
-    is_read_only: bool = False  # for a GPU array; a NumPy owner has its own flag
 
     @staticmethod
     def of(name: str, array: Any) -> "View":
         """The view of a NumPy array, a memoryview or a DLPack array. `name` is for errors."""
-        if type(array) is np.ndarray and array.dtype.kind in "biu":  # the usual case, quickly
-            return View(
-                _native.address(array), array.shape, array.strides, array.dtype, None, array
-            )
-        if isinstance(array, DeviceArray):
-            return View(
-                array._buffer.address, array.shape, array._strides, array.dtype, array._gpu, array
-            )
-        if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
-            raise wrong_type(name, array, "an array with no mask")
-        if not isinstance(array, _HOST_ARRAYS):
-            device_type, gpu = array.__dlpack_device__()
-            try:
-                if device_type in (_DLPACK_CUDA, _DLPACK_MANAGED):
-                    return View._of_capsule(name, _capsule_of(array), gpu)
-                array = np.from_dlpack(array)
-            except Error:
-                raise
-            except (BufferError, RuntimeError, TypeError) as error:
-                raise InputTypeError(f"{name}: cannot read this array: {error}") from error
-        host = np.asarray(array)
-        return View(host.ctypes.data, host.shape, host.strides, host.dtype, None, host)
-
-    @staticmethod
-    def _of_capsule(name: str, capsule: object, gpu: int) -> "View":
-        address, shape, steps, code, bits, is_writable = _native.describe_capsule(capsule)
-        kind = next((kind for kind, known in _DLPACK_CODES.items() if known == code), None)
-        if kind is None or bits % 8:
-            raise InputTypeError(
-                f"{name}: got DLPack type {code} of {bits} bits, expected integers"
-            )
-        steps = steps or _dense_strides(shape)
-        # CuPy divides a negative stride by the item's size as an unsigned number. Multiplying
-        # modulo 2^64 undoes that.
-        strides = tuple((step * bits // 8 + 2**63) % 2**64 - 2**63 for step in steps)
-        dtype = np.dtype(f"{kind}{bits // 8}")
-        return View(address, tuple(shape), strides, dtype, gpu, capsule, not is_writable)
+        return view_of(_native.layout_of(name, array))
 
     def rows(self, start: int, stop: int) -> "View":
         """The view of `array[start:stop]`."""
@@ -208,22 +220,13 @@ class View:
         address = self.address + start * self.strides[0]
         return replace(self, address=address, shape=(stop - start, *self.shape[1:]))
 
-    @property
-    def writable(self) -> bool:
-        """Whether the array's owner allows writing to it."""
-        if isinstance(self.owner, np.ndarray):
-            return self.owner.flags.writeable
-        return not self.is_read_only
+    def _geometry(self) -> _native.Layout:
+        return _native.Layout(self.address, self.shape, self.strides, self.dtype.itemsize)
 
     @property
     def extent(self) -> tuple[int, int]:
         """The address of its lowest byte, and the one after its highest."""
-        if 0 in self.shape:
-            return 0, 0
-        begin, end = self.address, self.address + self.dtype.itemsize
-        for size, stride in zip(self.shape, self.strides, strict=True):
-            begin, end = begin + (size - 1) * min(stride, 0), end + (size - 1) * max(stride, 0)
-        return begin, end
+        return self._geometry().extent
 
     def _as_ndarray(self) -> NDArray[Any]:
         """A NumPy array at the same addresses. On a GPU, its items must not be touched."""
@@ -250,25 +253,14 @@ class View:
 
     @property
     def has_contiguous_rows(self) -> bool:
-        """Whether the C ABI can take the array without a copy. It must be 1-D or 2-D.
-
-        Each row must be contiguous and lie after the one before. A 1-D array must be dense and
-        aligned.
-        """
-        count, width = self.shape[0], self.row_size
-        if count * width == 0:
-            return True
-        if len(self.shape) == 2 and self.shape[1] > 1 and self.strides[1] != self.dtype.itemsize:
-            return False
-        if len(self.shape) == 1:
-            return self.address % width == 0 and (count == 1 or self.strides[0] == width)
-        return count == 1 or self.strides[0] >= width
+        """Whether the C ABI can take the array without a copy. It must be 1-D or 2-D."""
+        return self._geometry().has_contiguous_rows
 
     def dense(self) -> "View":
         """A C-contiguous copy on the same device. The array must be 1-D or 2-D."""
         if self.gpu is None:
             return View.of("copy", host_copy(self._as_ndarray(), self.dtype.newbyteorder("=")))
-        copy = View.of("copy", DeviceArray(self.shape, self.dtype, self.gpu))
+        copy = view_of(_allocate(self.shape, self.dtype, self.gpu))
         (rows, columns), (row_stride, column_stride) = (*self.shape, 1)[:2], (*self.strides, 0)[:2]
         size = self.dtype.itemsize
         _native.gather(
@@ -304,12 +296,17 @@ class View:
         return host
 
 
-def host_empty(shape: tuple[int, ...], dtype: DTypeLike, is_public: bool = False) -> NDArray[Any]:
-    """Like `np.empty`, but from the pool, and wiped with its last view unless it `is_public`."""
-    kind = np.dtype(dtype)
-    if (size := math.prod(shape) * kind.itemsize) > sys.maxsize:
-        raise OutOfMemoryError(f"an array of shape {shape} exceeds the address space")
-    return np.ndarray(shape, kind, cast(memoryview, _native.Buffer(size, _HOST, is_public)))
+def view_of(layout: _native.Layout) -> View:
+    """The view with the same fields."""
+    return View(
+        layout.address, layout.shape, layout.strides, layout.dtype, layout.gpu, layout.owner
+    )
+
+
+def host_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Like `np.empty` for a numeric dtype, but from the pool, and wiped with its last view."""
+    array: NDArray[Any] = _native.array_of(_allocate(shape, dtype, None))
+    return array
 
 
 def host_copy(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
@@ -373,7 +370,7 @@ def to_device(array: ArrayLike, device: str = "cuda") -> DeviceArray:
     copy = device_empty(host.shape, host.dtype, device)
     if not host.flags.c_contiguous:
         host = host_copy(host, host.dtype)
-    _native.copy(copy._buffer.address, host.ctypes.data, host.nbytes, copy._gpu)
+    _native.copy(copy._layout.address, host.ctypes.data, host.nbytes, _gpu_number(device))
     return copy
 
 
@@ -386,5 +383,5 @@ def pinned_empty(shape: Shape, dtype: DTypeLike = np.uint8) -> NDArray[Any]:
         shape: An integer or a tuple of them.
         dtype: A numeric NumPy dtype.
     """
-    sizes, kind, size = _layout(shape, dtype)
-    return np.ndarray(sizes, kind, cast(memoryview, _native.Buffer(size, _PINNED, False)))
+    sizes, kind, size = _checked_layout(shape, dtype)
+    return np.ndarray(sizes, kind, cast(memoryview, _native.pinned_buffer(size)))

@@ -47,10 +47,9 @@ def is_one_item(value: Any) -> bool:
 
 def _is_misread_as_buffer(value: object) -> bool:
     """Whether the value is a NumPy number, or an array of a subclass, which may have a mask."""
-    np = sys.modules.get("numpy")
-    if np is None or type(value) is np.ndarray or isinstance(value, bytes):
-        return False
-    return isinstance(value, (np.generic, np.ndarray))
+    kind = type(value)
+    is_numpy = hasattr(kind, "__array_struct__") and not isinstance(value, bytes)
+    return is_numpy and kind is not getattr(sys.modules.get("numpy"), "ndarray", None)
 
 
 def read_buffer(name: str, value: Any) -> bytes | memoryview:

@@ -9,11 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ringmill import _native
 from ringmill._batch.arrays import View, is_array
 from ringmill._batch.arrow_rows import ArrowRows, is_arrow, read_arrow_integers
 from ringmill._batch.columns import is_column, is_null, read_column
 from ringmill._batch.items import byte_array, read_buffer, read_buffer_or_none
-from ringmill._batch.rows import ArrayRows, IntegerRows, ListRows, PackedRows, Rows
+from ringmill._batch.rows import ArrayRows, IntegerRows, PackedRows, Rows
 from ringmill._errors import InputError, InputTypeError, wrong_type
 
 _FORMS = "a list of bytes, a 2-D uint8 array, a Series, an Arrow column or (data, lengths)"
@@ -145,9 +146,11 @@ def read_batch(
     typical_size: int,
     *,
     verdicts: bool = False,
-    to_bytes: Callable[[str, Any], bytes] | None = None,
-) -> Rows:
+    to_bytes: _Convert | None = None,
+) -> Rows | _native.ListRows:
     """Reads a batch of byte strings, in any of the accepted forms.
+
+    `_native.read_batch` calls this for anything but a list or an array that it can use in place.
 
     Args:
         name: The argument's name, for errors.
@@ -178,4 +181,4 @@ def read_batch(
     items = value if is_objects or isinstance(value, list | tuple) else list(value)
     if len(items) and all(isinstance(item, int | np.integer) for item in items):
         raise InputTypeError(f"{name}: got a sequence of integers, expected {_FORMS}")
-    return ListRows(name, items, typical_size, convert)
+    return _native.ListRows(name, items, typical_size, convert)

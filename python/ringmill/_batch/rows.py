@@ -1,14 +1,14 @@
-"""A `Rows` class for each form of batch argument. Each presents it as the C ABI's `ringmill_batch`.
+"""A `Rows` class for each form of batch argument that needs converting for the C ABI.
 
-A form that the C ABI cannot take in place is converted a window (a range of items) at a time, so
-that the memory for the conversion does not grow with the batch.
+It is converted a window (a range of items) at a time, so that the memory for the conversion does
+not grow with the batch. The binding reads the other forms, and wraps these as `ConvertedRows`.
 """
 
 import itertools
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 
 from ringmill import _native
 from ringmill._batch.arrays import (
-    DISCARDABLE,
     ON_DEVICE,
     SCATTERED,
     SHARED,
@@ -24,7 +23,9 @@ from ringmill._batch.arrays import (
     host_copy,
     is_array,
     to_device,
+    view_of,
 )
+from ringmill._batch.items import byte_array
 from ringmill._batch.output_guard import overlaps_ranges
 from ringmill._errors import InputError
 
@@ -37,13 +38,6 @@ class Window:
 
     batch: _native.Batch
     owners: object  # keeps what `batch` points to alive
-    borrowed: Sequence[object] = ()  # memoryviews of the caller's buffers
-
-    def close(self) -> None:
-        """Releases the borrowed buffers, or a traceback would stop their owner resizing them."""
-        for item in self.borrowed:
-            if isinstance(item, memoryview):
-                item.release()
 
 
 def _window(
@@ -127,6 +121,11 @@ class SharedRow(Rows):
         return _window(self._data, 1, self._data.shape[0] * self._data.dtype.itemsize, flags=SHARED)
 
 
+def read_shared(name: str, value: Any) -> SharedRow:
+    """Reads one string of bytes that serves every item."""
+    return SharedRow(name, byte_array(name, value if is_array(value) else memoryview(value), 1))
+
+
 class ArrayRows(Rows):
     """The rows of a 2-D array of bytes, perhaps with lengths, or the items of a 1-D array."""
 
@@ -156,25 +155,6 @@ class ArrayRows(Rows):
         part = self.part(start, stop)
         lengths = _moved_to(part, self._lengths.part(start, stop)) if self._lengths else None
         return _window(part, stop - start, part.row_size, part.strides[0], lengths=lengths)
-
-
-class OutputRows(ArrayRows):
-    """Rows that the call writes.
-
-    If the call fails, a new array is simply dropped. An array that the caller has `given` is
-    zeroed, and so are the `earlier_verdicts` that it carries from the call that made it.
-    """
-
-    def __init__(
-        self, name: str, data: View, *, given: bool, earlier_verdicts: View | None = None
-    ) -> None:
-        super().__init__(name, data)
-        self.is_given, self.was_written = given, False
-        self.zeroed_on_error = [view for view in (earlier_verdicts, data) if view and given]
-
-    def window(self, start: int, stop: int) -> Window:
-        part = self.part(start, stop)
-        return _window(part, stop - start, part.row_size, part.strides[0], flags=DISCARDABLE)
 
 
 class IntegerRows(ArrayRows):
@@ -223,45 +203,17 @@ class PackedRows(Rows):
 
 
 def _extent_of_item(item: Any) -> tuple[int, int]:
-    """The item's range of addresses. It is empty for a bad item, which `window` reports later."""
+    """The item's range of addresses. It is empty for a bad item, which is reported later."""
     try:
         return View.of("item", item if is_array(item) else memoryview(item)).extent
     except (TypeError, ValueError, BufferError):
         return 0, 0
 
 
-class ListRows(Rows):
-    """The items of a list, read where they lie.
-
-    If a window has an item that is not `bytes`, its items go through `convert(name, item)`. That
-    returns a contiguous buffer, or None to fail the item alone, or raises.
-    """
-
-    def __init__(
-        self,
-        name: str,
-        items: Sequence[Any],
-        typical_size: int,
-        convert: Callable[[str, Any], bytes | memoryview | None],
-    ) -> None:
-        self.name, self.count, self.max_window = name, len(items), rows_per_window(typical_size)
-        self._items, self._convert = items, convert
-
-    def overlaps(self, out: View) -> bool:
-        if set(map(type, self._items)) <= {bytes}:
-            return False
-        extents = (_extent_of_item(item) for item in self._items if type(item) is not bytes)
-        while part := list(itertools.islice(extents, 1 << 16)):
-            if overlaps_ranges(out, *np.array(part, np.int64).T):
-                return True
-        return False
-
-    def window(self, start: int, stop: int) -> Window:
-        items = list(self._items[start:stop])
-        addresses, lengths = np.empty(len(items), np.uintp), np.empty(len(items), np.uint64)
-        tables = _native.address(addresses), _native.address(lengths)
-        if _native.locate(items, False, *tables):
-            return scattered_window(self.name, addresses, lengths, items)
-        items = [self._convert(f"{self.name}[{i}]", item) for i, item in enumerate(items, start)]
-        _native.locate(items, True, *tables)
-        return replace(scattered_window(self.name, addresses, lengths, items), borrowed=items)
+def items_overlap(items: Sequence[Any], out: _native.Layout) -> bool:
+    """Whether an item of a list shares a byte with an output."""
+    extents = (_extent_of_item(item) for item in items if type(item) is not bytes)
+    while part := list(itertools.islice(extents, 1 << 16)):
+        if overlaps_ranges(view_of(out), *np.array(part, np.int64).T):
+            return True
+    return False

@@ -5,18 +5,28 @@ import math
 import operator
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ringmill import _native
-from ringmill._batch.arrays import BOOLEAN, DISCARDABLE, ON_DEVICE, SHARED, SIGNED, View, is_array
-from ringmill._batch.output_guard import OutputGuard
+from ringmill._batch.arrays import (
+    BOOLEAN,
+    DISCARDABLE,
+    ON_DEVICE,
+    SHARED,
+    SIGNED,
+    View,
+    host_copy,
+    host_empty,
+    is_array,
+)
 from ringmill._batch.read import refuse_named_tuple
 from ringmill._batch.rows import rows_per_window
 from ringmill._batch.types import PolynomialsLike
-from ringmill._errors import InputError, InputTypeError, wrong_type
+from ringmill._errors import DeviceError, Error, InputError, InputTypeError, wrong_type
 
 _SHARED_STRIDE = 2**62  # marks an operand with one row for the whole call; wider than any row
 
@@ -30,15 +40,21 @@ def _from_objects(name: str, value: Any, q: int) -> View:
         array = np.asarray(value)
     except ValueError as error:
         raise InputError(f"{name}: its rows differ in length") from error
-    if array.dtype.kind not in "iub":
-        objects = np.asarray(value, object)
-        array = np.empty(objects.shape, np.uint32)
-        for index, item in np.ndenumerate(objects):
-            try:
-                array[index] = operator.index(item) % q
-            except TypeError:
-                raise wrong_type(f"{name}{list(index)}", item, "an integer") from None
-    return View.of(name, array)
+    is_copy = isinstance(value, (list, tuple))
+    try:
+        if array.dtype.kind in "iub":
+            return View.of(name, host_copy(array, array.dtype.newbyteorder("=")))
+    finally:
+        if is_copy:  # NumPy's own memory, which nothing else would wipe
+            array.fill(0)
+    objects = np.asarray(value, object)
+    reduced = host_empty(objects.shape, np.uint32)
+    for index, item in np.ndenumerate(objects):
+        try:
+            reduced[index] = operator.index(item) % q
+        except TypeError:
+            raise wrong_type(f"{name}{list(index)}", item, "an integer") from None
+    return View.of(name, reduced)
 
 
 def read_polynomials(name: str, value: PolynomialsLike, n: int, q: int) -> View:
@@ -114,7 +130,7 @@ def _batch(
     to a dense array, which is appended to the list to keep it alive.
     """
     flags = (
-        DISCARDABLE  # after a failure OutputGuard zeroes the outputs, so the C ABI need not
+        DISCARDABLE  # after a failure run_broadcast zeroes the outputs, so the C ABI need not
         | SIGNED * (view.dtype.kind == "i")
         | BOOLEAN * (view.dtype.kind == "b")
         | ON_DEVICE * (view.gpu is not None)
@@ -144,15 +160,15 @@ def run_broadcast(
     *,
     may_share: bool,
 ) -> None:
-    """Calls `call(*batches)` as often as it takes to cover `shape`, and once if that is empty.
+    """Calls `call(0, *batches)` as often as it takes to cover `shape`, and once if that is empty.
 
     Each call covers the longest axis, or a window of it if some operand must be copied. With
     `may_share`, an operand that is constant along that axis is passed as one shared row. A failure
-    zeroes `given_outputs`.
+    zeroes `given_outputs`, unless the first call refused its arguments.
     """
     arrays = list(views.values())
     if 0 in shape:
-        call(*(_batch(view, -view.address, 0, 0, None) for view in arrays))
+        call(0, *(_batch(view, -view.address, 0, 0, None) for view in arrays))
         return
     sizes, steps = _merged_axes(shape, arrays)
     count = max(sizes)
@@ -168,7 +184,8 @@ def run_broadcast(
     if given_outputs and (len(sizes) > 1 or not all(contiguous)):
         _check_overlaps(views)  # the C ABI cannot, since it will see only a part or a copy
     starts = (range(0, size, window_rows if k == longest else 1) for k, size in enumerate(sizes))
-    with OutputGuard(call, given_outputs) as guarded_call:
+    has_started = False
+    try:
         for at in itertools.product(*starts):
             rows = min(window_rows, count - at[longest])
             copies: list[View] = []
@@ -183,14 +200,21 @@ def run_broadcast(
                 for k, view in enumerate(arrays)
             ]
             try:
-                guarded_call(*batches)
+                call(0, *batches)
             except InputError as error:
                 first, step = int(np.ravel_multi_index(at, sizes)), math.prod(sizes[longest + 1 :])
-                error.args = (_with_full_index(str(error), views, shape, first, step),)
+                error.args = (with_full_index(str(error), views, shape, first, step),)
                 raise
+            has_started = True
+    except BaseException as error:
+        if has_started or not (isinstance(error, Error) and error._was_refused):
+            for view in given_outputs:
+                with suppress(DeviceError):  # the device may have failed for good
+                    view.zero()
+        raise
 
 
-def _with_full_index(
+def with_full_index(
     message: str, views: dict[str, View], shape: tuple[int, ...], first: int, step: int
 ) -> str:
     """Rewrites the index in an error like "a[5]: ...", from the native call's to the caller's."""

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ringmill import _native
-from ringmill._batch.arrays import Array, View, host_empty, is_array
-from ringmill._batch.results import output_array
+from ringmill._batch.arrays import Array, View, is_array, view_of
 from ringmill._batch.types import (
     DLPackArray,
     HostPolynomials,
@@ -26,10 +25,17 @@ from ringmill._batch.types import (
 from ringmill._checks import checked_int, checked_name
 from ringmill._errors import InputError, InputTypeError, refuse_truth, wrong_type
 from ringmill._registry import MAX_LENGTH, MAX_MODULUS
-from ringmill._ring.operands import batch_shape, check_output, read_polynomials, run_broadcast
+from ringmill._ring.operands import (
+    batch_shape,
+    check_output,
+    read_polynomials,
+    run_broadcast,
+    with_full_index,
+)
 from ringmill._settings import Configured
 
 _AUTO = "auto"
+_RESULT_DTYPES = np.dtype(np.uint32), np.dtype(np.uint16)
 _FactorsT = TypeVar("_FactorsT", bound=Sequence[PolynomialsLike])  # see _batch/types.py
 
 
@@ -413,10 +419,15 @@ class Ring(Configured):
             dtype: As for `multiply`.
             out: An earlier result to reuse, or an array for the result's `values`.
         """
+        if out is None and (
+            flat := self._run_if_flat(self._native.inverse, {"a": a}, dtype, None, True)
+        ):
+            return Inverses(*flat)
         view = read_polynomials("a", a, self.n, self.q)
         batch, given = view.shape[:-1], out if isinstance(out, Inverses) else (out, None)
         values, values_view = self._output(batch, dtype, given[0], view.gpu)
-        ok, ok_view = output_array("out.ok", given[1], batch, np.bool_, values_view.gpu)
+        ok, ok_layout = _native.output_array("out.ok", given[1], batch, "b1", values_view.gpu)
+        ok_view = view_of(ok_layout)
         ok_view = replace(ok_view, shape=(*batch, 1), strides=(*ok_view.strides, 1))
         check_output("out.ok", ok_view)
         views = {"out": values_view, "a": view, "ok": ok_view}
@@ -439,20 +450,50 @@ class Ring(Configured):
     def _output(
         self, batch: tuple[int, ...], dtype: DTypeLike | None, out: Any, gpu: int | None
     ) -> tuple[Array, View]:
-        view = View.of("out", out) if is_array(out) else None
+        size = self._word_size(dtype)
+        if size is None:
+            is_narrow = is_array(out) and View.of("out", out).dtype == np.uint16
+            size = self._word_size(np.uint16) if is_narrow else 4
+        array, layout = _native.output_array("out", out, (*batch, self.n), f"u{size}", gpu)
+        check_output("out", view := view_of(layout))
+        return array, view
+
+    def _word_size(self, dtype: DTypeLike | None) -> int | None:
+        """The bytes in a coefficient of the result, if `dtype` says."""
         if dtype is None:
-            dtype = np.uint16 if view is not None and view.dtype == np.uint16 else np.uint32
+            return None
         try:
             dtype = np.dtype(dtype)
         except TypeError as error:
             raise InputTypeError(f"dtype: {error}") from error
-        if dtype not in (np.uint32, np.uint16):
+        if dtype not in _RESULT_DTYPES:
             raise InputTypeError(f"dtype: got {dtype}, expected uint32 or uint16")
-        if self.q > 2**16 and dtype == np.uint16:
+        if self._q > 2**16 and dtype.itemsize == 2:
             raise InputError(f"dtype: uint16 cannot hold residues modulo {self.q}")
-        array, view = output_array("out", out, (*batch, self.n), dtype, gpu, view)
-        check_output("out", view)
-        return array, view
+        return dtype.itemsize
+
+    def _views(self, operands: dict[str, Any]) -> dict[str, View]:
+        return {
+            name: read_polynomials(name, value, self.n, self.q) for name, value in operands.items()
+        }
+
+    def _run_if_flat(
+        self,
+        call: Callable[..., None],
+        operands: dict[str, Any],
+        dtype: DTypeLike | None,
+        out: Any,
+        with_verdicts: bool = False,
+    ) -> Any:
+        """The result, if the operands and `out` are arrays that one native call can take."""
+        size = None if dtype is None else self._word_size(dtype)
+        try:
+            return _native.run_if_flat(call, self._n, self._q, operands, size, out, with_verdicts)
+        except InputError as error:
+            if re.match(r"\w+\[", str(error)):
+                views = self._views(operands)
+                error.args = (with_full_index(str(error), views, batch_shape(views), 0, 1),)
+            raise
 
     def _run(
         self,
@@ -461,20 +502,10 @@ class Ring(Configured):
         dtype: DTypeLike | None,
         out: Any,
     ) -> Array:
-        if dtype is None and out is None:  # dense NumPy operands take a fast path in C++
-            try:
-                fast_result: Array | None = _native.run_plain(
-                    call, self._n, operands, host_empty, np.uint32
-                )
-                if fast_result is not None:
-                    return fast_result
-            except InputError as error:
-                if np.ndim(operands["a"]) == 1:  # one polynomial, so the message needs no index
-                    error.args = (re.sub(r"^(\w+)\[0\]", r"\1", str(error)),)
-                raise
-        views = {
-            name: read_polynomials(name, value, self.n, self.q) for name, value in operands.items()
-        }
+        flat: Array | None = self._run_if_flat(call, operands, dtype, out)
+        if flat is not None:
+            return flat
+        views = self._views(operands)
         batch = batch_shape(views)
         gpu = next((view.gpu for view in views.values() if view.gpu is not None), None)
         result, view = self._output(batch, dtype, out, gpu)

@@ -10,8 +10,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, overload
 
 from ringmill import _batch
-from ringmill._batch.items import read_bytes
+from ringmill._batch.items import read_buffer, read_bytes
 from ringmill._errors import DecryptionError, InputError
+from ringmill._native import (
+    check_counts,
+    gpu_of,
+    output,
+    read_batch,
+    run_batch,
+)
 from ringmill._schemes.scheme import Scheme
 
 if TYPE_CHECKING:
@@ -115,9 +122,9 @@ class Cipher(Scheme):
             InputError: The message is too long, or the key is malformed or of another set.
         """
         return self._native.encrypt(
-            self._one_key(False, public_key),
-            message if type(message) is bytes else read_bytes("message", message),
-            None if coins is None else read_bytes("coins", coins),
+            self._public_reader.one(public_key),
+            read_buffer("message", message),
+            None if coins is None else read_buffer("coins", coins),
         )
 
     def decrypt(self, secret_key: SecretKey | BytesLike, ciphertext: BytesLike) -> bytes:
@@ -132,7 +139,7 @@ class Cipher(Scheme):
             InputError: The key is malformed or of another set.
         """
         return self._native.decrypt(
-            self._one_key(True, secret_key),
+            self._secret_reader.one(secret_key),
             ciphertext if type(ciphertext) is bytes else read_bytes("ciphertext", ciphertext),
         )
 
@@ -181,21 +188,18 @@ class Cipher(Scheme):
             InputError: An item or its key is not valid. The message gives its index.
         """
         sizes = self.algorithm
-        message_rows = _batch.read.read_batch("messages", messages, sizes.max_message_size)
-        table, key_rows = self._batch_keys(False, public_keys, key_index)
-        coin_rows = (
-            None if coins is None else _batch.read.read_batch("coins", coins, sizes.coins_size)
-        )
+        message_rows = read_batch("messages", messages, sizes.max_message_size)
+        table, key_rows = self._public_reader.batch(public_keys, key_index)
+        coin_rows = None if coins is None else read_batch("coins", coins, sizes.coins_size)
         count = message_rows.count or 0
-        _batch.run.check_counts(count, "messages", key_rows, coin_rows)
+        check_counts(count, "messages", key_rows, coin_rows)
 
-        gpu = _batch.run.gpu_of(message_rows, key_rows, coin_rows)
-        ciphertexts, rows = _batch.results.output(
-            "out", out, (count, sizes.ciphertext_size), "uint8", gpu, is_public=True
-        )
+        gpu = gpu_of(message_rows, key_rows, coin_rows)
+        ciphertexts = output("out", out, (count, sizes.ciphertext_size), "u1", gpu, is_public=True)
         call = partial(self._native.encrypt_batch, table)
-        _batch.run.run_batch(call, count, key_rows, rows, message_rows, coin_rows)
-        return ciphertexts
+        run_batch(call, count, key_rows, ciphertexts, message_rows, coin_rows)
+        result: DLPackArray = ciphertexts.array
+        return result
 
     @overload
     def decrypt_batch(
@@ -240,33 +244,24 @@ class Cipher(Scheme):
             InputError: A whole argument is wrong, such as a malformed key that all items share.
         """
         sizes = self.algorithm
-        rows = _batch.read.read_batch(
-            "ciphertexts", ciphertexts, sizes.ciphertext_size, verdicts=True
-        )
-        table, key_rows = self._batch_keys(True, secret_keys, key_index, verdicts=True)
+        rows = read_batch("ciphertexts", ciphertexts, sizes.ciphertext_size, verdicts=True)
+        table, key_rows = self._secret_reader.batch(secret_keys, key_index, verdicts=True)
         count = rows.count or 0
-        _batch.run.check_counts(count, "ciphertexts", key_rows)
+        check_counts(count, "ciphertexts", key_rows)
 
+        plaintexts = _batch.plaintexts.Plaintexts
+        earlier = out if out is not None and isinstance(out, plaintexts) else None
         given = (
-            (out.data, out.lengths, out.ok)
-            if isinstance(out, _batch.plaintexts.Plaintexts)
-            else (out, None, None)
+            (out, None, None) if earlier is None else (earlier.data, earlier.lengths, earlier.ok)
         )
-        shape = (count, sizes.max_message_size)
-        data, data_rows = _batch.results.output(
-            "out", given[0], shape, "uint8", _batch.run.gpu_of(rows, key_rows)
+        data = output(
+            "out", given[0], (count, sizes.max_message_size), "u1", gpu_of(rows, key_rows)
         )
-        lengths, length_rows = _batch.results.output(
-            "out.lengths", given[1], (count,), "uint32", data_rows.gpu
-        )
-        ok, ok_rows = _batch.results.output("out.ok", given[2], (count,), "bool", data_rows.gpu)
+        lengths = output("out.lengths", given[1], (count,), "u4", data.gpu)
+        ok = output("out.ok", given[2], (count,), "b1", data.gpu, is_public=True)
         call = partial(self._native.decrypt_batch, table)
-        _batch.run.run_batch(call, count, key_rows, data_rows, length_rows, ok_rows, rows)
-        return (
-            out
-            if isinstance(out, _batch.plaintexts.Plaintexts)
-            else _batch.plaintexts.Plaintexts(data, lengths, ok)
-        )
+        run_batch(call, count, key_rows, data, lengths, ok, rows)
+        return plaintexts(data.array, lengths.array, ok.array) if earlier is None else earlier
 
     def _is_consistent(self, key: SecretKey) -> bool:
         """Whether the key decrypts what its own public key encrypts."""

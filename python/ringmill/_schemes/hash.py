@@ -8,18 +8,25 @@ import sys
 import threading
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self, cast, overload
+from typing import TYPE_CHECKING, Any, Self, overload
 
 from ringmill import _batch, _native
 from ringmill._batch.items import read_buffer, read_bytes
 from ringmill._checks import checked_int
 from ringmill._errors import InputError, wrong_type
+from ringmill._native import (
+    Rows,
+    check_counts,
+    output,
+    read_batch,
+    read_shared,
+    run_batch,
+)
 from ringmill._schemes.base import AlgorithmBase
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from ringmill._batch.rows import Rows
     from ringmill._batch.types import (
         BatchLike,
         BatchT,
@@ -38,14 +45,9 @@ def _message(data: Any) -> bytes | memoryview:
     """The message's bytes. As in hashlib, a contiguous numeric array stands for its memory."""
     if type(data) is bytes:
         return data
-    np = sys.modules.get("numpy")
-    if (
-        np is not None
-        and type(data) is np.ndarray
-        and data.dtype.kind in "biufc"
-        and data.flags.c_contiguous
-    ):
-        data = data.reshape(-1).view(np.uint8)
+    is_ndarray = type(data) is getattr(sys.modules.get("numpy"), "ndarray", None)
+    if is_ndarray and data.dtype.kind in "biufc" and data.flags.c_contiguous:
+        data = data.reshape(-1).view("u1")
     elif isinstance(data, memoryview | array.array) and memoryview(data).c_contiguous:
         return memoryview(data).cast("B") if memoryview(data).nbytes else b""
     return read_buffer("message", data)
@@ -57,16 +59,11 @@ def _unused_bits(value: Any) -> Rows | None:
     import numpy as np
 
     if isinstance(value, int | np.integer):
-        count = checked_int("unused_bits", value, 0, 7)
-        return _batch.rows.SharedRow(
-            "unused_bits", _batch.arrays.View.of("unused_bits", np.array([count], np.uint8))
-        )
+        return read_shared("unused_bits", bytes([checked_int("unused_bits", value, 0, 7)]))
     counts = _batch.read.read_integers("unused_bits", value).data.to_numpy().copy()
     for i in np.flatnonzero((counts < 0) | (counts > 7))[:1]:
         raise InputError(f"unused_bits[{i}]: got {counts[i]}, expected 0 to 7")
-    return _batch.rows.ArrayRows(
-        "unused_bits", _batch.arrays.View.of("unused_bits", counts.astype(np.uint8))
-    )
+    return read_batch("unused_bits", counts.astype(np.uint8).reshape(-1, 1), 1)
 
 
 class Hash(AlgorithmBase):
@@ -160,23 +157,18 @@ class Hash(AlgorithmBase):
         Returns:
             A (count, digest_size) uint8 array. It is on a GPU if the messages are.
         """
-        rows = _batch.read.read_batch("messages", messages, self.algorithm.block_size)
+        rows = read_batch("messages", messages, self.algorithm.block_size)
         count, unused = rows.count or 0, _unused_bits(unused_bits)
         states: Rows | None = None
         if after is not None:
             states = self._states_of("after", after)
         elif self._start is not None:
-            states = _batch.rows.SharedRow(
-                "state", _batch.arrays.View.of("state", memoryview(self._start))
-            )
-        _batch.run.check_counts(count, "messages", states, unused)
-        digests, digest_rows = _batch.results.output(
-            "out", out, (count, self.digest_size), "uint8", rows.gpu
-        )
-        _batch.run.run_batch(
-            partial(_native.hash_batch, self._native), count, digest_rows, states, rows, unused
-        )
-        return digests
+            states = read_shared("state", self._start)
+        check_counts(count, "messages", states, unused)
+        digests = output("out", out, (count, self.digest_size), "u1", rows.gpu)
+        run_batch(partial(_native.hash_batch, self._native), count, digests, states, rows, unused)
+        result: DLPackArray = digests.array
+        return result
 
     def new(
         self, message: BufferLike | NDArray[Any] = b"", *, usedforsecurity: bool = True
@@ -199,17 +191,15 @@ class Hash(AlgorithmBase):
         After an error no stream has changed. No stream may be there twice, and no other thread may
         be updating them.
         """
-        rows = _batch.read.read_batch("messages", messages, self.algorithm.block_size)
+        rows = read_batch("messages", messages, self.algorithm.block_size)
         count, states = rows.count or 0, self._states_of("streams", streams)
-        _batch.run.check_counts(count, "messages", states)
+        check_counts(count, "messages", states)
         if len(set(map(id, streams))) < count:
             raise InputError("streams: one stream is there twice")
         shape = count, self.algorithm.state_size
-        result, result_rows = _batch.results.output("states", None, shape, "uint8", None)
-        _batch.run.run_batch(
-            partial(_native.hash_update_batch, self._native), count, result_rows, states, rows
-        )
-        for stream, state in zip(streams, cast("ByteArray", result), strict=True):
+        result = output("states", None, shape, "u1", None)
+        run_batch(partial(_native.hash_update_batch, self._native), count, result, states, rows)
+        for stream, state in zip(streams, result.array, strict=True):
             stream._state = state.tobytes()
 
     def _states_of(self, name: str, streams: Sequence[HashStream]) -> Rows:
@@ -224,11 +214,9 @@ class Hash(AlgorithmBase):
                 )
         import numpy as np
 
+        size = self.algorithm.state_size
         joined = np.frombuffer(b"".join(stream._state for stream in streams), np.uint8)
-        return _batch.rows.ArrayRows(
-            name,
-            _batch.arrays.View.of(name, joined.reshape(len(streams), self.algorithm.state_size)),
-        )
+        return read_batch(name, joined.reshape(len(streams), size), size)
 
 
 class HashStream:

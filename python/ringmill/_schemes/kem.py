@@ -6,8 +6,8 @@ explains them. _batch/__init__.py describes the steps of a batch call.
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Sized
-from functools import partial
+from collections.abc import Callable, Sequence, Sized
+from functools import cache, partial
 from typing import (
     TYPE_CHECKING,
     Any,
@@ -21,11 +21,19 @@ from typing import (
 )
 
 from ringmill import _batch
-from ringmill._batch.items import read_buffer, read_bytes
+from ringmill._batch.items import read_buffer
 from ringmill._checks import checked_bool, checked_int
 from ringmill._errors import InputError, refuse_truth
 from ringmill._keys import _Keys
-from ringmill._schemes.scheme import Scheme
+from ringmill._native import (
+    OutputRows,
+    check_counts,
+    gpu_of,
+    output,
+    read_batch,
+    run_batch,
+)
+from ringmill._schemes.scheme import Scheme, output_pair
 from ringmill._schemes.single_use import SingleUseGuard, is_list, refuse_raw
 
 if TYPE_CHECKING:
@@ -33,7 +41,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from ringmill._batch.arrays import Array
-    from ringmill._batch.rows import Rows
     from ringmill._batch.types import (
         BatchLike,
         BatchT,
@@ -52,10 +59,11 @@ if TYPE_CHECKING:
     from ringmill._keys import (
         HostPublicKeys,
         HostSecretKeys,
-        PublicKey,
+        ListedSecretKey,
+        OnePublicKey,
+        OneSecretKey,
         PublicKeysLike,
         PublicKeysT,
-        SecretKey,
         SecretKeysLike,
         SecretKeysT,
         SecretKeyTable,
@@ -106,22 +114,18 @@ def _masks_errors(errors: object) -> bool:
     return errors == "mask"
 
 
-def _with_verdicts(array: Any, ok: Array | None) -> Any:
-    """The array as a result, which carries `ok` unless that is None."""
-    if ok is None and not isinstance(array, _batch.results.Masked):
-        return array
-    from ringmill._masked import masked  # it needs NumPy
-
-    return masked(array, ok)
+def _result(rows: OutputRows, ok: OutputRows | None) -> Any:
+    """The array of the rows, which carries the verdicts `ok` if there are any."""
+    if ok is None and not (rows.is_given and isinstance(rows.array, _batch.results.Masked)):
+        return rows.array
+    return _masked()(rows.array, None if ok is None else ok.array)
 
 
-def _verdict_output(wanted: bool, count: int, results: Rows) -> tuple[Array | None, Rows | None]:
-    """If it is `wanted`, a bool array on the same device as the results, and its rows."""
-    return (
-        _batch.results.output("ok", None, (count,), "bool", results.gpu, True)
-        if wanted
-        else (None, None)
-    )
+@cache
+def _masked() -> Callable[[Any, Array | None], Any]:
+    from ringmill._masked import masked  # on first use, since it needs NumPy
+
+    return masked
 
 
 class Kem(Scheme):
@@ -144,7 +148,7 @@ class Kem(Scheme):
 
     def encapsulate(
         self,
-        public_key: PublicKey | BytesLike,
+        public_key: OnePublicKey,
         *,
         coins: BytesLike | None = None,
         raw: bool = False,
@@ -161,15 +165,15 @@ class Kem(Scheme):
         """
         return Encapsulation(
             *self._native.encapsulate(
-                self._one_key(False, public_key),
+                self._public_reader.one(public_key),
                 self._shared_size(raw),
-                None if coins is None else read_bytes("coins", coins),
+                None if coins is None else read_buffer("coins", coins),
             )
         )
 
     def decapsulate(
         self,
-        secret_key: SecretKey | BytesLike,
+        secret_key: OneSecretKey,
         ciphertext: BufferLike,
         *,
         raw: bool = False,
@@ -190,7 +194,7 @@ class Kem(Scheme):
             InputError: The key is malformed, the ciphertext has a wrong size, or the algorithm is
                 `single_use` and the key is used or raw.
         """
-        key = self._one_key(True, secret_key)
+        key = self._secret_reader.one(secret_key)
         allow_reuse = allow_reuse is not False and checked_bool("allow_reuse", allow_reuse)
         if self.algorithm.single_use and not allow_reuse and not isinstance(secret_key, _Keys):
             refuse_raw("secret_key", self.algorithm)
@@ -261,29 +265,33 @@ class Kem(Scheme):
             The shared secrets and the ciphertexts. They are on a GPU if an argument is.
         """
         sizes, mask_errors = self.algorithm, _masks_errors(errors)
-        table, key_rows = self._batch_keys(False, public_keys, key_index, verdicts=mask_errors)
+        table, key_rows = self._public_reader.batch(public_keys, key_index, verdicts=mask_errors)
         coin_rows = (
             None
             if coins is None
-            else _batch.read.read_batch("coins", coins, sizes.coins_size, verdicts=mask_errors)
+            else read_batch("coins", coins, sizes.coins_size, verdicts=mask_errors)
         )
-        counts = [count, *(rows.count for rows in (key_rows, coin_rows) if rows is not None)]
-        if (known := next((each for each in counts if each is not None), None)) is None:
+        if count is not None:
+            count = checked_int("count", count)
+        elif key_rows is not None and key_rows.count is not None:
+            count = key_rows.count
+        elif coin_rows is not None:
+            count = coin_rows.count or 0
+        else:
             raise InputError("count: one public key needs count=, the number of items to make")
-        count = checked_int("count", known)
-        _batch.run.check_counts(count, "items", key_rows, coin_rows)
+        check_counts(count, "items", key_rows, coin_rows)
 
-        given = _batch.results.output_pair(out, "shared secrets and ciphertexts")
-        gpu = _batch.run.gpu_of(key_rows, coin_rows)
-        shape = count, self._shared_size(raw)
-        shareds, shared_rows = _batch.results.output("out[0]", given[0], shape, "uint8", gpu)
-        ciphertexts, rows = _batch.results.output(
-            "out[1]", given[1], (count, sizes.ciphertext_size), "uint8", gpu, is_public=True
+        given = output_pair(out, "shared secrets and ciphertexts")
+        gpu = gpu_of(key_rows, coin_rows)
+        shareds = output("out[0]", given[0], (count, self._shared_size(raw)), "u1", gpu)
+        shape = count, sizes.ciphertext_size
+        ciphertexts = output("out[1]", given[1], shape, "u1", gpu, is_public=True)
+        ok = (
+            output("ok", None, (count,), "b1", shareds.gpu, is_public=True) if mask_errors else None
         )
-        ok, ok_rows = _verdict_output(mask_errors, count, shared_rows)
         call = partial(self._native.encapsulate_batch, table)
-        _batch.run.run_batch(call, count, key_rows, shared_rows, rows, ok_rows, coin_rows)
-        return Encapsulations(_with_verdicts(shareds, ok), _with_verdicts(ciphertexts, ok))
+        run_batch(call, count, key_rows, shareds, ciphertexts, ok, coin_rows)
+        return Encapsulations(_result(shareds, ok), _result(ciphertexts, ok))
 
     @overload
     def decapsulate_batch(
@@ -362,39 +370,51 @@ class Kem(Scheme):
             The shared secrets, as a (count, 32) uint8 array. It is on a GPU if an argument is.
         """
         sizes, mask_errors = self.algorithm, _masks_errors(errors)
-        rows = _batch.read.read_batch(
-            "ciphertexts", ciphertexts, sizes.ciphertext_size, verdicts=mask_errors
-        )
+        rows = read_batch("ciphertexts", ciphertexts, sizes.ciphertext_size, verdicts=mask_errors)
         count = rows.count or 0
-        with SingleUseGuard(
-            self.algorithm,
-            mask_errors=mask_errors,
-            allow_reuse=checked_bool("allow_reuse", allow_reuse),
-        ) as guard:
-            if sizes.single_use:
+        allow_reuse = checked_bool("allow_reuse", allow_reuse)
+        guard = SingleUseGuard(self, mask_errors, allow_reuse) if sizes.single_use else None
+        try:
+            if guard:
                 secret_keys = guard.claim_keys(secret_keys)
-            table, key_rows = self._batch_keys(True, secret_keys, key_index, verdicts=mask_errors)
-            _batch.run.check_counts(count, "ciphertexts", key_rows)
+            table, key_rows = self._secret_reader.batch(secret_keys, key_index, mask_errors)
+            check_counts(count, "ciphertexts", key_rows)
 
-            shape, gpu = (count, self._shared_size(raw)), _batch.run.gpu_of(rows, key_rows)
-            shareds, shared_rows = _batch.results.output("out", out, shape, "uint8", gpu)
-            ok, ok_rows = _verdict_output(mask_errors, count, shared_rows)
-            if sizes.single_use:
-                key_rows = guard.claim_table(table, key_rows, shared_rows)
+            shape, gpu = (count, self._shared_size(raw)), gpu_of(rows, key_rows)
+            shareds = output("out", out, shape, "u1", gpu)
+            ok = (
+                output("ok", None, (count,), "b1", shareds.gpu, is_public=True)
+                if mask_errors
+                else None
+            )
+            if guard:
+                is_claimed = type(secret_keys) is list and key_index is None
+                key_rows = guard.claim_table(None if is_claimed else table, key_rows, shareds)
             call = partial(self._native.decapsulate_batch, table)
-            _batch.run.run_batch(call, count, key_rows, shared_rows, ok_rows, rows)
-        return cast("DLPackArray", _with_verdicts(shareds, ok))
+            run_batch(call, count, key_rows, shareds, ok, rows)
+        except BaseException:
+            if guard:
+                guard.undo()
+            raise
+        result: DLPackArray = _result(shareds, ok)
+        return result
 
-    def secret_keys(self, rows: Sequence[SecretKey | BufferLike] | BatchLike) -> SecretKeyTable:
+    def secret_keys(self, rows: Sequence[ListedSecretKey] | BatchLike) -> SecretKeyTable:
         """Makes a key table, for `key_index=`. Each key is checked and expanded only once.
 
         `rows` is a batch of raw keys or a list of key objects. A single-use key object counts as
         used afterwards, since its one use passes to the table. A malformed key raises InputError.
         """
-        with SingleUseGuard(self.algorithm) as guard:
-            rows = _batch.columns.read_column("secret_keys", rows)
-            is_guarded = self.algorithm.single_use and is_list(rows)
-            return super().secret_keys(guard.claim_list(rows) if is_guarded else rows)
+        if not self.algorithm.single_use:
+            return super().secret_keys(rows)
+        guard, keys = SingleUseGuard(self), _batch.columns.read_column("secret_keys", rows)
+        try:
+            return super().secret_keys(
+                guard.claim_list(keys, may_be_raw=True) if is_list(keys) else keys
+            )
+        except BaseException:
+            guard.undo()
+            raise
 
     def _shared_size(self, raw: bool) -> int:
         if raw is False or not checked_bool("raw", raw):

@@ -13,11 +13,19 @@ from ringmill import _batch
 from ringmill._batch.items import is_one_item, read_buffer, read_bytes
 from ringmill._checks import checked_bool, checked_name
 from ringmill._errors import InputTypeError, wrong_type
+from ringmill._native import (
+    Rows,
+    check_counts,
+    gpu_of,
+    output,
+    read_batch,
+    run_batch,
+)
 from ringmill._schemes.mu import MuHasher
 from ringmill._schemes.scheme import Scheme
+from ringmill.formats.keys.pyca_keys import pyca_kind
 
 if TYPE_CHECKING:
-    from ringmill._batch.rows import Rows
     from ringmill._batch.types import (
         BatchLike,
         BatchT,
@@ -37,10 +45,10 @@ if TYPE_CHECKING:
     from ringmill._keys import (
         HostPublicKeys,
         HostSecretKeys,
-        PublicKey,
+        OnePublicKey,
+        OneSecretKey,
         PublicKeysLike,
         PublicKeysT,
-        SecretKey,
         SecretKeysLike,
         SecretKeysT,
     )
@@ -74,7 +82,7 @@ def _contexts(context: Any, *, verdicts: bool) -> tuple[Any, Rows | None]:
     """Returns (context, None) if all items share a context, and (b"", rows) if each has its own."""
     if is_one_item(context) or isinstance(context, str):
         return context, None
-    return b"", _batch.read.read_batch("context", context, _TYPICAL_MESSAGE_SIZE, verdicts=verdicts)
+    return b"", read_batch("context", context, _TYPICAL_MESSAGE_SIZE, verdicts=verdicts)
 
 
 class Signer(Scheme):
@@ -97,7 +105,7 @@ class Signer(Scheme):
 
     def sign(
         self,
-        secret_key: SecretKey | BytesLike,
+        secret_key: OneSecretKey,
         message: BufferLike,
         *,
         context: BytesLike = b"",
@@ -122,16 +130,16 @@ class Signer(Scheme):
             InputError: The key is malformed or of another algorithm, or an option does not apply.
         """
         return self._native.sign(
-            self._one_key(True, secret_key),
+            self._secret_reader.one(secret_key),
             read_buffer("message", message),
             _framing(context, prehash, external_mu),
             _signing_mode(deterministic),
-            None if coins is None else read_bytes("coins", coins),
+            None if coins is None else read_buffer("coins", coins),
         )
 
     def verify(
         self,
-        public_key: PublicKey | BytesLike,
+        public_key: OnePublicKey,
         signature: BufferLike,
         message: BufferLike,
         *,
@@ -152,7 +160,7 @@ class Signer(Scheme):
             InputError: The key is malformed or of another algorithm, or an option does not apply.
         """
         self._native.verify(
-            self._one_key(False, public_key),
+            self._public_reader.one(public_key),
             read_buffer("signature", signature),
             read_buffer("message", message),
             _framing(context, prehash, external_mu),
@@ -222,30 +230,23 @@ class Signer(Scheme):
             InputError: An item or its key is not valid. The message gives its index.
         """
         sizes = self.algorithm
-        rows = _batch.read.read_batch("messages", messages, _TYPICAL_MESSAGE_SIZE)
-        table, key_rows = self._batch_keys(True, secret_keys, key_index)
-        coin_rows = (
-            None if coins is None else _batch.read.read_batch("coins", coins, sizes.coins_size)
-        )
+        rows = read_batch("messages", messages, _TYPICAL_MESSAGE_SIZE)
+        table, key_rows = self._secret_reader.batch(secret_keys, key_index)
+        coin_rows = None if coins is None else read_batch("coins", coins, sizes.coins_size)
         count = rows.count or 0
         context, contexts = _contexts(context, verdicts=False)
         framing = _framing(context, prehash, external_mu)
-        _batch.run.check_counts(count, "messages", key_rows, contexts, coin_rows)
+        check_counts(count, "messages", key_rows, contexts, coin_rows)
 
-        gpu = _batch.run.gpu_of(rows, key_rows, contexts, coin_rows)
-        signatures, signature_rows = _batch.results.output(
-            "out", out, (count, sizes.signature_size), "uint8", gpu, is_public=True
-        )
+        gpu = gpu_of(rows, key_rows, contexts, coin_rows)
+        signatures = output("out", out, (count, sizes.signature_size), "u1", gpu, is_public=True)
         attempt_rows = (
-            None
-            if attempts is None
-            else _batch.results.output("attempts", attempts, (count,), "uint32", gpu)[1]
+            None if attempts is None else output("attempts", attempts, (count,), "u4", gpu)
         )
         call = partial(self._native.sign_batch, table, framing, _signing_mode(deterministic))
-        _batch.run.run_batch(
-            call, count, key_rows, signature_rows, attempt_rows, rows, contexts, coin_rows
-        )
-        return signatures
+        run_batch(call, count, key_rows, signatures, attempt_rows, rows, contexts, coin_rows)
+        result: DLPackArray = signatures.array
+        return result
 
     @overload
     def verify_batch(
@@ -304,35 +305,25 @@ class Signer(Scheme):
         Raises:
             InputError: A whole argument is wrong, such as a malformed key that all items share.
         """
-        rows = _batch.read.read_batch(
-            "signatures", signatures, self.algorithm.signature_size, verdicts=True
-        )
-        message_rows = _batch.read.read_batch(
-            "messages", messages, _TYPICAL_MESSAGE_SIZE, verdicts=True
-        )
-        table, key_rows = self._batch_keys(False, public_keys, key_index, verdicts=True)
+        rows = read_batch("signatures", signatures, self.algorithm.signature_size, verdicts=True)
+        message_rows = read_batch("messages", messages, _TYPICAL_MESSAGE_SIZE, verdicts=True)
+        table, key_rows = self._public_reader.batch(public_keys, key_index, verdicts=True)
         count = rows.count or 0
         context, contexts = _contexts(context, verdicts=True)
         framing = _framing(context, prehash, external_mu)
-        _batch.run.check_counts(count, "signatures", message_rows, key_rows, contexts)
+        check_counts(count, "signatures", message_rows, key_rows, contexts)
 
-        ok, ok_rows = _batch.results.output(
-            "out",
-            out,
-            (count,),
-            "bool",
-            _batch.run.gpu_of(rows, message_rows, key_rows, contexts),
-            is_public=True,
-        )
+        gpu = gpu_of(rows, message_rows, key_rows, contexts)
+        ok = output("out", out, (count,), "b1", gpu, is_public=True)
         call = partial(self._native.verify_batch, table, framing)
-        _batch.run.run_batch(call, count, key_rows, ok_rows, rows, message_rows, contexts)
-        if out is None and not isinstance(ok, _batch.arrays.DeviceArray):
-            return ok.view(_batch.verdicts.Verdicts)
-        return ok
+        run_batch(call, count, key_rows, ok, rows, message_rows, contexts)
+        is_new_on_host = out is None and gpu is None
+        result: DLPackArray = (
+            ok.array.view(_batch.verdicts.Verdicts) if is_new_on_host else ok.array
+        )
+        return result
 
-    def mu_hasher(
-        self, key: PublicKey | SecretKey | BytesLike, *, context: BytesLike = b""
-    ) -> MuHasher:
+    def mu_hasher(self, key: OnePublicKey | OneSecretKey, *, context: BytesLike = b"") -> MuHasher:
         """Starts hashing a message for ML-DSA, so that one of any size can be signed or verified.
 
         Args:
@@ -342,5 +333,6 @@ class Signer(Scheme):
         Raises:
             InputError: The algorithm is not ML-DSA, or the key or the context is not valid.
         """
-        handle = self._one_key(False, key)
+        kind = pyca_kind(key)
+        handle = (self._secret_reader if kind and kind.is_secret else self._public_reader).one(key)
         return MuHasher(self._native, self._native.mu_start(handle, read_bytes("context", context)))

@@ -1,7 +1,6 @@
 """SWIFFT, the linear function inside SWIFFTX."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any, overload
 
@@ -9,12 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ringmill import _native
-from ringmill._batch.arrays import Array, View, is_array
-from ringmill._batch.items import read_bytes
-from ringmill._batch.read import read_batch
-from ringmill._batch.results import output, output_array
-from ringmill._batch.rows import ArrayRows, OutputRows, Rows, SharedRow, rows_per_window
-from ringmill._batch.run import check_counts, gpu_of, run_batch
+from ringmill._batch.arrays import Array, View, host_empty, is_array
+from ringmill._batch.items import read_buffer
+from ringmill._batch.rows import ArrayRows, SharedRow, rows_per_window
 from ringmill._batch.types import (
     BatchLike,
     BatchT,
@@ -33,6 +29,15 @@ from ringmill._batch.types import (
 )
 from ringmill._checks import checked_bool, checked_int
 from ringmill._errors import InputError, InputTypeError, wrong_type
+from ringmill._native import (
+    ConvertedRows,
+    Rows,
+    check_counts,
+    gpu_of,
+    output,
+    read_batch,
+    run_batch,
+)
 from ringmill._settings import Configured
 
 _MODULUS = 257
@@ -73,15 +78,17 @@ def _read_values(name: str, value: Any) -> View:
     if view is None or view.dtype != np.uint16 or not view.shape:
         if view is not None and view.gpu is not None:
             raise InputTypeError(f"{name}: got dtype {view.dtype} on a GPU, expected uint16")
-        residues = (_integers(name, value) % np.uint16(_MODULUS)).astype(np.uint16)
-        view = View.of(name, residues if residues.ndim else np.full(_VALUES, residues))
+        integers = _integers(name, value)
+        residues = host_empty(integers.shape or (_VALUES,), np.uint16)
+        np.remainder(integers, np.uint16(_MODULUS), out=residues, casting="unsafe")
+        view = View.of(name, residues)
     if len(view.shape) > 2 or view.shape[-1] != _VALUES:
         raise InputError(f"{name}: got shape {view.shape}, expected (64,) or (count, 64)")
     return view
 
 
 def _as_rows(name: str, view: View) -> Rows:
-    return ArrayRows(name, view) if len(view.shape) == 2 else SharedRow(name, view)
+    return ConvertedRows(ArrayRows(name, view) if len(view.shape) == 2 else SharedRow(name, view))
 
 
 class Swifft(Configured):
@@ -148,7 +155,7 @@ class Swifft(Configured):
         rows = {}
         for name, value in ("block", block), ("signs", signs):
             if name == "block" or value is not None:
-                rows[name] = [data := read_bytes(name, value)]
+                rows[name] = [data := read_buffer(name, value)]
                 if len(data) != self.block_size:
                     raise InputError(
                         f"{name}: got {len(data)} bytes, SWIFFT needs {self.block_size}"
@@ -198,11 +205,10 @@ class Swifft(Configured):
         sign_rows = None if signs is None else read_batch("signs", signs, self.block_size)
         count = rows.count or 0
         check_counts(count, "blocks", sign_rows)
-        width, dtype = (
-            (_PACKED, np.uint8) if checked_bool("packed", packed) else (_VALUES, np.uint16)
-        )
-        result, result_rows = output("out", out, (count, width), dtype, gpu_of(rows, sign_rows))
-        run_batch(self._native.compute, count, result_rows, rows, sign_rows)
+        width, dtype = (_PACKED, "u1") if checked_bool("packed", packed) else (_VALUES, "u2")
+        results = output("out", out, (count, width), dtype, gpu_of(rows, sign_rows))
+        run_batch(self._native.compute, count, results, rows, sign_rows)
+        result: Array = results.array
         return result
 
     @overload
@@ -312,11 +318,9 @@ class Swifft(Configured):
         leading = max((view.shape[:-1] for view in operands.values()), key=len)
         count = leading[0] if leading else 1
         check_counts(count, "rows of a", *rows)
-        width, dtype = (_VALUES, np.uint16) if len(rows) == 2 else (_PACKED, np.uint8)
-        result, view = output_array("out", out, (*leading, width), dtype, gpu_of(*rows))
-        if not leading:
-            view = replace(view, shape=(1, width), strides=(0, *view.strides), owner=[view.owner])
-        if not view.has_contiguous_rows:
-            raise InputError(f"out: got strides {view.strides}, expected contiguous rows")
-        run_batch(call, count, OutputRows("out", view, given=out is not None), *rows)
+        width, dtype = (_VALUES, "u2") if len(rows) == 2 else (_PACKED, "u1")
+        shape = *leading, width
+        results = output("out", out, shape, dtype, gpu_of(*rows), is_one_row=not leading)
+        run_batch(call, count, results, *rows)
+        result: Array = results.array
         return result

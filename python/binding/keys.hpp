@@ -1,0 +1,28 @@
+// The handle behind a key object or a key table.
+#pragma once
+
+#include "calls.hpp"
+
+struct KeyGroup;  // see key_lists.cpp
+
+struct Keys : Handle<ringmill_keys, ringmill_keys_free> {
+  Keys(ringmill_keys* keys, const ringmill_algorithm* algorithm, bool is_secret)
+      : Handle(keys), algorithm(algorithm), is_secret(is_secret) {}
+  Keys(Keys&&) = default;  // only before it joins a group
+  ~Keys();
+
+  const ringmill_algorithm* algorithm;
+  bool is_secret;
+  std::shared_ptr<KeyGroup> group;
+  uint32_t number = 0;  // among the members of its group
+};
+
+// The handle of a list's item, if that is an open key object of exactly this Python type and of the
+// scheme's algorithm, and otherwise null. It runs no Python code.
+Keys* handle_of(nb::handle item, nb::handle type, const Scheme& scheme);
+
+// The keys of a batch call. `batch` holds indices if there is a table, and raw keys if not.
+inline ringmill_batch_keys keys_of(const Keys* table, const OptionalBatch& batch) {
+  if (table == nullptr) return {sizeof(ringmill_batch_keys), nullptr, nullptr, pointer_to(batch)};
+  return {sizeof(ringmill_batch_keys), table->get(), pointer_to(batch), nullptr};
+}

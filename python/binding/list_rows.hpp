@@ -1,0 +1,78 @@
+// Lists as batch arguments. Their items are read where they lie.
+#pragma once
+
+#include <forward_list>
+
+#include "rows.hpp"
+
+// A range of a list's items. It holds a reference to each, so they stay alive if another thread
+// changes the list, and it has the address and length of each one that is `bytes`.
+class HeldItems {
+ public:
+  HeldItems() = default;
+  HeldItems(const HeldItems&) = delete;
+  HeldItems& operator=(const HeldItems&) = delete;
+  ~HeldItems() { release(); }
+
+  void reserve(uint64_t count);
+
+  // Holds the items from `start` to `stop` of a list or tuple, in place of the earlier ones. Room
+  // for them must have been reserved. If the list is now too short, it holds nothing.
+  void hold(nb::handle list, uint64_t start, uint64_t stop) noexcept;
+
+  bool covers(uint64_t start, uint64_t stop) const {
+    return memory_ && start_ <= start && stop <= start_ + count_;
+  }
+  bool are_all_bytes() const { return are_all_bytes_; }
+
+  // How many items at the start of the list are known to be `bytes`.
+  uint64_t leading_bytes() const { return start_ == 0 && are_all_bytes_ ? count_ : 0; }
+
+  // These take an index in the list.
+  PyObject* item(uint64_t index) const { return items_[index - start_]; }
+  const void*& address(uint64_t index) { return addresses_[index - start_]; }
+  uint64_t& length(uint64_t index) { return lengths_[index - start_]; }
+
+ private:
+  void release() noexcept;
+
+  std::optional<Buffer> memory_;  // for the three arrays
+  PyObject** items_ = nullptr;
+  const void** addresses_ = nullptr;
+  uint64_t* lengths_ = nullptr;
+  uint64_t capacity_ = 0, start_ = 0, count_ = 0;
+  bool are_all_bytes_ = true;
+};
+
+class ListRows final : public Rows {
+ public:
+  // An item that is not `bytes` goes through `convert(name, item)`. That returns a contiguous
+  // buffer, or None to fail the item alone, or raises. It may copy about `typical_size` bytes.
+  ListRows(nb::handle name, nb::handle items, uint64_t typical_size, nb::handle convert);
+
+  // The most items to hold at a time.
+  static uint64_t max_held();
+
+  // Holds a range of items, from which windows are then opened.
+  void hold(uint64_t start, uint64_t stop);
+
+  // Does the work of a later hold() ahead of time. Another thread may call hold_ahead, with the
+  // GIL, while windows of the present range are in use.
+  void reserve_ahead(uint64_t count) { ahead_->reserve(count); }
+  void hold_ahead(uint64_t start, uint64_t stop) noexcept { ahead_->hold(items, start, stop); }
+
+  uint64_t max_window() const override;
+  Batch open_window(uint64_t start, uint64_t stop) override;
+  void close_window() noexcept override { converted_.clear(); }
+  bool overlaps(const Layout& out) const override;
+
+  const nb::object items;  // a list or a tuple
+
+ private:
+  void convert(uint64_t start, uint64_t stop);
+
+  uint64_t typical_size_;
+  nb::object convert_;
+  HeldItems ranges_[2], *held_ = &ranges_[0], *ahead_ = &ranges_[1];
+  std::forward_list<BorrowedBuffer> converted_;
+};

@@ -1,0 +1,186 @@
+#include "run.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+#include "imports.hpp"
+#include "list_rows.hpp"
+#include "outputs.hpp"
+
+namespace {
+
+// Up to kMaxArguments pointers, without the heap.
+template <class T>
+class Pointers {
+ public:
+  void add(T* pointer) {
+    if (size_ == kMaxArguments) throw nb::type_error("too many arguments");
+    pointers_[size_++] = pointer;
+  }
+  T* const* begin() const { return pointers_; }
+  T* const* end() const { return pointers_ + size_; }
+  bool empty() const { return size_ == 0; }
+
+ private:
+  T* pointers_[kMaxArguments] = {};
+  size_t size_ = 0;
+};
+
+template <class Kind>
+Pointers<Kind> those_of_kind(std::span<Rows* const> arguments) {
+  Pointers<Kind> found;
+  for (Rows* rows : arguments) {
+    if (rows != nullptr && typeid(*rows) == typeid(Kind)) found.add(static_cast<Kind*>(rows));
+  }
+  return found;
+}
+
+Pointers<Rows> rows_in(const nb::args& arguments) {
+  Pointers<Rows> all;
+  for (const nb::handle each : arguments) all.add(each.is_none() ? nullptr : nb::cast<Rows*>(each));
+  return all;
+}
+
+uint64_t max_window(std::span<Rows* const> arguments) {
+  uint64_t size = kWholeBatch;
+  for (const Rows* rows : arguments) {
+    if (rows != nullptr) size = std::min(size, rows->max_window());
+  }
+  return size;
+}
+
+// Walks the next items of the lists on another thread, which gets the GIL while this one is in the
+// C ABI. If that thread cannot run, ListRows::hold does the walk later.
+class WalkAhead {
+ public:
+  WalkAhead(const Pointers<ListRows>& lists, uint64_t start, uint64_t stop) {
+    if (start >= stop) return;
+    for (ListRows* list : lists) list->reserve_ahead(stop - start);
+    try {
+      thread_ = std::thread([=] {
+        if (Py_IsInitialized() == 0) return;
+        const PyGILState_STATE state = PyGILState_Ensure();
+        for (ListRows* list : lists) list->hold_ahead(start, stop);
+        PyGILState_Release(state);
+      });
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): as said above
+    }
+  }
+  WalkAhead(const WalkAhead&) = delete;
+  WalkAhead& operator=(const WalkAhead&) = delete;
+  ~WalkAhead() {
+    if (thread_.joinable()) without_gil([&] { return thread_.join(), 0; });
+  }
+
+ private:
+  std::thread thread_;
+};
+
+class Run {
+ public:
+  Run(nb::handle call, std::span<Rows* const> arguments)
+      : call_(call),
+        arguments_(arguments),
+        lists_(those_of_kind<ListRows>(arguments)),
+        outputs_(those_of_kind<OutputRows>(arguments)) {}
+
+  void all_items(uint64_t count) {
+    const uint64_t step = lists_.empty() || count <= 1 ? kWholeBatch : ListRows::max_held();
+    for (ListRows* list : lists_) list->hold(0, std::min(step, count));
+    // The C ABI checks for overlaps itself, but cannot if it sees only a window or a copy.
+    if (count > step || max_window(arguments_) != kWholeBatch) check_overlaps();
+    try {
+      uint64_t start = 0;
+      do {
+        const uint64_t stop = std::min(start + step, count);
+        for (ListRows* list : lists_) list->hold(start, stop);
+        const WalkAhead next(lists_, stop, std::min(stop + step, count));
+        held_items(start, stop);
+        start = stop;
+      } while (start < count);
+    } catch (...) {
+      for (const OutputRows* out : outputs_) {
+        if (out->is_given && !was_refused_) out->zero();
+      }
+      throw;
+    }
+  }
+
+ private:
+  void check_overlaps() const {
+    for (const OutputRows* out : outputs_) {
+      for (const Rows* rows : arguments_) {
+        if (out->is_given && rows != nullptr && rows != out && rows->overlaps(out->layout))
+          fail(input_error, "{}: this output overlaps {}", out->name, rows->name);
+      }
+    }
+  }
+
+  void held_items(uint64_t start, uint64_t stop) {
+    const uint64_t step = max_window(arguments_);
+    do {
+      if (start != 0 && PyErr_CheckSignals() != 0) throw nb::python_error();
+      window(start, std::min(start + step, stop));
+      start += step;
+    } while (start < stop);
+  }
+
+  void window(uint64_t start, uint64_t stop) {
+    const WindowCloser closer{arguments_};
+    nb::object batches[1 + kMaxArguments] = {nb::int_(start)};
+    PyObject* pointers[1 + kMaxArguments] = {batches[0].ptr()};
+    size_t size = 1;
+    for (Rows* rows : arguments_) {
+      batches[size] = rows != nullptr ? nb::cast(rows->open_window(start, stop)) : nb::none();
+      pointers[size] = batches[size].ptr();
+      ++size;
+    }
+    set_written(true);
+    if (nb::steal(PyObject_Vectorcall(call_.ptr(), pointers, size, nullptr)).is_valid()) return;
+    nb::python_error error;
+    was_refused_ = start == 0 && nb::getattr(error.value(), "_was_refused", nb::none()).is(Py_True);
+    set_written(!was_refused_);
+    throw std::move(error);
+  }
+
+  void set_written(bool was_written) const {
+    for (OutputRows* out : outputs_) out->was_written = was_written;
+  }
+
+  nb::handle call_;
+  std::span<Rows* const> arguments_;
+  Pointers<ListRows> lists_;
+  Pointers<OutputRows> outputs_;
+  bool was_refused_ = false;
+};
+
+void check_counts(uint64_t count, nb::handle counted_by, const nb::args& arguments) {
+  for (const Rows* rows : rows_in(arguments)) {
+    if (rows != nullptr && rows->count.value_or(count) != count) {
+      fail(input_error, "{}: got {} rows, expected {}, one for each of the {}", rows->name,
+           rows->count, count, counted_by);
+    }
+  }
+}
+
+Gpu gpu_of(const nb::args& arguments) {
+  for (const Rows* rows : rows_in(arguments)) {
+    if (rows != nullptr && rows->gpu) return rows->gpu;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void run_batch(nb::handle call, uint64_t count, std::span<Rows* const> arguments) {
+  Run(call, arguments).all_items(count);
+}
+
+void bind_run(nb::module_& m) {
+  m.def("check_counts", check_counts);
+  m.def("gpu_of", gpu_of);
+  m.def("run_batch", [](nb::handle call, uint64_t count, const nb::args& arguments) {
+    const Pointers<Rows> all = rows_in(arguments);
+    run_batch(call, count, {all.begin(), all.end()});
+  });
+}
