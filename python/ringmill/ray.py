@@ -1,6 +1,6 @@
 """The batch operations as actors for Ray Data's `map_batches`, over Arrow tables.
 
-An operation holds only names and paths until its first batch, so Ray never carries a secret key.
+An operation with a `key_path` reads the file at its first batch, so Ray never carries that key.
 None takes coins or a seed: every call draws from its own worker's operating system.
 """
 
@@ -14,11 +14,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 import pyarrow as pa
 
 import ringmill
+from ringmill._batch.columns import is_column, read_table
 from ringmill._batch.to_arrow import to_arrow
+from ringmill._batch.types import ArrowStreamExporter
 from ringmill._checks import checked_int
 from ringmill._errors import InputError, wrong_type
 from ringmill._key_files import MAX_KEY_FILE_SIZE, load_with_passwords, only_key
-from ringmill._keys import PublicKey, SecretKey
+from ringmill._keys import PublicKey, SecretKey, as_key_object
+from ringmill._schemes.scheme import Scheme
 from ringmill.formats.keys import passphrases
 
 if TYPE_CHECKING:
@@ -49,24 +52,43 @@ def _read(name: str, path: _Path, limit: int) -> bytes:
     return data
 
 
-def _column(table: pa.Table, name: str, *, keys: bool = False) -> pa.ChunkedArray:
-    """A table's column as binary. Text becomes UTF-8. A dictionary of `keys` stays a dictionary."""
+def _column(table: pa.Table, name: str) -> pa.ChunkedArray:
     if name not in table.column_names:
         raise InputError(f"batch: got the columns {table.column_names}, expected {name!r}")
-    column = table[name]
-    if pa.types.is_dictionary(column.type) and not keys:
-        column = column.cast(column.type.value_type)
-    # Ray gives the null type to a block that has nothing else in the column.
-    if column.type in (pa.null(), pa.string(), pa.large_string()):
-        return column.cast(pa.large_binary())
-    return column
+    return table[name]
+
+
+class _SentKey:
+    """Holds a key object, and pickles as its bytes. Ray logs only its `repr`, which hides them."""
+
+    def __init__(self, key: PublicKey | SecretKey) -> None:
+        self.key = key
+
+    def __reduce__(self) -> tuple[object, ...]:
+        is_secret = isinstance(self.key, SecretKey)
+        return _received_key, (self.key.algorithm, is_secret, self.key.to_bytes())
+
+    def __repr__(self) -> str:
+        return repr(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _SentKey) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key.algorithm)
+
+
+def _received_key(algorithm: str, is_secret: bool, raw: bytes) -> _SentKey:
+    scheme = Scheme(algorithm, "cpu")
+    return _SentKey(scheme.secret_key(raw) if is_secret else scheme.public_key(raw))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Operation(ABC):
     """The base of the operations.
 
-    Calling one on an Arrow table returns the table with result columns.
+    Calling one on a table returns an Arrow table with its columns and the result columns. The table
+    may be Arrow's, a pandas or Polars DataFrame, or anything else with `__arrow_c_stream__`.
 
     They replace any columns of the same names. Each column's name is also the keyword argument that
     renames it, as in `Sign(message="body", ...)`. All arguments are keywords, and those for keys
@@ -77,6 +99,8 @@ class Operation(ABC):
         threads: The CPU threads of each actor.
         key_path: A key file that every worker can read.
         password_path: A file with that key's password.
+        key: In place of `key_path`, a key object of ringmill or pyca/cryptography. Ray sends it to
+            the workers unencrypted, even if it is a secret key.
         key_column: In place of `key_path`, a column with a raw public key for each row.
         algorithm: The algorithm's name, which `key_column` needs.
     """
@@ -84,15 +108,16 @@ class Operation(ABC):
     device: str = "auto"
     threads: int | None = None
 
-    def __call__(self, batch: pa.Table) -> pa.Table:
-        if not isinstance(batch, pa.Table):
-            raise wrong_type("batch", batch, 'an Arrow table; use batch_format="pyarrow"')
-        for name, column in self._results(batch).items():
-            if name in batch.column_names:
-                batch = batch.set_column(batch.column_names.index(name), name, column)
+    def __call__(self, batch: ArrowStreamExporter) -> pa.Table:
+        if not is_column(batch):
+            raise wrong_type("batch", batch, 'a table; use batch_format="pyarrow"')
+        table = read_table("batch", batch)
+        for name, column in self._results(table).items():
+            if name in table.column_names:
+                table = table.set_column(table.column_names.index(name), name, column)
             else:
-                batch = batch.append_column(name, column)
-        return batch
+                table = table.append_column(name, column)
+        return table
 
     @abstractmethod
     def _results(self, table: pa.Table) -> _Columns: ...
@@ -102,6 +127,7 @@ class Operation(ABC):
 class _KeyedOperation(Operation):
     key_path: _Path | None = None
     password_path: _Path | None = None
+    key: object = None
     key_column: str | None = None
     algorithm: str | None = None
 
@@ -114,15 +140,27 @@ class _KeyedOperation(Operation):
                 raise wrong_type(name, path, "the path of a file on every worker")
             if "-----BEGIN" in str(path):
                 raise InputError(f"{name}: got the text of a key, expected the path of its file")
-        if self._key_type is SecretKey and (self.key_path is None or self.key_column is not None):
-            raise InputError("key_path: a secret key comes from a file, and never from a column")
-        if (self.key_path is None) == (self.key_column is None):
-            raise InputError("key_path: expected either it or key_column")
+        if self._key_type is SecretKey and self.key_column is not None:
+            raise InputError(
+                "key_column: a secret key comes from a file or an object, and never from a column"
+            )
+        if sum(each is not None for each in (self.key_path, self.key, self.key_column)) != 1:
+            raise InputError("key_path: expected exactly one of key_path, key and key_column")
+        if self.key is not None:
+            key = self.key.key if isinstance(self.key, _SentKey) else as_key_object(self.key)
+            if not isinstance(key, self._key_type):
+                kind = "secret" if self._key_type is SecretKey else "public"
+                raise wrong_type("key", self.key, f"a {kind} key of ringmill or pyca/cryptography")
+            object.__setattr__(self, "key", _SentKey(key))
         if self.key_column is not None and self.algorithm is None:
             raise InputError("algorithm: key_column needs it, since raw keys do not name theirs")
 
-    @cached_property
+    @property
     def _key(self) -> PublicKey | SecretKey:
+        return self.key.key if isinstance(self.key, _SentKey) else self._key_of_file
+
+    @cached_property
+    def _key_of_file(self) -> PublicKey | SecretKey:
         assert self.key_path is not None
         passwords = []
         if self.password_path is not None:  # made absolute, so that "-" is not standard input
@@ -140,7 +178,7 @@ class _KeyedOperation(Operation):
         return self._scheme_type(name, self.device, threads=self.threads)
 
     def _keys(self, table: pa.Table) -> Any:
-        return self._key if self.key_column is None else _column(table, self.key_column, keys=True)
+        return self._key if self.key_column is None else _column(table, self.key_column)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -161,12 +161,10 @@ def test_a_malformed_offset_fails_only_the_items_that_it_bounds(layout, kind, dt
 
 @pytest.mark.skipif(not BINARY_VIEW, reason="needs PyArrow 16")
 @pytest.mark.parametrize("field", [0, 2, 3], ids=["size", "buffer", "offset"])
-@pytest.mark.parametrize("bad", [-1, 801, 2**31 - 1])
+@pytest.mark.parametrize("bad", [-1, 1 << 20, 2**31 - 1])
 def test_a_malformed_view_or_index_of_a_key_fails_only_its_items(field, bad):
-    kem, views = ringmill.Kem("ML-KEM-512", "cpu"), np.array([[800, 0, 0, 0]] * 2, np.int32)
-    buffers = [None, pa.py_buffer(views), pa.py_buffer(bytes(800))]
-    keys = pa.Array.from_buffers(pa.binary_view(), 2, buffers)
-    views[0, field] = bad
+    kem, keys = ringmill.Kem("ML-KEM-512", "cpu"), pa.array([bytes(800)] * 2, pa.binary_view())
+    np.frombuffer(keys.buffers()[1], np.int32)[field] = bad
     assert kem.encapsulate_batch(keys, errors="mask").ok.tolist() == [False, True]
     for wrong in 0, bad:
         column = pa.DictionaryArray.from_arrays(pa.array([wrong, 1] * 8), keys, safe=False)

@@ -80,7 +80,7 @@ ANY_FORMS = {
     "pandas category": lambda items: series(items, "category"),
     "pandas ArrowDtype": lambda items: series(items, pandas().ArrowDtype(pa.array(items).type)),
     "pandas Index": lambda items: pandas().Index(items, object),
-    "pandas array": lambda items: pandas().array(items),
+    "pandas array": lambda items: pandas().array(items, object),
     "pandas Categorical": lambda items: pandas().Categorical(items),
     "pandas DataFrame": lambda items: series(items, object).to_frame("only"),
     "polars": lambda items: polars().Series(items),
@@ -93,6 +93,7 @@ ANY_FORMS = {
 TEXT_FORMS = ANY_FORMS | {
     "large_string": lambda items: pa.array(["cut", *items], pa.large_string())[1:],
     "string_view": lambda items: chunked(items, pa.string_view()),
+    "pandas StringArray": lambda items: pandas().array(items, "string"),
     "pandas default": lambda items: series(items, None),
     "pandas string[python]": lambda items: series(items, "string[python]"),
     "pandas string[pyarrow]": lambda items: series(items, "string[pyarrow]"),

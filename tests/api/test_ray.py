@@ -11,6 +11,7 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import mldsa, mlkem
 
 import ringmill
 from support import ROOT, run_python
@@ -114,6 +115,48 @@ def test_a_kem_gives_nulls_and_not_zero_secrets_for_bad_rows(key_files):
     assert ops.Decapsulate(key_path=secret_path, shared="got")(sent)["got"] == sent["shared"]
 
 
+@pytest.mark.parametrize("library", ["pandas", "polars", "reader", "record batch"])
+@pytest.mark.parametrize("kind", [pa.string(), pa.dictionary(pa.int32(), pa.string())])
+def test_a_batch_may_be_any_librarys_table(library, kind):
+    table = pa.table({"id": [7, 8], "message": pa.array(["né", ""], kind)})
+    convert = {
+        "pandas": pa.Table.to_pandas,
+        "polars": lambda table: pytest.importorskip("polars").DataFrame(table),
+        "reader": pa.Table.to_reader,
+        "record batch": lambda table: table.to_batches()[0],
+    }[library]
+    public, secret = DSA.keygen()
+    signed = ops.Sign(key=secret)(convert(table))
+    assert signed.drop_columns("signature").to_pydict() == table.to_pydict()
+    assert DSA.verify_batch(public, signed["signature"], ["né".encode(), b""]).all()
+    assert ops.Verify(key=public)(convert(signed))["valid"].to_pylist() == [True, True]
+
+
+def test_a_table_that_arrow_cannot_hold_is_refused_without_showing_a_value():
+    pandas, polars = pytest.importorskip("pandas"), pytest.importorskip("polars")
+    digest = ops.Hash(algorithm="swifftx-256")
+    with pytest.raises(ringmill.InputError, match="column message") as caught:
+        digest(pandas.DataFrame({"message": [1, b"plaintext"]}))
+    assert "plaintext" not in str(caught.value)
+    with pytest.raises(ringmill.InputError, match="Python objects"):
+        digest(polars.DataFrame(polars.Series("message", [b"one"], polars.Object)))
+
+
+def test_pycas_keys_survive_pickling_and_are_never_shown():
+    private = mlkem.MLKEM768PrivateKey.generate()
+    operations = (
+        ops.Encapsulate(key=private.public_key()),
+        ops.Decapsulate(key=private, shared="got"),
+    )
+    table = pa.table({"id": [7]})
+    for operation in operations:
+        operation(table := pickle.loads(pickle.dumps(operation))(table))
+        assert pickle.loads(pickle.dumps(operation)) == operation
+    assert table["got"] == table["shared"]
+    assert private.decapsulate(table["ciphertext"][0].as_py()) == table["shared"][0].as_py()
+    assert "key=<SecretKey ML-KEM-768>" in repr(operations[1])
+
+
 def test_hash_matches_single_digests():
     salt = bytes(range(ringmill.Hash("swifftx-256").algorithm.salt_size))
     messages = [b"", b"one", bytes(1000)]
@@ -191,11 +234,14 @@ def test_secrets_and_coins_are_refused_before_ray_sees_them():
 
 
 def test_mistakes_are_named(key_files):
-    *_, public_path, secret_path = key_files(DSA)
+    public, _, public_path, secret_path = key_files(DSA)
     one_use = key_files(ringmill.Kem("newhope512cpa", "cpu"))[3]
     table = pa.table({"message": [b"one", None], "ciphertext": [b"", b""]})
     for kind, options, message in [
-        (ops.Verify, {}, "either it or key_column"),
+        (ops.Verify, {}, "exactly one of key_path, key and key_column"),
+        (ops.Verify, {"key_path": public_path, "key": public}, "exactly one of"),
+        (ops.Sign, {"key": public}, "key: got PublicKey, expected a secret key"),
+        (ops.Verify, {"key": public.to_bytes()}, "key: got bytes, expected a public key"),
         (ops.Verify, {"key_column": "key"}, "algorithm: key_column needs it"),
         (ops.Sign, {"key_path": "k", "context": b"a", "context_column": "c"}, "context: expected"),
         (ops.Verify, {"key_path": public_path}, "expected 'signature'"),
@@ -306,6 +352,15 @@ def test_workers_never_share_a_random_stream(cluster, key_files, tmp_path):
         assert len(table[name].unique()) == 400
     shareds = KEM.decapsulate_batch(secret, table["ciphertext"])
     assert shareds.tobytes() == b"".join(table["shared"].to_pylist())
+
+
+def test_pycas_keys_reach_the_workers(cluster):
+    private, texts = mldsa.MLDSA44PrivateKey.generate(), ["né", "", "three"]
+    dataset = ray.data.from_arrow(pa.table({"message": texts}))
+    signed = ops.apply(dataset, ops.Sign(key=private), workers=1)
+    rows = ops.apply(signed, ops.Verify(key=private.public_key()), workers=1).take_all()
+    assert {row["message"]: row["valid"] for row in rows} == dict.fromkeys(texts, True)
+    private.public_key().verify(rows[0]["signature"], rows[0]["message"].encode())
 
 
 def test_the_manuals_examples_run(cluster, key_files, tmp_path):

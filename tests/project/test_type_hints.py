@@ -11,11 +11,11 @@ from support import PAGES, python_examples
 
 pytest.importorskip("mypy")
 
-# pyarrow has no type hints, and Ray's are not ours to check.
+# pandas and pyarrow have no type hints, and Ray's are not ours to check.
 CONFIG = """
 [mypy]
 strict = True
-[mypy-pyarrow.*,ray.*,cupy.*,torch.*]
+[mypy-pandas.*,pyarrow.*,ray.*,cupy.*,torch.*]
 ignore_missing_imports = True
 follow_imports = skip
 """

@@ -97,8 +97,9 @@ def _from_polars(name: str, value: Any) -> Any:
         value = value.to_series()
     dtype = value.dtype
     # Polars would export Python objects to Arrow as their addresses, typed as binary.
-    if dtype != polars.Object and _pyarrow():
-        return _from_arrow_interface(name, value)
+    if dtype != polars.Object:
+        with suppress(InputError):  # pyarrow is absent, or an old Polars exports categories wrongly
+            return _from_arrow_interface(name, value)
     if (dtype.is_integer() or dtype == polars.Array) and not value.null_count():
         return value.to_numpy()
     kinds = (
@@ -129,12 +130,29 @@ def _from_arrow_interface(name: str, value: Any) -> Any:
     try:
         is_stream = hasattr(value, "__arrow_c_stream__")
         column = pyarrow.chunked_array(value) if is_stream else pyarrow.array(value)
-    except pyarrow.ArrowException as error:
+    except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"{name}: cannot read this {type(value).__name__}: {error}") from error
     if not pyarrow.types.is_struct(column.type):
         return column
     _require_one_column(name, [field.name for field in column.type])  # a table comes as structs
     return column.flatten()[0]
+
+
+def read_table(name: str, value: Any) -> Any:
+    """A table of any library, for which `is_column` holds, as a pyarrow Table."""
+    import pyarrow
+
+    if isinstance(value, pyarrow.Table):
+        return value
+    if _is_polars(value) and sys.modules["polars"].Object in getattr(value, "dtypes", ()):
+        raise InputTypeError(f"{name}: got a column of Python objects, which Arrow cannot hold")
+    try:
+        return pyarrow.table(value)
+    except (pyarrow.ArrowException, TypeError, ValueError) as error:
+        # For pandas, the error's first part quotes a value, which may be a secret. Its last names
+        # the column.
+        kind, reason = type(value).__name__, error.args[-1]
+        raise InputError(f"{name}: cannot read this {kind} as a table: {reason}") from None
 
 
 def read_column(name: str, value: Any) -> Any:
