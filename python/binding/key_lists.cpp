@@ -47,9 +47,9 @@ std::vector<Keys*> handles_of(const Rows& rows, nb::handle type, const Scheme& s
   const auto* list = dynamic_cast<const ListRows*>(&rows);
   std::vector<Keys*> keys;
   if (list == nullptr) return keys;
-  const std::span items(PySequence_Fast_ITEMS(list->items.ptr()), Py_SIZE(list->items.ptr()));
+  const Objects items = list->items();
   for (PyObject* item : items) {
-    Keys* key = handle_of(item, type, scheme);
+    Keys* key = item != nullptr ? handle_of(item, type, scheme) : nullptr;
     if (key == nullptr) return {};
     if (keys.empty()) keys.reserve(items.size());
     keys.push_back(key);

@@ -1,5 +1,6 @@
 #include "list_rows.hpp"
 
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 
@@ -18,7 +19,7 @@ template <class Each>
 void for_each_object(PyObject* const* objects, uint64_t count, Each each) {
   constexpr uint64_t kDistance = 24;
   for (uint64_t i = 0; i < count; ++i) {
-    if (i + kDistance < count) {
+    if (i + kDistance < count && objects[i + kDistance] != nullptr) {
       __builtin_prefetch(&objects[i + kDistance]->ob_refcnt);
       __builtin_prefetch(&reinterpret_cast<PyVarObject*>(objects[i + kDistance])->ob_size);
     }
@@ -30,6 +31,32 @@ nb::object as_list_or_tuple(nb::handle items) {
   PyObject* sequence = PySequence_Fast(items.ptr(), "expected a sequence");
   if (sequence == nullptr) throw nb::python_error();
   return nb::steal(sequence);
+}
+
+// The memory of a dense 1-D NumPy array of objects, or null for any other value.
+PyObject* const* objects_of_array(nb::handle value) {
+  if (!is_ndarray(value)) return nullptr;
+  Py_buffer view;
+  if (PyObject_GetBuffer(value.ptr(), &view, PyBUF_RECORDS_RO) != 0) throw nb::python_error();
+  const bool is_dense = view.ndim == 1 && std::string_view(view.format) == "O" &&
+                        view.strides[0] == sizeof(PyObject*);
+  void* data = view.buf;
+  PyBuffer_Release(&view);
+  return is_dense ? static_cast<PyObject* const*>(data) : nullptr;
+}
+
+// An ASCII str is its own UTF-8.
+bool is_ascii(PyObject* item) {
+  return PyUnicode_CheckExact(item) && PyUnicode_IS_COMPACT_ASCII(item);
+}
+
+// Replaces a str by its UTF-8, if it has one and that is likely to fit the `budget` of bytes.
+void encode(PyObject*& text, int64_t& budget) {
+  if (PyUnicode_GetLength(text) > budget) return;
+  PyObject* encoded = PyUnicode_AsUTF8String(text);
+  if (encoded == nullptr) return PyErr_Clear();
+  budget -= PyBytes_GET_SIZE(encoded);
+  Py_SETREF(text, encoded);
 }
 
 }  // namespace
@@ -46,16 +73,24 @@ void HeldItems::reserve(uint64_t count) {
   capacity_ = count;
 }
 
-// No Python code runs during the walk, so the list cannot change.
-void HeldItems::hold(nb::handle list, uint64_t start, uint64_t stop) noexcept {
+// No Python code runs during the walk, so the list cannot change. The exception is a str that fails
+// to encode, which may start a garbage collection, but nothing can resize a column's items.
+void HeldItems::hold(const ListRows& rows, uint64_t start, uint64_t stop) noexcept {
   release();
-  if (stop > static_cast<uint64_t>(Py_SIZE(list.ptr()))) return;
-  PyObject* const* given = PySequence_Fast_ITEMS(list.ptr()) + start;
+  const Objects list = rows.items();
+  if (stop > list.size()) return;
+  PyObject* const* given = list.data() + start;
+  const bool takes_text = rows.takes_text;
+  int64_t text_budget = 32 << 20;
   start_ = start, count_ = stop - start, are_all_bytes_ = true;
   for_each_object(given, count_, [&](uint64_t i) {
-    PyObject* item = items_[i] = Py_NewRef(given[i]);
+    PyObject* item = Py_NewRef(given[i] != nullptr ? given[i] : Py_None);  // as NumPy reads a null
+    if (takes_text && PyUnicode_CheckExact(item) && !is_ascii(item)) encode(item, text_budget);
+    items_[i] = item;
     if (PyBytes_CheckExact(item)) {
       addresses_[i] = PyBytes_AS_STRING(item), lengths_[i] = PyBytes_GET_SIZE(item);
+    } else if (takes_text && is_ascii(item)) {
+      addresses_[i] = PyUnicode_DATA(item), lengths_[i] = PyUnicode_GET_LENGTH(item);
     } else {
       are_all_bytes_ = false;
     }
@@ -66,11 +101,19 @@ void HeldItems::release() noexcept {
   for_each_object(items_, std::exchange(count_, 0), [&](uint64_t i) { Py_DECREF(items_[i]); });
 }
 
-ListRows::ListRows(nb::handle name, nb::handle items, uint64_t typical_size, nb::handle convert)
+ListRows::ListRows(nb::handle name, nb::handle items, uint64_t typical_size, nb::handle convert,
+                   bool is_column)
     : Rows(name, nb::len(items), std::nullopt),
-      items(as_list_or_tuple(items)),
+      takes_text(is_column),
+      array_data_(objects_of_array(items)),
+      items_(array_data_ != nullptr ? nb::borrow(items) : as_list_or_tuple(items)),
       typical_size_(typical_size),
       convert_(nb::borrow(convert)) {}
+
+Objects ListRows::items() const {
+  if (array_data_ != nullptr) return {array_data_, count.value_or(0)};
+  return {PySequence_Fast_ITEMS(items_.ptr()), static_cast<size_t>(Py_SIZE(items_.ptr()))};
+}
 
 // An item takes 24 bytes in each of two ranges. Larger ranges would not help: the walk of the first
 // and the release of the last cannot overlap with a call.
@@ -80,7 +123,7 @@ void ListRows::hold(uint64_t start, uint64_t stop) {
   if (!held_->covers(start, stop) && ahead_->covers(start, stop)) std::swap(held_, ahead_);
   if (held_->covers(start, stop)) return;
   held_->reserve(stop - start);
-  held_->hold(items, start, stop);
+  held_->hold(*this, start, stop);
   if (!held_->covers(start, stop) && start != stop)
     fail(input_error, "{}: the list became shorter during the call", name);
 }
@@ -106,7 +149,7 @@ void ListRows::convert(uint64_t start, uint64_t stop) {
   std::unordered_map<PyObject*, uint64_t> first_index;
   for (uint64_t i = start; i < stop; ++i) {
     PyObject* item = held_->item(i);
-    if (PyBytes_CheckExact(item)) continue;
+    if (PyBytes_CheckExact(item) || (takes_text && is_ascii(item))) continue;
     if (const auto [found, is_new] = first_index.try_emplace(item, i); !is_new) {
       held_->address(i) = held_->address(found->second);
       held_->length(i) = held_->length(found->second);
@@ -123,13 +166,14 @@ void ListRows::convert(uint64_t start, uint64_t stop) {
   }
 }
 
-// `bytes` cannot be written to, so only the other items can overlap an output.
+// `bytes` and str cannot be written to, so only the other items can overlap an output.
 bool ListRows::overlaps(const Layout& out) const {
-  const auto size = static_cast<uint64_t>(Py_SIZE(items.ptr()));
-  const uint64_t skipped = std::min(size, held_->leading_bytes());
-  PyObject* const* rest = PySequence_Fast_ITEMS(items.ptr()) + skipped;
-  bool are_all_bytes = true;
-  for_each_object(rest, size - skipped,
-                  [&](uint64_t i) { are_all_bytes &= PyBytes_CheckExact(rest[i]) != 0; });
-  return !are_all_bytes && nb::cast<bool>(items_overlap(items, out));
+  const Objects rest = items().subspan(std::min<uint64_t>(items().size(), held_->leading_bytes()));
+  bool may_overlap = false;
+  for_each_object(rest.data(), rest.size(), [&](uint64_t i) {
+    PyObject* item = rest[i];
+    may_overlap |= item != nullptr && item != Py_None && !PyBytes_CheckExact(item) &&
+                   !PyUnicode_CheckExact(item);
+  });
+  return may_overlap && nb::cast<bool>(items_overlap(items_, out));
 }

@@ -5,6 +5,9 @@
 
 #include "rows.hpp"
 
+class ListRows;
+using Objects = std::span<PyObject* const>;
+
 // A range of a list's items. It holds a reference to each, so they stay alive if another thread
 // changes the list, and it has the address and length of each one that is `bytes`.
 class HeldItems {
@@ -16,9 +19,9 @@ class HeldItems {
 
   void reserve(uint64_t count);
 
-  // Holds the items from `start` to `stop` of a list or tuple, in place of the earlier ones. Room
-  // for them must have been reserved. If the list is now too short, it holds nothing.
-  void hold(nb::handle list, uint64_t start, uint64_t stop) noexcept;
+  // Holds the items from `start` to `stop` of a list, in place of the earlier ones. Room for them
+  // must have been reserved. If the list is now too short, it holds nothing.
+  void hold(const ListRows& rows, uint64_t start, uint64_t stop) noexcept;
 
   bool covers(uint64_t start, uint64_t stop) const {
     return memory_ && start_ <= start && stop <= start_ + count_;
@@ -48,7 +51,9 @@ class ListRows final : public Rows {
  public:
   // An item that is not `bytes` goes through `convert(name, item)`. That returns a contiguous
   // buffer, or None to fail the item alone, or raises. It may copy about `typical_size` bytes.
-  ListRows(nb::handle name, nb::handle items, uint64_t typical_size, nb::handle convert);
+  // A column takes text too. Its items must be an array, or a list that no one else has.
+  ListRows(nb::handle name, nb::handle items, uint64_t typical_size, nb::handle convert,
+           bool is_column = false);
 
   // The most items to hold at a time.
   static uint64_t max_held();
@@ -59,18 +64,23 @@ class ListRows final : public Rows {
   // Does the work of a later hold() ahead of time. Another thread may call hold_ahead, with the
   // GIL, while windows of the present range are in use.
   void reserve_ahead(uint64_t count) { ahead_->reserve(count); }
-  void hold_ahead(uint64_t start, uint64_t stop) noexcept { ahead_->hold(items, start, stop); }
+  void hold_ahead(uint64_t start, uint64_t stop) noexcept { ahead_->hold(*this, start, stop); }
 
   uint64_t max_window() const override;
   Batch open_window(uint64_t start, uint64_t stop) override;
   void close_window() noexcept override { converted_.clear(); }
   bool overlaps(const Layout& out) const override;
 
-  const nb::object items;  // a list or a tuple
+  // The items as they are now. Python code that runs later may move or free those of a list.
+  Objects items() const;
+
+  const bool takes_text;  // whether a str counts as the `bytes` of its UTF-8
 
  private:
   void convert(uint64_t start, uint64_t stop);
 
+  PyObject* const* array_data_;  // null unless `items_` is an array
+  nb::object items_;             // a list, a tuple, or a dense NumPy array of objects
   uint64_t typical_size_;
   nb::object convert_;
   HeldItems ranges_[2], *held_ = &ranges_[0], *ahead_ = &ranges_[1];

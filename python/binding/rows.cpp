@@ -149,7 +149,7 @@ void bind_rows(nb::module_& m) {
   nb::class_<ArrayRows, Rows>(m, "ArrayRows");
   nb::class_<ConvertedRows, Rows>(m, "ConvertedRows").def(nb::init<nb::handle>());
   nb::class_<ListRows, Rows>(m, "ListRows")
-      .def(nb::init<nb::handle, nb::handle, uint64_t, nb::handle>());
+      .def(nb::init<nb::handle, nb::handle, uint64_t, nb::handle, bool>());
   m.def("read_batch", read_batch, arg(), arg_or_none(), arg(), nb::arg("verdicts") = false,
         nb::arg("to_bytes") = nb::none());
   m.def("read_shared", read_shared);

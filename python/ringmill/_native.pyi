@@ -105,7 +105,13 @@ class ConvertedRows(Rows):
 
 class ListRows(Rows):
     def __init__(
-        self, name: str, items: Iterable[Any], typical_size: int, convert: _Convert, /
+        self,
+        name: str,
+        items: Iterable[Any],
+        typical_size: int,
+        convert: _Convert,
+        is_column: bool,
+        /,
     ) -> None: ...
 
 class OutputRows(Rows):

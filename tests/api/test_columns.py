@@ -207,6 +207,15 @@ def test_every_bad_object_in_a_series_fails_alone():
             HASHER.digest_batch(items)
 
 
+def test_a_long_series_of_any_text_is_read_whole_and_left_as_it_was():
+    """Its text is more than is encoded at a time."""
+    texts = ["é" * (3 << 20), "plain", "東京"] * 8
+    sizes = list(map(sys.getsizeof, texts))
+    signatures = as_list(SIGNER.sign_batch(SECRET, [text.encode() for text in texts[:3]])) * 8
+    assert SIGNER.verify_batch(PUBLIC, signatures, series(texts, object)).all()
+    assert list(map(sys.getsizeof, texts)) == sizes
+
+
 def test_a_column_with_no_values_may_have_any_type():
     pd, pl, table = pandas(), polars(), SIGNER.public_keys([PUBLIC])
     for column in (

@@ -1,7 +1,7 @@
 """Brings the columns of pandas, Polars and other Arrow libraries into forms that read.py takes.
 
-A column becomes a pyarrow array where that needs no copy, and otherwise a NumPy array, mostly of
-objects. pandas and Polars are never imported here, and pyarrow only to read a column.
+A column becomes a pyarrow array where that needs no copy, and otherwise a NumPy array of numbers or
+an `ObjectColumn`. pandas and Polars are never imported here, and pyarrow only to read a column.
 """
 
 import sys
@@ -11,12 +11,26 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ringmill._batch.arrays import is_array
 from ringmill._batch.arrow_rows import is_arrow
 from ringmill._errors import InputError, InputTypeError
 
 _MIN_PYARROW = 16  # the first with string views, and with streams of any type
+
+
+class ObjectColumn(Sequence[Any]):
+    """A column of Python objects. Unlike a list, it may hold text, and pandas's nulls."""
+
+    def __init__(self, items: list[Any] | NDArray[Any]) -> None:
+        self.items = items
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.items[index]
 
 
 def _is_pandas(value: object) -> bool:
@@ -36,7 +50,7 @@ def is_column(value: object) -> bool:
     """Whether the value is a column or a table of some library. It does not read a stream."""
     if isinstance(value, (list, tuple, np.ndarray, bytes)):
         return False
-    if is_arrow(value) or _is_pandas(value) or _is_polars(value):
+    if is_arrow(value) or type(value) is ObjectColumn or _is_pandas(value) or _is_polars(value):
         return True
     # An array that offers DLPack too is read that way, since it may be on a GPU.
     kind = type(value)
@@ -78,16 +92,18 @@ def _from_pandas(name: str, value: Any) -> Any:
     if isinstance(value, pandas.api.extensions.ExtensionArray):
         value = pandas.Series(value, dtype=value.dtype, copy=False)
     array, dtype = value.array, value.dtype
-    is_objects = getattr(dtype, "storage", None) == "python"
-    if is_objects or (isinstance(dtype, np.dtype) and dtype.kind in "OSiu"):
+    kind = dtype.kind if isinstance(dtype, np.dtype) else None
+    if kind == "O" or getattr(dtype, "storage", None) == "python":
+        return ObjectColumn(np.asarray(array))
+    if kind in ("S", "i", "u"):
         return np.asarray(array)
     if pyarrow := _pyarrow(min_version=0):
         # Arrow has no type for some values, such as categories that are key objects.
         with suppress(pyarrow.ArrowException, TypeError, UnicodeError):
             return pyarrow.array(array, from_pandas=True)
-    if isinstance(dtype, np.dtype) and not array.isna().all():
+    if kind is not None and not array.isna().all():
         return np.asarray(array)
-    return np.asarray(array.astype(object))
+    return ObjectColumn(np.asarray(array.astype(object)))
 
 
 def _from_polars(name: str, value: Any) -> Any:
@@ -111,7 +127,7 @@ def _from_polars(name: str, value: Any) -> Any:
         polars.Null,
     )
     if dtype.is_integer() or dtype in kinds:
-        return np.fromiter(value.to_list(), object, len(value))
+        return ObjectColumn(value.to_list())
     return _from_arrow_interface(name, value)
 
 
@@ -156,11 +172,11 @@ def read_table(name: str, value: Any) -> Any:
 
 
 def read_column(name: str, value: Any) -> Any:
-    """A column, or a table of one, as a pyarrow or NumPy array. Other values come back as they are.
+    """A column, or a table of one, in one of the three forms. Other values come back as they are.
 
     A stream is used up, so a caller that looks at an argument twice must keep the result.
     """
-    if not is_column(value) or is_arrow(value):
+    if not is_column(value) or is_arrow(value) or type(value) is ObjectColumn:
         return value
     if _is_pandas(value):
         return _from_pandas(name, value)

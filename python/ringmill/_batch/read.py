@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ringmill import _native
 from ringmill._batch.arrays import View, is_array
 from ringmill._batch.arrow_rows import ArrowRows, is_arrow, read_arrow_integers
-from ringmill._batch.columns import is_column, is_null, read_column
+from ringmill._batch.columns import ObjectColumn, is_column, is_null, read_column
 from ringmill._batch.items import byte_array, read_buffer, read_buffer_or_none
 from ringmill._batch.rows import ArrayRows, IntegerRows, PackedRows, Rows
 from ringmill._errors import InputError, InputTypeError, wrong_type
@@ -58,6 +58,8 @@ def read_integers(name: str, value: Any, *, verdicts: bool = False) -> IntegerRo
     value = read_column(name, value)
     if is_arrow(value):
         value = read_arrow_integers(name, value, verdicts)
+    elif isinstance(value, ObjectColumn):
+        value = value.items
     elif not is_array(value) and not isinstance(value, list | tuple):
         try:
             value = np.asarray(value) if len(value) else np.zeros(0, np.int64)
@@ -165,11 +167,11 @@ def read_batch(
     if isinstance(value, bytes | bytearray | str):
         raise InputTypeError(f"{name}: got one {type(value).__name__} object, expected {_FORMS}")
     convert: _Convert = to_bytes or (read_buffer_or_none if verdicts else read_buffer)
-    if is_column(value):
-        value = read_column(name, value)
-        if is_arrow(value):
-            return ArrowRows(name, value, typical_size, verdicts)
-        convert = partial(_read_column_item, convert, verdicts)
+    value = read_column(name, value)
+    if is_arrow(value):
+        return ArrowRows(name, value, typical_size, verdicts)
+    if takes_text := isinstance(value, ObjectColumn):
+        value, convert = value.items, partial(_read_column_item, convert, verdicts)
     refuse_named_tuple(name, value)
     if is_data_and_lengths(name, value):
         return _read_ragged(name, value[0], value[1], verdicts)
@@ -181,4 +183,4 @@ def read_batch(
     items = value if is_objects or isinstance(value, list | tuple) else list(value)
     if len(items) and all(isinstance(item, int | np.integer) for item in items):
         raise InputTypeError(f"{name}: got a sequence of integers, expected {_FORMS}")
-    return _native.ListRows(name, items, typical_size, convert)
+    return _native.ListRows(name, items, typical_size, convert, takes_text)

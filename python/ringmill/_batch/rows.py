@@ -212,7 +212,7 @@ def _extent_of_item(item: Any) -> tuple[int, int]:
 
 def items_overlap(items: Sequence[Any], out: _native.Layout) -> bool:
     """Whether an item of a list shares a byte with an output."""
-    extents = (_extent_of_item(item) for item in items if type(item) is not bytes)
+    extents = (_extent_of_item(item) for item in items if type(item) not in (bytes, str))
     while part := list(itertools.islice(extents, 1 << 16)):
         if overlaps_ranges(view_of(out), *np.array(part, np.int64).T):
             return True
