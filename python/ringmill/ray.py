@@ -27,6 +27,10 @@ from ringmill.formats.keys import passphrases
 if TYPE_CHECKING:
     from ray.data import Dataset
 
+    from ringmill.formats.keys.pyca_keys import PycaPublicKey, PycaSecretKey
+
+    _KeyObject: TypeAlias = PublicKey | SecretKey | PycaPublicKey | PycaSecretKey
+
 __all__ = [
     "Decapsulate",
     "Decrypt",
@@ -127,7 +131,7 @@ class Operation(ABC):
 class _KeyedOperation(Operation):
     key_path: _Path | None = None
     password_path: _Path | None = None
-    key: object = None
+    key: "_KeyObject | _SentKey | None" = None
     key_column: str | None = None
     algorithm: str | None = None
 
