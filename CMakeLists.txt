@@ -90,7 +90,7 @@ endfunction()
 
 if(CMAKE_CUDA_COMPILER_LOADED)
   find_package(CUDAToolkit REQUIRED)
-  add_library(ringmill_cuda_runtime OBJECT src/gpu/runtime.cu src/gpu/driver.cu)
+  add_library(ringmill_cuda_runtime OBJECT src/gpu/runtime.cu src/gpu/driver.cu src/gpu/graph.cu)
   add_library(ringmill_cuda OBJECT src/gpu/cufft.cu ${cuda_sources})
   foreach(part ringmill_cuda_runtime ringmill_cuda)
     target_link_libraries(${part} PRIVATE ringmill_options CUDA::cudart_static)

@@ -16,7 +16,7 @@ endforeach()
 if(CMAKE_CUDA_COMPILER_LOADED)
   file(GLOB probe_kernels CONFIGURE_DEPENDS src/probes/*.cu)
   target_sources(ringmill_probes PRIVATE ${probe_kernels} src/gpu/buffer.cpp src/base/memory.cpp
-    src/gpu/pinned_pages.cpp)
+    src/gpu/device_pool.cpp src/gpu/pinned_pages.cpp)
   target_link_libraries(ringmill_probes PRIVATE ringmill_cuda_runtime CUDA::cudart_static)
   target_compile_definitions(ringmill_probes PRIVATE RINGMILL_GPU_KERNELS)
   target_compile_options(ringmill_probes PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)

@@ -3,7 +3,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testing)
 
 # The library again, with its CUDA kernels compiled as C++ over an emulated device.
 set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
-add_library(emulated_runtime OBJECT emulator/fibres.cpp emulator/library_runtime.cpp emulator/runtime.cpp)
+add_library(emulated_runtime OBJECT emulator/fibres.cpp emulator/graphs.cpp
+  emulator/library_runtime.cpp emulator/runtime.cpp)
 add_library(emulated_kernels OBJECT emulator/fft.cpp ${cuda_sources})
 foreach(part emulated_runtime emulated_kernels)
   target_link_libraries(${part} PRIVATE ringmill_options)
@@ -47,7 +48,8 @@ foreach(target IN LISTS vector_targets)
   target_compile_options(limits_${target} PRIVATE -O1)
 endforeach()
 
-set(under_parts ../src/gpu/buffer.cpp ../src/base/memory.cpp ../src/gpu/pinned_pages.cpp)
+set(under_parts ../src/gpu/buffer.cpp ../src/base/memory.cpp ../src/gpu/device_pool.cpp
+  ../src/gpu/pinned_pages.cpp)
 add_executable(parts_emulated native/parts.cpp ${under_parts})
 target_link_libraries(parts_emulated PRIVATE emulated_runtime ringmill_options)
 target_compile_options(parts_emulated PRIVATE -O1)

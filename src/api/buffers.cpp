@@ -8,26 +8,46 @@
 #include "api/devices.hpp"
 #include "base/host_pool.hpp"
 #include "base/memory.hpp"
-#include "gpu/buffer.hpp"
+#include "batch/pipelines.hpp"
+#include "gpu/deferred_free.hpp"
 
 using namespace ringmill;
 
 struct ringmill_buffer {
-  ringmill_buffer(size_t size, int gpu, uint32_t promises) {
+  ringmill_buffer(size_t size, int gpu, gpu::Contents contents, uint32_t promises)
+      : may_be_in_use((promises & RINGMILL_NO_QUEUED_WORK) == 0) {
     const int context_gpu = gpu == RINGMILL_PINNED ? gpu_for_pinning() : kCpu;
     if (context_gpu != kCpu) {
-      cuda.emplace(gpu::Memory::pinned, context_gpu, size, gpu::InChild::copy);
+      cuda = std::make_unique<gpu::Buffer>(gpu::Memory::pinned, context_gpu, size, contents,
+                                           gpu::InChild::copy);
+      may_be_in_use = true;  // whatever was promised, freeing it waits for all streams
     } else if (gpu == RINGMILL_PINNED || gpu == RINGMILL_HOST) {
       ordinary.emplace(size).is_secret = (promises & RINGMILL_HOLDS_NO_SECRET) == 0;
+      if (contents == gpu::Contents::zeros) wipe(ordinary->data(), size);
     } else {
       require_gpu(gpu);
-      cuda.emplace(gpu::Memory::device, gpu, size);
+      retry_if_short(gpu, [&] {
+        cuda = std::make_unique<gpu::Buffer>(gpu::Memory::device, gpu, size, contents);
+      });
     }
   }
 
-  std::optional<gpu::Buffer> cuda;
+  ~ringmill_buffer() {
+    if (may_be_in_use) gpu::free_when_unused(std::move(cuda));
+  }
+
+  // A buffer is of one kind or the other.
+  std::unique_ptr<gpu::Buffer> cuda;
   std::optional<PooledBuffer> ordinary;
+  bool may_be_in_use;
 };
+
+ringmill_status ringmill_buffer_new(ringmill_buffer** buffer, size_t size, int gpu) {
+  return guard([&] {
+    ringmill_buffer*& out = require(buffer, "buffer");
+    out = new ringmill_buffer(size, gpu, gpu::Contents::zeros, 0);
+  });
+}
 
 ringmill_status ringmill_buffer_for_output(ringmill_buffer** buffer, size_t size, int gpu,
                                            uint32_t promises) {
@@ -35,35 +55,30 @@ ringmill_status ringmill_buffer_for_output(ringmill_buffer** buffer, size_t size
     ringmill_buffer*& out = require(buffer, "buffer");
     if ((promises & ~uint32_t{RINGMILL_HOLDS_NO_SECRET | RINGMILL_NO_QUEUED_WORK}) != 0)
       fail(Fault::input, "promises: unknown flags");
-    out = new ringmill_buffer(size, gpu, promises);
+    out = new ringmill_buffer(size, gpu, gpu::Contents::undefined, promises);
   });
-}
-
-ringmill_status ringmill_buffer_new(ringmill_buffer** buffer, size_t size, int gpu) {
-  const ringmill_status status = ringmill_buffer_for_output(buffer, size, gpu, 0);
-  if (status != RINGMILL_OK) return status;
-  if (const auto& ordinary = (*buffer)->ordinary) wipe(ordinary->data(), size);
-  return status;
 }
 
 void ringmill_buffer_withdraw(ringmill_buffer* buffer, uint32_t promises) {
   if (buffer == nullptr) return;
-  if (buffer->ordinary && (promises & RINGMILL_HOLDS_NO_SECRET) != 0)
+  if ((promises & RINGMILL_NO_QUEUED_WORK) != 0) buffer->may_be_in_use = true;
+  if ((promises & RINGMILL_HOLDS_NO_SECRET) != 0 && buffer->ordinary)
     buffer->ordinary->is_secret = true;
 }
 
 void* ringmill_buffer_data(const ringmill_buffer* buffer) {
   if (buffer == nullptr) return nullptr;
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a buffer is of one kind or the other
-  return buffer->cuda ? buffer->cuda->data() : buffer->ordinary->data();
+  return buffer->ordinary ? buffer->ordinary->data() : buffer->cuda->data();
 }
 
 void ringmill_buffer_free(ringmill_buffer* buffer) { delete buffer; }
 
 ringmill_status ringmill_release_memory(uint64_t* bytes) {
   return guard([&] {
-    const uint64_t released = host_pool_size();
+    uint64_t released = host_pool_size();
     release_host_pool();
+    gpu::finish_deferred_frees();
+    for (int gpu = 0; gpu < gpu::kMaxDevices; ++gpu) released += release_gpu_memory(gpu);
     if (bytes != nullptr) *bytes = released;
   });
 }

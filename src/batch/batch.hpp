@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <thread>
+#include <optional>
 
 #include "base/error.hpp"
 #include "base/threads.hpp"
@@ -80,8 +80,9 @@ struct Batch {
   uint64_t chunk = 0;  // the most items in a task or chunk, or zero for no cap
   // The kernel reads and writes the pinned staging buffer itself. This pays for a few bytes only.
   bool zero_copy = false;
-  bool serial_chunks = false;   // chunks overlap on a GPU only if that hides copies
-  gpu::Stream after = nullptr;  // the caller's stream, whose work must finish first
+  bool serial_chunks = false;  // chunks overlap on a GPU only if that hides copies
+  // The caller's stream, whose work must finish first. Host data has none, unless it is asked for.
+  std::optional<gpu::Stream> after = {};
   Interrupt interrupt = {};
   mutable std::atomic<uint64_t> started{0};  // no item from this index on has written any output
 };
@@ -118,8 +119,13 @@ uint64_t run_on(int device, const Batch& batch, const Kernel& kernel) {
   return device == kCpu ? run_on_cpu(batch, kernel) : run_on_gpu(batch, kernel, device);
 }
 
-// The thread whose batch the GPU is running, or a default id if there is none.
-std::thread::id lock_holder(int device);
+// What this process's calls are doing with a GPU.
+enum class GpuLoad {
+  light,             // another batch would start at once, and hardly be slowed
+  full,              // another batch would wait, or share the GPU with a large one
+  interrupted_batch  // the calling thread is in a callback of a batch that runs there
+};
+GpuLoad gpu_load(int device);
 
 // Allocates a GPU's staging buffers in advance, for batches of `count` items. An item's rows take
 // at most `item_size` bytes, of which kernels reread `reread_size`.

@@ -9,7 +9,7 @@
 namespace ringmill {
 namespace {
 
-constexpr size_t kAlignment = 256;
+constexpr size_t kAlignment = 256, kSeedOffset = kCacheLine;
 
 // Nothing overlaps the first chunk's upload or the last one's download. So the first and last
 // chunks are this small, in bytes and in items, and those between are larger.
@@ -68,7 +68,8 @@ Staging::Staging(const Batch& batch, int device) : batch_(batch) {
 
     const Rows& rows = batch.job.columns[c];
     if (mode == CopyMode::snapshot && batch.placements[c].reread && rows.offsets != nullptr) {
-      const auto& copy = whole_copies_[c].emplace(gpu::Memory::device, device, rows.width);
+      const auto& copy = whole_copies_[c].emplace(gpu::Memory::device, device, rows.width,
+                                                  gpu::Contents::undefined);
       gpu::copy_sync(copy.data(), rows.data, rows.width, device);
     }
   }
@@ -85,7 +86,7 @@ Staging::Staging(const Batch& batch, int device) : batch_(batch) {
 
   size_t end = kAlignment;
   const auto lay_out = [&](CopyMode mode) {
-    for (int c = 0; c < kColumns; ++c) {
+    for (int c = kColumns - 1; c >= 0; --c) {
       if (regions_[c].mode != mode) continue;
       const uint64_t rows = batch.placements[c].shared ? 1 : chunk_;
       regions_[c].offset = end;
@@ -218,7 +219,12 @@ Rows Staging::snapshot(int column, Rows rows, uint64_t count, Buffers buffers) c
   return rows;
 }
 
+const Seed* Staging::seed_in(const uint8_t* pinned) {
+  return reinterpret_cast<const Seed*>(pinned + kSeedOffset);
+}
+
 Job Staging::send(uint64_t begin, Buffers buffers) const {
+  store(buffers.pinned + kSeedOffset, batch_.job.seed);
   Job job = batch_.job.slice(begin, read_sizes(begin, buffers.pinned));
   for (int c = 0; c < kColumns; ++c) {
     const Region& region = regions_[c];
@@ -245,12 +251,42 @@ Job Staging::send(uint64_t begin, Buffers buffers) const {
 }
 
 void Staging::fetch(const Job& chunk, Buffers buffers) const {
+  // A chunk of the largest size fills its regions, so one copy takes all the staged outputs.
+  size_t first_copy_size = sizeof kNoItem;
   for (int c = kOutput; c < kColumns; ++c) {
     const Region& region = regions_[c];
     if (region.mode == CopyMode::none) continue;
     const Rows& rows = chunk.columns[c];
+    const size_t size = chunk.count * rows.width;
+    if (region.mode == CopyMode::staged && chunk.count == chunk_) {
+      first_copy_size = std::max(first_copy_size, region.offset + size);
+      continue;
+    }
     gpu::copy(region.mode == CopyMode::direct ? rows.data : buffers.pinned + region.offset,
-              buffers.device + region.offset, chunk.count * rows.width, buffers.stream);
+              buffers.device + region.offset, size, buffers.stream);
+  }
+  gpu::copy(buffers.pinned, buffers.device, first_copy_size, buffers.stream);
+}
+
+void Staging::fault_in_outputs(uint64_t begin, uint64_t count) const {
+  constexpr size_t kSmallPage = 4096;
+  for (int c = kOutput; c < kColumns; ++c) {
+    const Rows& rows = batch_.job.columns[c];
+    if (regions_[c].mode != CopyMode::staged || rows.stride != rows.width ||
+        batch_.job.count * rows.width < kLargeOutput)
+      continue;
+    uint8_t* first = rows.data + begin * rows.width;
+    const size_t needed = count * rows.width;
+    if (!has_no_resident_page(first + needed - 1, 1)) continue;
+    const size_t size =
+        std::min(needed + 2 * kHugePage * batch_.threads, (batch_.job.count - begin) * rows.width);
+    // Each task has one huge page.
+    const size_t before = reinterpret_cast<uintptr_t>(first) % kHugePage;
+    parallel_for(batch_.threads, ceil_div(before + size, kHugePage), [=](size_t task) {
+      const size_t end = std::min((task + 1) * kHugePage - before, size);
+      for (size_t at = std::max(task * kHugePage, before) - before; at < end; at += kSmallPage)
+        first[at] = 0;
+    });
   }
 }
 
@@ -263,15 +299,21 @@ void Staging::deliver(const Job& chunk, const uint8_t* pinned) const {
   }
 }
 
-void Staging::wipe_secrets(Buffers buffers) const {
+void Staging::wipe_on_device(Buffers buffers) const {
+  for (int c = 0; c < kColumns && !batch_.zero_copy; ++c) {
+    const Region& region = regions_[c];
+    if (region.mode != CopyMode::none && batch_.placements[c].secret)
+      gpu::fill(buffers.device + region.offset, 0, region.size, buffers.stream);
+  }
+}
+
+void Staging::wipe_on_host(uint8_t* pinned) const {
+  wipe(pinned + kSeedOffset, sizeof(Seed));
   for (int c = 0; c < kColumns; ++c) {
     const Region& region = regions_[c];
-    if (region.mode == CopyMode::none || !batch_.placements[c].secret) continue;
-    if (!batch_.zero_copy)
-      gpu::fill(buffers.device + region.offset, 0, region.size, buffers.stream);
-    if (region.mode != CopyMode::staged) continue;
+    if (region.mode != CopyMode::staged || !batch_.placements[c].secret) continue;
     parallel_rows(batch_.threads, region.size, 1, [&](uint64_t begin, uint64_t end) {
-      wipe(buffers.pinned + region.offset + begin, end - begin);
+      wipe(pinned + region.offset + begin, end - begin);
     });
   }
 }

@@ -12,10 +12,10 @@ namespace ringmill {
 
 // The layout of a batch's chunks in a slot's two buffers, and the copies into and out of them.
 //
-//   pinned:  first_failed | staged columns
-//   device:  first_failed | staged columns | direct columns | snapshots
+//   pinned:  first_failed, seed | staged outputs | staged inputs
+//   device:  first_failed       | staged outputs | staged inputs | direct columns | snapshots
 //
-// first_failed is the word of gpu::LaunchContext. CopyMode explains the three kinds of column.
+// first_failed and seed are those of gpu::LaunchContext. CopyMode explains the kinds of column.
 class Staging {
  public:
   // kMaxSize bounds the pinned buffer, unless one row needs more. It is large enough to saturate
@@ -54,13 +54,24 @@ class Staging {
   // must see it.
   Job send(uint64_t begin, Buffers buffers) const;
 
-  // `fetch` queues the copies of the outputs to the host. Once the stream has finished, `deliver`
-  // copies the staged ones to the caller's memory. `chunk` is that slice of the batch's own job.
+  // Where `send` puts the job's seed.
+  static const Seed* seed_in(const uint8_t* pinned);
+
+  // `fetch` queues the copies of first_failed and the outputs to the host. Once the stream has
+  // finished, `deliver` copies the staged outputs to the caller's memory. `chunk` is that slice of
+  // the batch's own job.
   void fetch(const Job& chunk, Buffers buffers) const;
   void deliver(const Job& chunk, const uint8_t* pinned) const;
 
-  // Wipes the secret columns in the pinned buffer, and queues their wiping on the device.
-  void wipe_secrets(Buffers buffers) const;
+  // If these items' outputs go to fresh pages, writes to those pages and to some after them, on all
+  // threads. `deliver` would do that slowly, since its threads all write to the same huge page.
+  // No item from `begin` on may have been delivered.
+  void fault_in_outputs(uint64_t begin, uint64_t count) const;
+
+  // The first queues the wiping of the secret columns on the device. The second wipes them, and the
+  // seed, in the pinned buffer.
+  void wipe_on_device(Buffers buffers) const;
+  void wipe_on_host(uint8_t* pinned) const;
 
  private:
   enum class CopyMode {

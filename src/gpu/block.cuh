@@ -2,6 +2,7 @@
 // blocks. tests/emulator/gpu/block.cuh implements the same names on the CPU.
 #pragma once
 
+#include "gpu/graph.hpp"
 #include "gpu/launch.cuh"
 #include "gpu/warp.cuh"
 
@@ -136,6 +137,14 @@ void launch(const Kernel& kernel, uint32_t blocks, int threads, size_t shared_by
             gpu::Stream stream) {
   entry_point<<<blocks, threads, shared_bytes, static_cast<cudaStream_t>(stream)>>>(kernel);
   gpu::check(cudaGetLastError(), "launching a kernel");
+}
+
+// The same launch, for gpu::Graphs. It refers to `kernel`.
+template <class Kernel>
+gpu::KernelLaunch describe(const Kernel& kernel, uint32_t blocks, uint32_t threads,
+                           size_t shared_bytes) {
+  const auto* function = reinterpret_cast<const void*>(entry_point<Kernel>);
+  return {function, blocks, threads, shared_bytes, &kernel, sizeof kernel};
 }
 
 }  // namespace ringmill::block

@@ -1,8 +1,10 @@
 #include "gpu/buffer.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "base/memory.hpp"
+#include "gpu/device_pool.hpp"
 
 namespace ringmill::gpu {
 namespace {
@@ -17,18 +19,19 @@ size_t within_one_range(const void* address, size_t size) {
 
 }  // namespace
 
-Buffer::Buffer(Memory memory, int device, size_t size, InChild in_child)
+Buffer::Buffer(Memory memory, int device, size_t size, Contents contents, InChild in_child)
     : memory_(memory), device_(device), size_(size) {
   const UseDevice use(device_);
   const bool is_pinned = memory_ == Memory::pinned;
   size = std::max<size_t>(size, 1);
-  data_ = allocation_ = static_cast<uint8_t*>(
-      allocate(memory_, is_pinned ? PinnedPages::allocation_size(size) : size));
+  data_ = allocation_ =
+      is_pinned ? static_cast<uint8_t*>(allocate_pinned(PinnedPages::allocation_size(size)))
+                : DevicePool::of(device_).allocate(size_);
   try {
     if (is_pinned) data_ = pages_.emplace(allocation_, size, in_child).data();
-    zero();
+    if (contents == Contents::zeros) zero();
   } catch (...) {
-    release(memory_, allocation_);
+    free();
     throw;
   }
 }
@@ -36,13 +39,15 @@ Buffer::Buffer(Memory memory, int device, size_t size, InChild in_child)
 Buffer::~Buffer() {
   if (lost_to_fork()) return;  // the allocation is the parent's
   std::optional<UseDevice> use;
-  ignore_errors([&] {
-    use.emplace(device_);
-    synchronize_device();  // a stream that the library does not know may still be reading
-  });
-  scrub();
+  ignore_errors([&] { use.emplace(device_); });
+  free();
+}
+
+void Buffer::free() noexcept {
+  if (memory_ == Memory::device) return DevicePool::find(device_)->free(allocation_, size_);
+  wipe(data_, size_);
   pages_.reset();
-  release(memory_, allocation_);
+  free_pinned(allocation_);
 }
 
 void Buffer::scrub() const noexcept {
@@ -55,8 +60,9 @@ void Buffer::scrub() const noexcept {
 
 void Buffer::zero() const {
   if (memory_ != Memory::device) return wipe(data_, size_);
-  fill(data_, 0, size_, nullptr);
-  synchronize(nullptr);
+  const Stream stream = DevicePool::of(device_).stream();
+  fill(data_, 0, size_, stream);
+  synchronize(stream);
 }
 
 void copy_sync(void* to, const void* from, size_t size, int device) {
@@ -68,6 +74,28 @@ void copy_sync(void* to, const void* from, size_t size, int device) {
     copy(destination, source, step, nullptr);
   }
   synchronize(nullptr);
+}
+
+void upload(void* to, const void* from, size_t size, int device) {
+  constexpr size_t kPieceSize = 1 << 20;
+  static std::mutex mutex;
+  const UseDevice use(device);
+  const std::lock_guard lock(mutex);
+  // Every GPU can read it. It is never destroyed, since CUDA may shut down first.
+  static const Buffer* const pinned = new Buffer(Memory::pinned, device, kPieceSize);
+  const Stream stream = DevicePool::of(device).stream();
+  try {
+    for (size_t at = 0; at < size; at += kPieceSize) {
+      const size_t piece = std::min(kPieceSize, size - at);
+      std::memcpy(pinned->data(), static_cast<const uint8_t*>(from) + at, piece);
+      copy(static_cast<uint8_t*>(to) + at, pinned->data(), piece, stream);
+      synchronize(stream);
+    }
+  } catch (...) {
+    pinned->scrub();
+    throw;
+  }
+  wipe(pinned->data(), std::min(kPieceSize, size));
 }
 
 }  // namespace ringmill::gpu

@@ -1,7 +1,6 @@
-// Buffers of pinned or device memory, which start as zeros and are wiped before they are freed.
+// Buffers of pinned or device memory, which are wiped when they are freed, and copies to them.
 #pragma once
 
-#include <exception>
 #include <optional>
 
 #include "base/once.hpp"
@@ -10,32 +9,29 @@
 
 namespace ringmill::gpu {
 
-// Calls `step` and drops any exception. It is for cleaning up: after a fault, or while the process
-// exits, a device may be out of reach.
-template <class Step>
-void ignore_errors(Step step) noexcept {
-  try {
-    step();
-  } catch (const std::exception&) {
-    // There is nothing more to do, and nothing new to tell the caller.
-  }
-}
+// What a new buffer holds.
+enum class Contents { zeros, undefined };
 
+// Nothing may be using a buffer when it is destroyed; if something may be, see deferred_free.hpp.
+// Destroying a device buffer does not wait. Destroying a pinned one waits for all streams.
 class Buffer {
  public:
-  Buffer(Memory memory, int device, size_t size, InChild in_child = InChild::zeros);
+  Buffer(Memory memory, int device, size_t size, Contents contents = Contents::zeros,
+         InChild in_child = InChild::zeros);
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer();
 
   uint8_t* data() const { return data_; }
   size_t size() const { return size_; }
+  int device() const { return device_; }
 
   // Wipes the buffer now, if its device can be reached. Nothing may be using it.
   void scrub() const noexcept;
 
  private:
   void zero() const;
+  void free() noexcept;
 
   Memory memory_;
   int device_;
@@ -45,20 +41,25 @@ class Buffer {
 };
 
 // Copies between any kinds of memory, after the work on the device's legacy default stream, and
-// waits for the copy.
+// waits for the copy. It is for the caller's memory, which such work may be writing.
 void copy_sync(void* to, const void* from, size_t size, int device);
+
+// Copies from the host to the library's memory on a GPU, and waits for nothing but the copy. The
+// bytes go through pinned memory that is wiped. From ordinary memory, the driver would copy them to
+// a staging buffer of its own, and leave them there.
+void upload(void* to, const void* from, size_t size, int device);
 
 // A table of public values on the host, which is copied to each GPU on its first use there.
 template <class T>
 class Mirrored {
  public:
   const T* on(int device) const {
-    const auto upload = [&] {
-      auto copy = std::make_unique<Buffer>(Memory::device, device, sizeof(T));
-      copy_sync(copy->data(), &host, sizeof(T), device);
+    const auto make_copy = [&] {
+      auto copy = std::make_unique<Buffer>(Memory::device, device, sizeof(T), Contents::undefined);
+      upload(copy->data(), &host, sizeof(T), device);
       return copy;
     };
-    return reinterpret_cast<const T*>(copies_[device].get(upload).data());
+    return reinterpret_cast<const T*>(copies_[device].get(make_copy).data());
   }
 
   T host = {};

@@ -20,9 +20,16 @@ int current_device() { refuse(); }
 UseDevice::UseDevice(int /*device*/) { refuse(); }
 UseDevice::~UseDevice() = default;
 Location locate(const void*) { return {Memory::pageable}; }
-void* allocate(Memory, size_t) { refuse(); }
-void release(Memory, void*) noexcept {}
-Stream create_stream() { refuse(); }
+void* allocate_pinned(size_t) { refuse(); }
+void free_pinned(void*) noexcept {}
+MemoryPool create_memory_pool(int) { refuse(); }
+void set_release_threshold(MemoryPool, uint64_t) { refuse(); }
+void* allocate_async(MemoryPool, size_t, Stream) { refuse(); }
+void free_async(void*, Stream) noexcept {}
+uint64_t reserved_size(MemoryPool) { refuse(); }
+void trim(MemoryPool) { refuse(); }
+void wait_for_all_streams() { refuse(); }
+Stream create_stream(Priority) { refuse(); }
 bool is_idle(Stream) { refuse(); }
 void synchronize(Stream) { refuse(); }
 void synchronize_device() { refuse(); }

@@ -40,6 +40,18 @@ constexpr size_t kMaxPitch = INT32_MAX;  // cudaDevAttrMaxPitch
 
 cudaStream_t native(Stream stream) { return static_cast<cudaStream_t>(stream); }
 
+// Sets the calling thread's cudaStreamCaptureMode, and returns what it was.
+int exchange_capture_mode(int mode) noexcept {
+  auto exchanged = static_cast<cudaStreamCaptureMode>(mode);
+  cudaThreadExchangeStreamCaptureMode(&exchanged);
+  return exchanged;
+}
+
+// For a call whose failure does not matter. It keeps a later call from reporting the error.
+void ignore(cudaError_t status) noexcept {
+  if (status != cudaSuccess) cudaGetLastError();
+}
+
 struct Gather {
   RINGMILL_DEVICE void operator()() const {
     const uint64_t size = from.size(), step = uint64_t{block::count()} * block::size();
@@ -142,31 +154,75 @@ UseDevice::UseDevice(int device) {
   if (device_count() == 0) fail(Fault::device, unavailable_reason());
   before_ = current_context();
   check(cudaSetDevice(device), "choosing a device");
+  capture_mode_before_ = exchange_capture_mode(cudaStreamCaptureModeRelaxed);
 }
 
 UseDevice::~UseDevice() {
-  if (!forked) set_context(before_);
+  if (forked) return;
+  exchange_capture_mode(capture_mode_before_);
+  set_context(before_);
 }
 
-void* allocate(Memory memory, size_t size) {
+void* allocate_pinned(size_t size) {
   void* address = nullptr;
-  if (memory == Memory::device) {
-    check(cudaMalloc(&address, size), "allocating device memory");
-  } else {
-    check(cudaHostAlloc(&address, size, cudaHostAllocPortable), "allocating pinned memory");
-  }
+  check(cudaHostAlloc(&address, size, cudaHostAllocPortable), "allocating pinned memory");
   return address;
 }
 
-void release(Memory memory, void* address) noexcept {
-  if (forked || address == nullptr) return;
-  const cudaError_t status = memory == Memory::device ? cudaFree(address) : cudaFreeHost(address);
-  if (status != cudaSuccess) cudaGetLastError();
+void free_pinned(void* address) noexcept { ignore(cudaFreeHost(address)); }
+
+MemoryPool create_memory_pool(int device) {
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, device};
+  cudaMemPool_t pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
+  // cudaDeviceEnablePeerAccess, on which other libraries rely, does not extend to pools.
+  for (int peer = 0; peer < device_count(); ++peer) {
+    int can_access = 0;
+    if (peer != device) ignore(cudaDeviceCanAccessPeer(&can_access, peer, device));
+    const cudaMemAccessDesc access = {{cudaMemLocationTypeDevice, peer},
+                                      cudaMemAccessFlagsProtReadWrite};
+    if (can_access != 0) ignore(cudaMemPoolSetAccess(pool, &access, 1));
+  }
+  return pool;
 }
 
-Stream create_stream() {
+void set_release_threshold(MemoryPool pool, uint64_t bytes) {
+  check(cudaMemPoolSetAttribute(static_cast<cudaMemPool_t>(pool), cudaMemPoolAttrReleaseThreshold,
+                                &bytes),
+        "sizing a memory pool");
+}
+
+void* allocate_async(MemoryPool pool, size_t size, Stream stream) {
+  void* address = nullptr;
+  check(cudaMallocFromPoolAsync(&address, size, static_cast<cudaMemPool_t>(pool), native(stream)),
+        "allocating device memory");
+  return address;
+}
+
+void free_async(void* address, Stream stream) noexcept {
+  ignore(cudaFreeAsync(address, native(stream)));
+}
+
+uint64_t reserved_size(MemoryPool pool) {
+  uint64_t bytes = 0;
+  check(cudaMemPoolGetAttribute(static_cast<cudaMemPool_t>(pool), cudaMemPoolAttrReservedMemCurrent,
+                                &bytes),
+        "sizing a memory pool");
+  return bytes;
+}
+
+void trim(MemoryPool pool) {
+  check(cudaMemPoolTrimTo(static_cast<cudaMemPool_t>(pool), 0), "sizing a memory pool");
+}
+
+Stream create_stream(Priority priority) {
+  // Lower numbers go first, and CUDA clamps them to the device's range.
   cudaStream_t stream;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking,
+                                     priority == Priority::high ? -1 : 0),
+        "creating a stream");
   return stream;
 }
 
@@ -178,6 +234,15 @@ bool is_idle(Stream stream) {
 
 void synchronize(Stream stream) { check(cudaStreamSynchronize(native(stream)), "running a batch"); }
 void synchronize_device() { check(cudaDeviceSynchronize(), "waiting for the device"); }
+
+// cudaFree waits for every stream, and unlike cudaDeviceSynchronize and cuCtxRecordEvent it passes
+// over those that are being captured.
+void wait_for_all_streams() {
+  void* address = nullptr;
+  const cudaError_t status = cudaMalloc(&address, 1);
+  ignore(status);
+  status == cudaSuccess ? check(cudaFree(address), "waiting for the device") : synchronize_device();
+}
 
 void copy(void* to, const void* from, size_t size, Stream stream) {
   if (size == 0) return;

@@ -3,17 +3,30 @@
 // Fault::device.
 #pragma once
 
+#include <exception>
 #include <string>
 
 #include "base/compiler.hpp"
 
 namespace ringmill {
 constexpr int kCpu = -1;  // the device number that means the CPU
+struct Seed;
 }
 
 namespace ringmill::gpu {
 
 constexpr int kMaxDevices = 32;
+
+// Calls `step` and drops any exception. It is for cleaning up: after a fault, or while the process
+// exits, a device may be out of reach.
+template <class Step>
+void ignore_errors(Step step) noexcept {
+  try {
+    step();
+  } catch (const std::exception&) {
+    // There is nothing more to do, and nothing new to tell the caller.
+  }
+}
 
 // The first call starts the driver. When the count is zero, `unavailable_reason` says why.
 int device_count();
@@ -48,7 +61,8 @@ int current_device();
 
 // Makes a device's primary context current. At the end of the scope it restores the caller's
 // context, or the lack of one. Outside such a scope, most CUDA calls would create a context on GPU
-// 0.
+// 0. Within it the thread's capture mode is relaxed, so that the library's own streams can be used
+// while another library captures a graph.
 class UseDevice {
  public:
   explicit UseDevice(int device);
@@ -58,6 +72,7 @@ class UseDevice {
 
  private:
   [[maybe_unused]] Context before_ = nullptr;
+  [[maybe_unused]] int capture_mode_before_ = 0;
 };
 
 enum class Memory { pageable, pinned, device };
@@ -71,16 +86,32 @@ struct Location {
 // Finds which kind of memory an address is in. It needs no context.
 Location locate(const void* address);
 
-// Allocates pinned or device memory. Running out throws Fault::memory.
-void* allocate(Memory memory, size_t size);
-void release(Memory memory, void* address) noexcept;
+// Running out throws Fault::memory. Freeing waits as wait_for_all_streams does.
+void* allocate_pinned(size_t size);
+void free_pinned(void* address) noexcept;
 
-// A cudaStream_t. Null is the legacy default stream.
+// A cudaStream_t. Null is the legacy default stream, with which ours do not synchronize. The blocks
+// of a stream with high priority start before any others that are waiting.
 using Stream = void*;
-Stream create_stream();
+enum class Priority { usual, high };
+Stream create_stream(Priority priority);
 bool is_idle(Stream stream);
 void synchronize(Stream stream);
+
+// Both wait for the work that any stream of the current device has now. The first spoils any graph
+// that is being captured. The second does not, but until it returns no thread can launch a kernel.
 void synchronize_device();
+void wait_for_all_streams();
+
+// A cudaMemPool_t, and the functions of CUDA's stream-ordered allocator. The pool's memory can be
+// reached from every GPU that has peer access. Running out throws Fault::memory.
+using MemoryPool = void*;
+MemoryPool create_memory_pool(int device);
+void set_release_threshold(MemoryPool pool, uint64_t bytes);
+void* allocate_async(MemoryPool pool, size_t size, Stream stream);
+void free_async(void* address, Stream stream) noexcept;
+uint64_t reserved_size(MemoryPool pool);
+void trim(MemoryPool pool);
 
 // These are queued on the stream. Either side of `copy` may be any kind of memory.
 void copy(void* to, const void* from, size_t size, Stream stream);
@@ -111,12 +142,16 @@ struct Strided {
 // Queues a kernel that copies the array to dense rows.
 void gather(uint8_t* to, const Strided& from, Stream stream);
 
+class Graphs;
+
 // What the pipeline gives a kernel's launch, besides its job.
 struct LaunchContext {
   int device;  // it is the current device
   Stream stream;
-  uint64_t* first_failed;  // the kernel lowers this word to the index of its first failed item
-  uint8_t* workspace;      // device memory for the kernel's own use, which the kernel must wipe
+  uint64_t* first_failed;      // the kernel lowers this word to the index of its first failed item
+  uint8_t* workspace;          // device memory for the kernel's own use, which the kernel must wipe
+  const Seed* seed = nullptr;  // a copy of the job's, in pinned memory
+  Graphs* graphs = nullptr;    // the stream's, for a launch of many short kernels (graph.hpp)
 };
 
 }  // namespace ringmill::gpu

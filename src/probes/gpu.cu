@@ -58,7 +58,8 @@ double bus_rate(int device, bool up, bool down) {
   const gpu::Buffer on_device(gpu::Memory::device, device, 2 * kSize);
   const gpu::Buffer on_host(gpu::Memory::pinned, device, 2 * kSize);
   static gpu::Stream streams[gpu::kMaxDevices][2] = {};
-  for (gpu::Stream& stream : streams[device]) stream = stream ? stream : gpu::create_stream();
+  for (gpu::Stream& stream : streams[device])
+    stream = stream ? stream : gpu::create_stream(gpu::Priority::usual);
   return rate_of([&](uint32_t repeats) {
     for (uint32_t i = 0; i < repeats; ++i) {
       if (up) gpu::copy(on_device.data(), on_host.data(), kSize, streams[device][0]);

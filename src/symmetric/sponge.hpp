@@ -1,6 +1,6 @@
 // The hash functions and XOFs of FIPS 202, for many inputs of one shape. This file only describes
 // the work, as plain data. sponge_lanes.hpp runs it on the CPU, with a vector lane for each sponge,
-// and sponge_device.cuh on a GPU, with a thread for each.
+// and sponge_device.cuh on a GPU, with a thread for each. For a few, sponge_warp.cuh takes a warp.
 //
 //   Hash            inputs of fixed sizes, and an output of a fixed size
 //   MessageHash     SHAKE256 of inputs whose sizes differ from item to item

@@ -41,10 +41,23 @@ class Sponge {
     return warp::global(hash_.output(item_, row_, column_));
   }
 
+  RINGMILL_DEVICE bool is_skipped() const { return hash_.skips(item_); }
+
+  // The blocks of the input, with its padding.
+  RINGMILL_DEVICE int blocks() const {
+    return (hash_.first.size + hash_.second.size) / 8 / hash_.function.rate + 1;
+  }
+
+  // Word i of the input, followed by the suffix and zeros.
+  RINGMILL_DEVICE uint64_t padded_word(int i) const {
+    if (hash_.prefix == 0) return word_after_prefix(i);
+    return word_after_prefix(i) << 8 | (i == 0 ? hash_.prefix : word_after_prefix(i - 1) >> 56);
+  }
+
   // Absorbs the input, and calls consume(state) for each block of output until that returns true.
   template <class Consume>
   RINGMILL_DEVICE void squeeze(Consume consume) const {
-    if (hash_.skips(item_)) return;
+    if (is_skipped()) return;
     const int rate = hash_.function.rate, split = hash_.first.size / 8;
     const int words = split + hash_.second.size / 8, blocks = words / rate + 1;
     const auto* first = reinterpret_cast<const uint64_t*>(hash_.first.rows[item_]);
@@ -87,6 +100,14 @@ class Sponge {
   }
 
  private:
+  RINGMILL_DEVICE uint64_t word_after_prefix(int i) const {
+    const int split = hash_.first.size / 8, words = split + hash_.second.size / 8;
+    if (i >= words) return i == words ? hash_.last_word(item_, row_, column_) : 0;
+    const uint8_t* at =
+        i < split ? hash_.first.rows[item_] + 8 * i : hash_.second.rows[item_] + 8 * (i - split);
+    return *reinterpret_cast<const uint64_t*>(at);
+  }
+
   const Hash& hash_;
   const uint32_t item_, row_, column_;
 };

@@ -77,13 +77,19 @@ cudaError_t load_kernel() {
   return emulates("no-code") ? cudaErrorNoKernelImageForDevice : cudaSuccess;
 }
 
+size_t bytes_used(Memory memory, int device) {
+  const std::lock_guard lock(Machine::get().mutex);
+  size_t used = 0;
+  for (const auto& [start, each] : Machine::get().allocations)
+    used += each.memory == memory && each.device == device ? each.size : 0;
+  return used;
+}
+
 cudaError_t allocate(void** address, Memory memory, size_t size) {
   Machine& machine = Machine::get();
   const std::lock_guard lock(machine.mutex);
   const Allocation allocation = {memory, use_context(), size};
-  size_t used = size;
-  for (const auto& [start, other] : machine.allocations)
-    used += other.memory == memory && other.device == allocation.device ? other.size : 0;
+  const size_t used = size + bytes_used(memory, allocation.device);
   if (memory == Memory::device) {
     *address = used > kCapacity ? nullptr : std::malloc(size);
   } else {
@@ -93,6 +99,25 @@ cudaError_t allocate(void** address, Memory memory, size_t size) {
   std::memset(*address, 0xa5, size);
   machine.allocations[static_cast<uint8_t*>(*address)] = allocation;
   return cudaSuccess;
+}
+
+void deallocate(void* address) {
+  const Allocation allocation =
+      Machine::get().allocations.extract(static_cast<uint8_t*>(address)).mapped();
+  allocation.memory == Memory::device ? std::free(address) : void(munmap(address, allocation.size));
+}
+
+void run_stream(cudaStream_t stream) {
+  const std::lock_guard lock(Machine::get().mutex);
+  for (const auto& work : std::exchange(static_cast<Stream*>(stream)->work, {})) work();
+}
+
+void run_all_streams() {
+  const std::lock_guard lock(Machine::get().mutex);
+  const int device = use_context();
+  for (Stream& stream : Machine::get().streams) {
+    if (stream.device == device) run_stream(&stream);
+  }
 }
 
 cudaError_t enqueue(cudaStream_t handle, std::function<void()> work) {
@@ -188,6 +213,7 @@ cudaError_t cudaSetDevice(int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int /*device*/) {
+  if (which == cudaDevAttrMultiProcessorCount) return answer(value, 1);
   const int capability = emulates("old-gpu") ? 75 : 90;
   return answer(value,
                 which == cudaDevAttrComputeCapabilityMajor ? capability / 10 : capability % 10);
@@ -211,16 +237,57 @@ cudaError_t cudaHostAlloc(void** address, size_t size, int /*flags*/) {
 
 cudaError_t cudaFree(void* address) {
   const std::lock_guard lock(Machine::get().mutex);
-  use_context();
-  const Allocation allocation =
-      Machine::get().allocations.extract(static_cast<uint8_t*>(address)).mapped();
-  allocation.memory == Memory::device ? std::free(address) : void(munmap(address, allocation.size));
+  run_all_streams();
+  deallocate(address);
   return cudaSuccess;
 }
 
 cudaError_t cudaFreeHost(void* address) { return cudaFree(address); }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, int /*flags*/) {
+// A pool keeps nothing, so it need only know its device.
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  static int devices[] = {0, 1};
+  return answer(pool, &devices[properties->location.id]);
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int* can_access, int /*device*/, int /*peer*/) {
+  return answer(can_access, 1);
+}
+
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t /*pool*/, const cudaMemAccessDesc* /*list*/,
+                                 size_t /*count*/) {
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*which*/,
+                                    void* /*value*/) {
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*which*/, void* value) {
+  return answer(static_cast<uint64_t*>(value),
+                bytes_used(Memory::device, *static_cast<int*>(pool)));
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, size_t /*size*/) { return cudaSuccess; }
+
+cudaError_t cudaMallocFromPoolAsync(void** address, size_t size, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+  if (*static_cast<int*>(pool) != use_context()) return cudaErrorInvalidValue;
+  run_stream(stream);  // which may free memory
+  return allocate(address, Memory::device, size);
+}
+
+cudaError_t cudaFreeAsync(void* address, cudaStream_t stream) {
+  return enqueue(stream, [=] { deallocate(address); });
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  thread_local cudaStreamCaptureMode current = cudaStreamCaptureModeGlobal;
+  return std::swap(*mode, current), cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, int /*flags*/, int /*priority*/) {
   const std::lock_guard lock(Machine::get().mutex);
   Machine::get().streams.push_back({use_context(), {}});
   return answer(stream, &Machine::get().streams.back());
@@ -228,22 +295,12 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, int /*flags*/) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   use_context();
-  if (stream == nullptr) return cudaSuccess;
-  const std::lock_guard lock(Machine::get().mutex);
-  for (const auto& work : std::exchange(static_cast<Stream*>(stream)->work, {})) work();
+  if (stream != nullptr) run_stream(stream);
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
-
-cudaError_t cudaDeviceSynchronize() {
-  const std::lock_guard lock(Machine::get().mutex);
-  const int device = use_context();
-  for (Stream& stream : Machine::get().streams) {
-    if (stream.device == device) cudaStreamSynchronize(&stream);
-  }
-  return cudaSuccess;
-}
+cudaError_t cudaDeviceSynchronize() { return run_all_streams(), cudaSuccess; }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, int kind,
                             cudaStream_t stream) {

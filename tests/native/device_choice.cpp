@@ -12,7 +12,7 @@ using ringmill::DeviceTuner;
 // Stand-ins for what DeviceChoice asks about the machine: it has one GPU, started and idle.
 bool ringmill::gpu::is_started() noexcept { return true; }
 int ringmill::best_device() { return 0; }
-std::thread::id ringmill::lock_holder(int /*device*/) { return {}; }
+ringmill::GpuLoad ringmill::gpu_load(int /*device*/) { return GpuLoad::light; }
 
 namespace {
 

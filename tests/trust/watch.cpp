@@ -15,6 +15,7 @@
 
 #include "base/memory.hpp"
 #include "base/threads.hpp"
+#include "gpu/runtime.hpp"
 
 namespace trust {
 namespace {
@@ -65,6 +66,8 @@ bool should_fail(bool is_cuda) {
 Bytes read(const uint8_t* data, Block block) {
   if (block.region != Region::device) return {data, data + block.size};
   Bytes copy(block.size);
+  const ringmill::gpu::UseDevice use(0);
+  ringmill::gpu::synchronize_device();  // the wiping of a freed buffer is only queued
   expect(ringmill_copy(copy.data(), data, block.size, 0) == RINGMILL_OK, "device memory is read");
   return copy;
 }
@@ -229,9 +232,9 @@ void operator delete(void* data, std::align_val_t /*to*/) noexcept { release(dat
     return how(__VA_ARGS__ __VA_OPT__(, )[=] { return __real_##name(a, b, c, d, e); }); \
   }
 // NOLINTEND(bugprone-macro-parentheses,bugprone-reserved-identifier)
-WRAP(cudaMalloc, cuda_allocate, Region::device, a, b)
+WRAP(cudaMallocFromPoolAsync, cuda_allocate, Region::device, a, b)
 WRAP(cudaHostAlloc, cuda_allocate, Region::pinned, a, b)
-WRAP(cudaFree, cuda_free, a)
+WRAP(cudaFreeAsync, cuda_free, a)
 WRAP(cudaFreeHost, cuda_free, a)
 WRAP(cudaStreamSynchronize, cuda_wait)
 WRAP(cudaDeviceSynchronize, cuda_wait)
@@ -240,4 +243,12 @@ WRAP(cudaDeviceGetAttribute, cuda_call, kCudaLaunchFailure)
 WRAP(cudaMemcpyAsync, cuda_call, kCudaLaunchFailure)
 WRAP(cudaMemsetAsync, cuda_call, kCudaLaunchFailure)
 WRAP(cudaSetDevice, cuda_call, kCudaLaunchFailure)
-WRAP(cudaStreamCreateWithFlags, cuda_call, kCudaNoMemory)
+WRAP(cudaStreamCreateWithPriority, cuda_call, kCudaNoMemory)
+WRAP(cudaMemPoolCreate, cuda_call, kCudaNoMemory)
+WRAP(cudaMalloc, cuda_call, kCudaNoMemory)
+WRAP(cudaFree, cuda_wait)
+WRAP(cudaGraphCreate, cuda_call, kCudaNoMemory)
+WRAP(cudaGraphAddKernelNode, cuda_call, kCudaLaunchFailure)
+WRAP(cudaGraphInstantiateWithFlags, cuda_call, kCudaNoMemory)
+WRAP(cudaGraphExecKernelNodeSetParams, cuda_call, kCudaLaunchFailure)
+WRAP(cudaGraphLaunch, cuda_call, kCudaLaunchFailure)

@@ -12,7 +12,7 @@ Call::Call(const Settings& settings, const ringmill_options* options) : settings
   batch_.threads = settings.threads;
   batch_.chunk = settings.chunk;
   if (options == nullptr) return;
-  batch_.after = require_sized(options, "options").stream;
+  if (require_sized(options, "options").stream != nullptr) batch_.after = options->stream;
   batch_.interrupt = {options->interrupted, options->context};
   first_index_ = options->first_index;
 }
@@ -42,6 +42,7 @@ Rows& Call::add(Column column, const char* name, const ringmill_batch* batch, ui
     fail(Fault::input, name, ": got ", given.count, " rows, ", counted_by_, " has ",
          batch_.job.count);
   }
+  if (on_device) batch_.after = batch_.after.value_or(nullptr);  // the legacy default stream
   if (on_device && gpu::device_count() == 0)
     fail(Fault::device, name, ": it is on a GPU, but ", gpu::unavailable_reason());
   return rows;

@@ -56,9 +56,9 @@ int candidate_gpu(DeviceTuner::Times predicted) try {
   const int gpu = Clock::now() < back_off_until.load() ? kCpu : best_device();
   if (gpu == kCpu) return kCpu;
   // A signal handler cannot wait for the batch that it interrupted, and a short call should not.
-  const std::thread::id holder = lock_holder(gpu);
-  if (holder == std::this_thread::get_id()) return kCpu;
-  return holder != std::thread::id() && gain < kWorthWaitingNs ? kCpu : gpu;
+  const GpuLoad load = gpu_load(gpu);
+  if (load == GpuLoad::interrupted_batch) return kCpu;
+  return load == GpuLoad::full && gain < kWorthWaitingNs ? kCpu : gpu;
 } catch (const Error&) {
   back_off();
   return kCpu;

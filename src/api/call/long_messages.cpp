@@ -1,5 +1,7 @@
 #include "api/call/long_messages.hpp"
 
+#include <thread>
+
 #include "api/call/gathered_items.hpp"
 #include "batch/cpu_batch.hpp"
 #include "batch/snapshot.hpp"
@@ -164,7 +166,7 @@ uint64_t run_with_long_messages(const Batch& batch, uint64_t threshold, int gpu,
                                 const PartRunner& runner) {
   if (gpu >= 0) {
     const gpu::UseDevice use(gpu);
-    gpu::synchronize(batch.after);
+    gpu::synchronize(batch.after.value_or(nullptr));
   }
   const StackWiper wiper;
   return run_windows(batch, threshold, gpu, runner);

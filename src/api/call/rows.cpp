@@ -110,7 +110,7 @@ Row locate_row(const Batch& batch, Column column, uint64_t item, int gpu) {
   Rows rows = batch.job.columns[column].from(item);
   if (!batch.placements[column].on_device) return rows[0];
   const gpu::UseDevice use(gpu);
-  gpu::synchronize(batch.after);
+  gpu::synchronize(batch.after.value_or(nullptr));
   uint64_t bounds[2] = {};
   if (rows.offsets != nullptr) {
     gpu::copy_sync(bounds, rows.offsets, sizeof bounds, gpu);

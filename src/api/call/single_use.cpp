@@ -12,7 +12,7 @@ SingleUseMarks::SingleUseMarks(Batch& batch, const ringmill_keys& table, int gpu
     const uint64_t size = (count_ - 1) * rows.stride + rows.width;
     downloaded.resize(ceil_div(size, sizeof(uint64_t)));
     const gpu::UseDevice use(gpu);
-    gpu::synchronize(batch.after);
+    gpu::synchronize(batch.after.value_or(nullptr));
     gpu::copy_sync(downloaded.data(), rows.data, size, gpu);
     given.data = reinterpret_cast<uint8_t*>(downloaded.data());
   }

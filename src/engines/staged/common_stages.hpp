@@ -39,6 +39,8 @@ struct CopyInput {
     fail_if(!fits, failed, item);
   }
 
+  Footprint footprint() const { return {.writes = {{to, size}, Footprint::words(is_seed)}}; }
+
   Job job;
   Column column;
   RowSpan to, is_seed, failed;
@@ -50,11 +52,13 @@ struct WriteSeedAndIndex {
   RINGMILL_KERNEL_FN void operator()(uint32_t item) const {
     auto* words = reinterpret_cast<uint32_t*>(to[item]);
     RINGMILL_UNROLL
-    for (int i = 0; i < 8; ++i) words[i] = seed.words[i];
+    for (int i = 0; i < 8; ++i) words[i] = seed->words[i];
     reinterpret_cast<uint64_t*>(words)[4] = indices[item];
   }
 
-  Seed seed;
+  Footprint footprint() const { return {.writes = {{to, sizeof(Seed) + sizeof(uint64_t)}}}; }
+
+  const Seed* seed;
   BatchIndices indices;
   RowSpan to;
 };
@@ -93,7 +97,7 @@ struct WriteOutputs {
   RINGMILL_KERNEL_FN void write_random_secret(uint8_t* row, uint32_t size, uint32_t item) const {
     CopyGroup::each(ceil_div(size, 4U * salsa20::kWords), [&](int number) {
       uint32_t block[salsa20::kWords];
-      salsa20::block<uint32_t>(block, job.seed.words, job.first + item, number);
+      salsa20::block<uint32_t>(block, seed->words, job.first + item, number);
       const uint32_t first = number * sizeof block;
       RINGMILL_UNROLL
       for (uint32_t i = 0; i < sizeof block; ++i) {
@@ -125,6 +129,7 @@ struct WriteOutputs {
   RowSpan failed;
   uint64_t first, *first_failed;
   Column shared_secret;  // the output column that holds one, or kNoColumn
+  const Seed* seed;
 };
 
 Stages::Stages(const StagedSet& set, Operation operation, const Job& job, const SubBatch& sub_batch,
@@ -149,7 +154,7 @@ ScratchSize Stages::run_program(ProgramFunction program, const StagedSet& set, O
   const Outputs outputs = program(stages, set, operation);
   stages.run<kCopyThreads>(WriteOutputs{items, outputs, stages.failed, sub_batch.first,
                                         sub_batch.first_failed,
-                                        operation_info(operation).shared_secret});
+                                        operation_info(operation).shared_secret, sub_batch.seed});
   return stages.used_;
 }
 
@@ -216,7 +221,7 @@ ExpandedKey Stages::keys_of_job(const ExpandedKeySize& size) const {
 void Stages::fill_random(RowSlice to) {
   if (job.columns[kRandomness].present) return copy_input(kRandomness, to);
   const RowSlice seed_and_index = secret_rows(sizeof(Seed) + sizeof(uint64_t));
-  run<1>(WriteSeedAndIndex{job.seed, BatchIndices(job), seed_and_index.rows});
+  run<1>(WriteSeedAndIndex{sub_batch_.seed, BatchIndices(job), seed_and_index.rows});
   hash({.out = to, .function = kShake256, .first = seed_and_index});
 }
 

@@ -18,6 +18,7 @@
 // hold, and its outputs are dropped at the end.
 #pragma once
 
+#include "engines/staged/footprint.hpp"
 #include "engines/staged/staged_set.hpp"
 #include "kernel/subwarp.hpp"
 #include "ring/fixed/poly.hpp"
@@ -72,12 +73,14 @@ struct SubBatch {
   uint32_t count = 0;
   uint64_t* first_failed = nullptr;  // lowered to the index of any item that fails
   uint8_t* team_memory = nullptr;
+  const Seed* seed = nullptr;  // the job's, where stages can read it
 };
 
 // An Executor calls stage(item, scratch memory). These adapt the two kinds of stage to that.
 template <class Stage>
 struct WithoutScratch {
   RINGMILL_KERNEL_FN void operator()(uint32_t item, uint8_t* /*scratch*/) const { stage(item); }
+  std::optional<Footprint> footprint() const { return footprint_if_any(stage); }
   Stage stage;
 };
 
@@ -87,6 +90,7 @@ struct WithNttScratch {
   RINGMILL_KERNEL_FN void operator()(uint32_t item, uint8_t* scratch) const {
     stage(item, NttScratch<R>(scratch));
   }
+  std::optional<Footprint> footprint() const { return footprint_if_any(stage); }
   Stage stage;
 };
 

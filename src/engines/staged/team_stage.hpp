@@ -20,7 +20,8 @@ void Stages::run_teams(const Work& work, Job inner) {
   used_.for_teams = round_up(kernel.workspace_size(job_count_), 256);
   auto* unread_first_failed = reinterpret_cast<uint64_t*>(public_rows(sizeof(uint64_t)).rows.data);
   if (count_ != 0)
-    kernel.launch(inner, {0, executor_.stream, unread_first_failed, sub_batch_.team_memory});
+    kernel.launch(inner,
+                  {0, executor_.flushed_stream(), unread_first_failed, sub_batch_.team_memory});
 #endif
 }
 

@@ -97,6 +97,12 @@ struct NttOfT1Stage {
     }
   }
 
+  Footprint footprint() const {
+    const uint32_t polynomials = k;
+    return {.reads = {{t1, polynomials * kT1Bytes}},
+            .writes = {{minus_t1_hat, polynomials * Rq::size}}};
+  }
+
   int k;
   RowSpan minus_t1_hat;  // written
   RowSpan t1;

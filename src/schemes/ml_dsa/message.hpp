@@ -32,6 +32,11 @@ struct MessageHeadStage {
     fail_if(!fits, failed, item);
   }
 
+  Footprint footprint() const {
+    return {.reads = {{tr, kTrBytes}},
+            .writes = {{heads, kMaxHeadSize}, Footprint::words(head_sizes)}};
+  }
+
   uint64_t count;
   Rows contexts, messages;
   MessagePrefix prefix;

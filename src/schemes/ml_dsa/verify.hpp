@@ -13,6 +13,10 @@ struct HintBitUnpackStage {
     fail_if(!hint_bit_unpack_vartime(p, sig[item]), failed, item);
   }
 
+  Footprint footprint() const {
+    return {.writes = {{sig + p.h_offset(), p.signature_buffer_size() - p.h_offset()}}};
+  }
+
   Params p;
   RowSpan sig, failed;
 };

@@ -73,6 +73,8 @@ struct ModulusCheckStage {
     fail_if(PolyGroup<Rq>::any_bits(too_large) != 0 && PolyGroup<Rq>::is_leader(), failed, item);
   }
 
+  Footprint footprint() const { return {.reads = {{encoded_t_hat, k * kEncodedPolyBytes}}}; }
+
   int k;
   RowSpan encoded_t_hat, failed;
 };

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "gpu/graph.hpp"
 #include "gpu/launch.cuh"
 
 namespace ringmill::block {
@@ -109,6 +110,20 @@ template <class Kernel>
 void launch(const Kernel& kernel, uint32_t blocks, int threads, size_t shared_bytes,
             gpu::Stream stream) {
   gpu::emulate(kernel, blocks, threads, shared_bytes, stream);
+}
+
+template <class Kernel>
+gpu::KernelLaunch describe(const Kernel& kernel, uint32_t blocks, uint32_t threads,
+                           size_t shared_bytes) {
+  const EmulatedKernel function = [](const void* argument) -> std::function<void()> {
+    return *static_cast<const Kernel*>(argument);
+  };
+  return {reinterpret_cast<const void*>(function),
+          blocks,
+          threads,
+          shared_bytes,
+          &kernel,
+          sizeof kernel};
 }
 
 }  // namespace ringmill::block

@@ -22,7 +22,8 @@ uint64_t run(Stages::ProgramFunction program, const StagedSet& set, Operation op
       .public_memory = scratch.take<uint8_t>(capacity * size.public_per_item),
       .secret_memory = scratch.take<uint8_t>(capacity * size.secret_per_item + kCacheLine),
       .capacity = capacity,
-      .first_failed = &first_failed};
+      .first_failed = &first_failed,
+      .seed = &job.seed};
   for (; sub_batch.first < job.count; sub_batch.first += capacity) {
     sub_batch.count = std::min<uint64_t>(capacity, job.count - sub_batch.first);
     Stages::run_program(program, set, operation, job, sub_batch, {});

@@ -1,6 +1,7 @@
-// Runs each stage as a kernel, in order on one stream.
+// Runs each stage as a kernel: in order on one stream, or for a small batch as part of a graph.
 #pragma once
 
+#include "engines/staged/cuda/stage_graph.cuh"
 #include "kernel/subwarp.hpp"
 #include "symmetric/sponge_device.cuh"
 
@@ -56,6 +57,8 @@ struct UniformSamplerStage {
     sponge::sample_uniform(hash, number, sampler, reinterpret_cast<warp::Vec16*>(row));
   }
 
+  Footprint footprint() const { return footprint_of(hash); }
+
   sponge::Hash hash;
   Sampler sampler;
 };
@@ -65,6 +68,8 @@ struct XofSamplerStage {
   RINGMILL_DEVICE void operator()(uint32_t number, uint8_t* row) const {
     sponge::sample(hash, number, sampler, reinterpret_cast<warp::Vec16*>(row));
   }
+
+  Footprint footprint() const { return footprint_of(hash); }
 
   sponge::Hash hash;
   Sampler sampler;
@@ -99,6 +104,16 @@ struct Executor {
   void hash(uint32_t count, const sponge::Hash& hash) const;
   void hash(uint32_t count, const sponge::MessageHash& message) const;
 
+  // Zeroes memory after all stages so far. Its address and size must be multiples of 16.
+  void zero(uint8_t* memory, size_t size) const;
+
+  // Returns the stream, with all stages so far queued on it, for a kernel that is launched
+  // directly.
+  gpu::Stream flushed_stream() const {
+    if (graph != nullptr) graph->launch();
+    return stream;
+  }
+
   template <class Sampler>
   void sample(uint32_t count, const sponge::Hash& hash, Sampler sampler) const {
     run<1>(count, sizeof(warp::Vec16) * sponge::kXofSamplerVectors<Sampler>,
@@ -124,11 +139,16 @@ struct Executor {
       if (warps == 1 && count >= kItemsToFillDevice)
         warps = warps_for_long_stage<StageKernel<Threads, Stage>>(warp_bytes);
     }
-    block::launch(StageKernel<Threads, Stage>{stage, count, warp_bytes},
-                  ceil_div(count * Threads, 32 * warps), 32 * warps, warps * warp_bytes, stream);
+    const StageKernel<Threads, Stage> kernel = {stage, count, warp_bytes};
+    const uint32_t blocks = ceil_div(count * Threads, 32 * warps);
+    if (graph == nullptr)
+      return block::launch(kernel, blocks, 32 * warps, warps * warp_bytes, stream);
+    graph->add(block::describe(kernel, blocks, 32 * warps, warps * warp_bytes),
+               footprint_if_any(stage));
   }
 
-  gpu::Stream stream;
+  gpu::Stream stream = nullptr;
+  StageGraph* graph = nullptr;  // if it is set, stages are added to it
 };
 
 }  // namespace ringmill::staged::inline cuda

@@ -66,7 +66,7 @@ std::shared_ptr<const void> Ring::copy_to(int device, const void* data, size_t s
     return {buffer, buffer->data()};
   }
   const auto buffer = std::make_shared<gpu::Buffer>(gpu::Memory::device, device, size);
-  gpu::copy_sync(buffer->data(), data, size, device);
+  gpu::upload(buffer->data(), data, size, device);
   return {buffer, buffer->data()};
 }
 

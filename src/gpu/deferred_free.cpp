@@ -1,0 +1,89 @@
+#include "gpu/deferred_free.hpp"
+
+#include <bitset>
+#include <chrono>
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace ringmill::gpu {
+namespace {
+
+// While the background thread waits, CUDA holds up the launches of all other threads (see
+// wait_for_all_streams). So it does that no more often than this, unless much memory is held.
+constexpr auto kDelay = std::chrono::milliseconds(50);
+constexpr size_t kMaxHeldBytes = size_t{1} << 30;
+
+struct Queue {
+  static Queue& get() {
+    static auto* const queue = [] {
+      std::atexit(finish_deferred_frees);
+      return new Queue;  // never destroyed: buffers may outlive main
+    }();
+    return *queue;
+  }
+
+  std::mutex freeing;  // held from taking the buffers until they have been freed
+  std::mutex mutex;    // guards the members below
+  std::condition_variable grown;
+  std::vector<std::unique_ptr<Buffer>> buffers;
+  size_t bytes = 0;
+  bool has_thread = false;
+};
+
+void wait_for_users_of(const Buffer& buffer) noexcept {
+  ignore_errors([&] {
+    const UseDevice use(buffer.device());
+    wait_for_all_streams();
+  });
+}
+
+// The background thread, which ends when nothing is left to free.
+void free_in_background(Queue* queue) {
+  std::unique_lock lock(queue->mutex);
+  while (!queue->buffers.empty()) {
+    queue->grown.wait_for(lock, kDelay, [=] { return queue->bytes >= kMaxHeldBytes; });
+    lock.unlock();
+    finish_deferred_frees();
+    lock.lock();
+  }
+  queue->has_thread = false;
+}
+
+}  // namespace
+
+void free_when_unused(std::unique_ptr<Buffer> buffer) noexcept {
+  if (!buffer || lost_to_fork()) return;
+  ignore_errors([&] {
+    Queue& queue = Queue::get();
+    const std::lock_guard lock(queue.mutex);
+    if (!queue.has_thread) std::thread(free_in_background, &queue).detach();
+    queue.has_thread = true;
+    queue.bytes += queue.buffers.emplace_back(std::move(buffer))->size();
+    if (queue.bytes >= kMaxHeldBytes) queue.grown.notify_one();
+  });
+  // NOLINTNEXTLINE(bugprone-use-after-move): it is still here if no thread or memory could be had
+  if (buffer) wait_for_users_of(*buffer);
+}
+
+void finish_deferred_frees() noexcept {
+  if (!is_started() || lost_to_fork()) return;
+  ignore_errors([] {
+    Queue& queue = Queue::get();
+    const std::lock_guard freeing(queue.freeing);
+    std::unique_lock lock(queue.mutex);
+    const auto buffers = std::exchange(queue.buffers, {});
+    queue.bytes = 0;
+    lock.unlock();
+    std::bitset<kMaxDevices> has_waited;
+    for (const auto& buffer : buffers) {
+      if (!has_waited[buffer->device()]) wait_for_users_of(*buffer);
+      has_waited[buffer->device()] = true;
+    }
+  });
+}
+
+}  // namespace ringmill::gpu

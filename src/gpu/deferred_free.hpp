@@ -1,0 +1,20 @@
+// Frees buffers that work of the caller's may still be using, without waiting for that work.
+//
+// The library cannot know which streams such work is on. DLPack names one, but JAX computes on
+// another, and a user of PyTorch may change streams later. So the buffers are held until every
+// stream has finished what it had. A background thread waits for that, about 50 ms after a free,
+// and once for all the buffers that were freed meanwhile.
+#pragma once
+
+#include <memory>
+
+#include "gpu/buffer.hpp"
+
+namespace ringmill::gpu {
+
+void free_when_unused(std::unique_ptr<Buffer> buffer) noexcept;
+
+// Waits until every buffer given to free_when_unused has been freed. It also runs at exit.
+void finish_deferred_frees() noexcept;
+
+}  // namespace ringmill::gpu
