@@ -128,12 +128,22 @@ def lists_of_keys(count: int = 2048) -> None:
         messages = [MESSAGE] * count
         signatures = signer.sign_batch(secrets[index], messages)
         compare_keys(signer, "verify", publics, index, signatures, messages, secret=False)
-    once = ringmill.Kem("newhope512cpa", "cpu", threads=1)
-    publics, secrets = once.keygen_batch(count)
-    sent = once.encapsulate_batch(publics).ciphertexts
-    compare_keys(once, "decapsulate", secrets, np.arange(count), sent, secret=True)
+
+
+def single_use_keys(count: int = 2048) -> None:
+    """Such a table serves one call, so making it and wiping it belong to that call."""
+    kem = ringmill.Kem("newhope512cpa", "cpu", threads=1)
+    publics, secrets = kem.keygen_batch(count)
+    sent, index = kem.encapsulate_batch(publics).ciphertexts, np.arange(count)
+    compare_keys(kem, "decapsulate", secrets, index, sent, secret=True)
+    whole = min(
+        seconds(lambda: kem.decapsulate_batch(kem.secret_keys(secrets), sent, key_index=index))
+        for _ in range(7)
+    )
+    print(f"{'  making and wiping the table too':39}{1e6 * whole / count:7.2f}")
 
 
 if __name__ == "__main__":
     batches_of_one()
     lists_of_keys()
+    single_use_keys()

@@ -14,18 +14,37 @@
 
 namespace nb = nanobind;
 
-// Takes the GIL back. If the interpreter is exiting, that ends a daemon thread by unwinding its
-// stack, and unwinding through nanobind's frames would abort the process. So such a thread sleeps
-// in the guard's destructor until the process ends.
-inline void retake_gil(PyThreadState* state) {
+// Runs a function of Python's C API that may wait for the GIL, as all Python code may. If the
+// interpreter is exiting, that wait ends a daemon thread by unwinding its stack, and unwinding
+// through nanobind's frames would abort the process. So such a thread sleeps in the guard's
+// destructor until the process ends. `call` must not throw.
+template <class Call>
+auto sleeping_at_exit(Call call) {
   struct SleepIfUnwinding {
     ~SleepIfUnwinding() {
       while (unwinding) std::this_thread::sleep_for(std::chrono::hours(1));
     }
     bool unwinding = true;
   } guard;
-  PyEval_RestoreThread(state);
+  const auto result = call();
   guard.unwinding = false;
+  return result;
+}
+
+// Calls a Python function. Use these two in place of nanobind's call operator.
+inline nb::object call_python_with(nb::handle function, PyObject* const* arguments, size_t count) {
+  PyObject* result = sleeping_at_exit(
+      [&] { return PyObject_Vectorcall(function.ptr(), arguments, count, nullptr); });
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
+}
+
+template <class... Arguments>
+nb::object call_python(nb::handle function, const Arguments&... arguments) {
+  const nb::object objects[] = {nb::cast(arguments, nb::rv_policy::copy)...};
+  PyObject* pointers[sizeof...(arguments)];
+  for (size_t i = 0; i < sizeof...(arguments); ++i) pointers[i] = objects[i].ptr();
+  return call_python_with(function, pointers, sizeof...(arguments));
 }
 
 // Runs `call` with the GIL released, and returns its result.
@@ -33,7 +52,7 @@ template <class Call>
 auto without_gil(Call call) {
   PyThreadState* state = PyEval_SaveThread();
   const auto result = call();
-  retake_gil(state);
+  sleeping_at_exit([&] { return PyEval_RestoreThread(state), 0; });
   return result;
 }
 
@@ -53,7 +72,6 @@ struct Handle {
 };
 
 using Batch = ringmill_batch;
-using OptionalBatch = std::optional<Batch>;
 using OptionalBytes = std::optional<nb::bytes>;
 using Scheme = Handle<ringmill_scheme, ringmill_scheme_close, false>;
 
@@ -98,16 +116,11 @@ inline void check(ringmill_status status, const char* rejection = "DecryptionErr
     const nb::bytes message(text, std::char_traits<char>::length(text));
     const bool was_refused = ringmill_last_call_was_refused() != 0;
     const nb::object error =
-        nb::module_::import_("ringmill._errors")
-            .attr("from_status")(static_cast<int>(status), message, rejection, was_refused);
+        call_python(nb::module_::import_("ringmill._errors").attr("from_status"),
+                    static_cast<int>(status), message, rejection, was_refused);
     PyErr_SetObject(error.type().ptr(), error.ptr());
   }
   throw nb::python_error();
-}
-
-// For a call that writes verdicts to `ok`, where a rejected item is no error.
-inline void check_unless_rejected(ringmill_status status) {
-  if (status != RINGMILL_REJECTED) check(status);
 }
 
 // Annotations for nanobind: an ordinary argument, and one that may be None.
@@ -142,8 +155,6 @@ ringmill_status interruptibly(uint64_t first_index, Call call) {
   return without_gil([&] { return call(&options); });
 }
 
-inline const Batch* pointer_to(const OptionalBatch& batch) { return batch ? &*batch : nullptr; }
-
 void bind_arrow(nb::module_& m);
 void bind_buffer(nb::module_& m);
 void bind_dlpack(nb::module_& m);
@@ -151,7 +162,7 @@ void bind_layout(nb::module_& m);
 void bind_rows(nb::module_& m);
 void bind_outputs(nb::module_& m);
 void bind_run(nb::module_& m);
-void bind_key_lists(nb::class_<Scheme>& scheme);
+void bind_key_lists(nb::module_& m, nb::class_<Scheme>& scheme);
 void bind_single_use(nb::module_& m);
 void bind_cipher(nb::class_<Scheme>& scheme);
 void bind_kem(nb::class_<Scheme>& scheme);

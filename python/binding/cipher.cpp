@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "keys.hpp"
+#include "run.hpp"
 
 namespace {
 
@@ -30,24 +31,24 @@ nb::bytes decrypt_one(const Scheme& scheme, const Keys& key, const nb::bytes& ci
   return result;
 }
 
-void encrypt_batch(const Scheme& scheme, const Keys* table, uint64_t first,
-                   const OptionalBatch& key_rows, const Batch& ciphertexts, const Batch& messages,
-                   const OptionalBatch& coins) {
-  const ringmill_batch_keys keys = keys_of(table, key_rows);
-  check(interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_encrypt_batch(scheme.get(), &ciphertexts, nullptr, &keys, &messages,
-                                  pointer_to(coins), options);
-  }));
+void encrypt_batch(const Scheme& scheme, const Keys* table, uint64_t count, Rows* key_rows,
+                   Rows* ciphertexts, Rows* messages, Rows* coins) {
+  run_batch(count, {key_rows, ciphertexts, messages, coins}, Rejection::kIsError,
+            [&](const ringmill_options* options) {
+              const ringmill_batch_keys keys = keys_of(table, key_rows);
+              return ringmill_encrypt_batch(scheme.get(), window_of(ciphertexts), nullptr, &keys,
+                                            window_of(messages), window_of(coins), options);
+            });
 }
 
-void decrypt_batch(const Scheme& scheme, const Keys* table, uint64_t first,
-                   const OptionalBatch& key_rows, const Batch& messages, const Batch& lengths,
-                   const Batch& ok, const Batch& ciphertexts) {
-  const ringmill_batch_keys keys = keys_of(table, key_rows);
-  check_unless_rejected(interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_decrypt_batch(scheme.get(), &messages, &lengths, &ok, &keys, &ciphertexts,
-                                  options);
-  }));
+void decrypt_batch(const Scheme& scheme, const Keys* table, uint64_t count, Rows* key_rows,
+                   Rows* messages, Rows* lengths, Rows* ok, Rows* ciphertexts) {
+  run_batch(count, {key_rows, messages, lengths, ok, ciphertexts}, Rejection::kIsVerdict,
+            [&](const ringmill_options* options) {
+              const ringmill_batch_keys keys = keys_of(table, key_rows);
+              return ringmill_decrypt_batch(scheme.get(), window_of(messages), window_of(lengths),
+                                            window_of(ok), &keys, window_of(ciphertexts), options);
+            });
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
-// Hashes and the bare SWIFFT. Each batch call takes the index of its first item, then its output,
+// Hashes and the bare SWIFFT. Each batch call takes the number of items, then its output,
 // and then its inputs.
 #include <algorithm>
 
-#include "calls.hpp"
+#include "run.hpp"
 
 namespace {
 
@@ -48,35 +48,36 @@ nb::bytes digest(const Scheme& scheme, const OptionalBytes& state, nb::handle da
   return result.first;
 }
 
-void update_batch(const Scheme& scheme, uint64_t first, const Batch& new_states,
-                  const Batch& states, const Batch& messages) {
-  check(interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_hash_update_batch(scheme.get(), &new_states, nullptr, &states, &messages,
-                                      options);
-  }));
+void update_batch(const Scheme& scheme, uint64_t count, Rows* new_states, Rows* states,
+                  Rows* messages) {
+  run_batch(count, {new_states, states, messages}, Rejection::kIsError,
+            [&](const ringmill_options* options) {
+              return ringmill_hash_update_batch(scheme.get(), window_of(new_states), nullptr,
+                                                window_of(states), window_of(messages), options);
+            });
 }
 
-void digest_batch(const Scheme& scheme, uint64_t first, const Batch& digests,
-                  const OptionalBatch& states, const Batch& messages,
-                  const OptionalBatch& unused_bits) {
-  check(interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_hash_batch(scheme.get(), &digests, nullptr, pointer_to(states), &messages,
-                               pointer_to(unused_bits), options);
-  }));
+void digest_batch(const Scheme& scheme, uint64_t count, Rows* digests, Rows* states, Rows* messages,
+                  Rows* unused_bits) {
+  run_batch(count, {digests, states, messages, unused_bits}, Rejection::kIsError,
+            [&](const ringmill_options* options) {
+              return ringmill_hash_batch(scheme.get(), window_of(digests), nullptr,
+                                         window_of(states), window_of(messages),
+                                         window_of(unused_bits), options);
+            });
 }
 
 template <auto Operation>
-void apply(const Swifft& swifft, uint64_t first, const Batch& out, const Batch& a,
-           const OptionalBatch& b) {
-  check(interruptibly(first, [&](const ringmill_options* options) {
-    return Operation(swifft.get(), &out, &a, pointer_to(b), options);
-  }));
+void apply(const Swifft& swifft, uint64_t count, Rows* out, Rows* a, Rows* b) {
+  run_batch(count, {out, a, b}, Rejection::kIsError, [&](const ringmill_options* options) {
+    return Operation(swifft.get(), window_of(out), window_of(a), window_of(b), options);
+  });
 }
 
-void pack(const Swifft& swifft, uint64_t first, const Batch& out, const Batch& a) {
-  check(interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_swifft_pack(swifft.get(), &out, &a, options);
-  }));
+void pack(const Swifft& swifft, uint64_t count, Rows* out, Rows* a) {
+  run_batch(count, {out, a}, Rejection::kIsError, [&](const ringmill_options* options) {
+    return ringmill_swifft_pack(swifft.get(), window_of(out), window_of(a), options);
+  });
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <nanobind/stl/pair.h>
 
 #include "keys.hpp"
+#include "run.hpp"
 
 namespace {
 
@@ -29,27 +30,28 @@ nb::bytes decapsulate(const Scheme& scheme, const Keys& key, size_t shared_size,
   return shared.first;
 }
 
-void encapsulate_batch(const Scheme& scheme, const Keys* table, uint64_t first,
-                       const OptionalBatch& key_rows, const Batch& shareds,
-                       const Batch& ciphertexts, const OptionalBatch& ok,
-                       const OptionalBatch& coins) {
-  const ringmill_batch_keys keys = keys_of(table, key_rows);
-  check_unless_rejected(interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_encapsulate_batch(scheme.get(), &ciphertexts, &shareds, pointer_to(ok), &keys,
-                                      pointer_to(coins), options);
-  }));
+void encapsulate_batch(const Scheme& scheme, const Keys* table, uint64_t count, Rows* key_rows,
+                       Rows* shareds, Rows* ciphertexts, Rows* ok, Rows* coins) {
+  run_batch(count, {key_rows, shareds, ciphertexts, ok, coins}, Rejection::kIsVerdict,
+            [&](const ringmill_options* options) {
+              const ringmill_batch_keys keys = keys_of(table, key_rows);
+              return ringmill_encapsulate_batch(scheme.get(), window_of(ciphertexts),
+                                                window_of(shareds), window_of(ok), &keys,
+                                                window_of(coins), options);
+            });
 }
 
 // Reuse is allowed here because _schemes/single_use.py has already checked the whole batch, of
 // which this call may see only a part.
-void decapsulate_batch(const Scheme& scheme, const Keys* table, uint64_t first,
-                       const OptionalBatch& key_rows, const Batch& shareds, const OptionalBatch& ok,
-                       const Batch& ciphertexts) {
-  const ringmill_batch_keys keys = keys_of(table, key_rows);
-  check_unless_rejected(interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_decapsulate_batch(scheme.get(), &shareds, pointer_to(ok), &keys, &ciphertexts,
-                                      RINGMILL_ALLOW_REUSE, options);
-  }));
+void decapsulate_batch(const Scheme& scheme, const Keys* table, uint64_t count, Rows* key_rows,
+                       Rows* shareds, Rows* ok, Rows* ciphertexts) {
+  run_batch(count, {key_rows, shareds, ok, ciphertexts}, Rejection::kIsVerdict,
+            [&](const ringmill_options* options) {
+              const ringmill_batch_keys keys = keys_of(table, key_rows);
+              return ringmill_decapsulate_batch(scheme.get(), window_of(shareds), window_of(ok),
+                                                &keys, window_of(ciphertexts), RINGMILL_ALLOW_REUSE,
+                                                options);
+            });
 }
 
 }  // namespace

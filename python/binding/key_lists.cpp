@@ -49,10 +49,10 @@ std::vector<Keys*> handles_of(const Rows& rows, nb::handle type, const Scheme& s
   if (list == nullptr) return keys;
   const Objects items = list->items();
   for (PyObject* item : items) {
-    Keys* key = item != nullptr ? handle_of(item, type, scheme) : nullptr;
-    if (key == nullptr) return {};
+    const nb::handle key = item != nullptr ? handle_of(item, type, scheme) : nb::handle();
+    if (!key.is_valid()) return {};
     if (keys.empty()) keys.reserve(items.size());
-    keys.push_back(key);
+    keys.push_back(nb::inst_ptr<Keys>(key));
   }
   return keys;
 }
@@ -102,19 +102,27 @@ nb::object table_of_group(const std::vector<Keys*>& keys, DroppedTables& dropped
   return group.table;
 }
 
+// A list whose items are all one key. It tells the number of items, and needs no index.
+struct RepeatedKey final : Rows {
+  using Rows::Rows;
+  void open_window(uint64_t /*start*/, uint64_t /*stop*/) override {}
+  bool overlaps(const Layout& /*out*/) const override { return false; }
+};
+
 // For a list of key objects, a table and each item's index in it. For other arguments, None.
 nb::object index_keys(const Scheme& scheme, const Rows& rows, nb::handle type) {
   const std::vector<Keys*> keys = handles_of(rows, type, scheme);
   if (keys.empty()) return nb::none();
+  if (std::ranges::all_of(keys, [&](const Keys* key) { return key == keys[0]; })) {
+    const nb::object key = nb::find(keys[0]);
+    return nb::make_tuple(key, make_rows<RepeatedKey>(rows.name, keys.size(), std::nullopt));
+  }
   DroppedTables dropped;
   Layout index = Layout::allocate({std::ssize(keys)}, {'u', 4}, std::nullopt, Contents::kPublic);
   const std::span numbers(reinterpret_cast<uint32_t*>(index.address), keys.size());
-  nb::object table;
-  if (std::ranges::all_of(keys, [&](const Keys* key) { return key == keys[0]; })) {
-    table = nb::find(keys[0]);
-    std::ranges::fill(numbers, 0);
-  } else if (const bool may_recur = !(keys[0]->is_secret && keys[0]->algorithm->single_use != 0);
-             may_recur && (table = table_of_group(keys, dropped)).is_valid()) {
+  const bool may_recur = !keys[0]->is_secret || keys[0]->algorithm->single_use == 0;
+  nb::object table = may_recur ? table_of_group(keys, dropped) : nb::object();
+  if (table.is_valid()) {
     std::ranges::transform(keys, numbers.begin(), &Keys::number);
   } else {
     table = join(keys);
@@ -127,15 +135,17 @@ nb::object index_keys(const Scheme& scheme, const Rows& rows, nb::handle type) {
 
 Keys::~Keys() { leave_group(*this); }
 
-Keys* handle_of(nb::handle item, nb::handle type, const Scheme& scheme) {
+nb::handle handle_of(nb::handle item, nb::handle type, const Scheme& scheme) {
   static const nb::handle attribute = interned("_keys"), keys_type = nb::type<Keys>();
-  if (!item.type().is(type)) return nullptr;
+  if (!item.type().is(type)) return {};
   const nb::object handle = nb::getattr(item, attribute);
-  Keys* key = handle.type().is(keys_type) ? nb::inst_ptr<Keys>(handle) : nullptr;
-  return key && key->algorithm == ringmill_scheme_algorithm(scheme.get()) ? key : nullptr;
+  const bool fits = handle.type().is(keys_type) && nb::inst_ptr<Keys>(handle)->algorithm ==
+                                                       ringmill_scheme_algorithm(scheme.get());
+  return fits ? handle.ptr() : nullptr;  // the item keeps it alive
 }
 
-void bind_key_lists(nb::class_<Scheme>& scheme) {
+void bind_key_lists(nb::module_& m, nb::class_<Scheme>& scheme) {
+  nb::class_<RepeatedKey, Rows>(m, "RepeatedKey");
   scheme.def("index_keys", index_keys)
       .def("join_keys", [](const Scheme& self, const Rows& rows, nb::handle type) {
         const std::vector<Keys*> keys = handles_of(rows, type, self);

@@ -1,7 +1,7 @@
 // The handle behind a key object or a key table.
 #pragma once
 
-#include "calls.hpp"
+#include "rows.hpp"
 
 struct KeyGroup;  // see key_lists.cpp
 
@@ -18,11 +18,11 @@ struct Keys : Handle<ringmill_keys, ringmill_keys_free> {
 };
 
 // The handle of a list's item, if that is an open key object of exactly this Python type and of the
-// scheme's algorithm, and otherwise null. It runs no Python code.
-Keys* handle_of(nb::handle item, nb::handle type, const Scheme& scheme);
+// scheme's algorithm, and otherwise an invalid handle. It runs no Python code.
+nb::handle handle_of(nb::handle item, nb::handle type, const Scheme& scheme);
 
-// The keys of a batch call. `batch` holds indices if there is a table, and raw keys if not.
-inline ringmill_batch_keys keys_of(const Keys* table, const OptionalBatch& batch) {
-  if (table == nullptr) return {sizeof(ringmill_batch_keys), nullptr, nullptr, pointer_to(batch)};
-  return {sizeof(ringmill_batch_keys), table->get(), pointer_to(batch), nullptr};
+// The keys of a batch call. `rows` holds indices if there is a table, and raw keys if not.
+inline ringmill_batch_keys keys_of(const Keys* table, const Rows* rows) {
+  if (table == nullptr) return {sizeof(ringmill_batch_keys), nullptr, nullptr, window_of(rows)};
+  return {sizeof(ringmill_batch_keys), table->get(), window_of(rows), nullptr};
 }

@@ -11,6 +11,7 @@
 namespace {
 
 constinit Imported ndarray("numpy", "ndarray"), new_dtype("numpy", "dtype");
+constinit Imported numpy_api("ringmill._batch.arrays", "NUMPY_API");
 constinit Imported layout_of_other("ringmill._batch.arrays", "layout_of");
 constinit Imported device_array_of("ringmill._batch.arrays", "device_array_of");
 
@@ -36,6 +37,32 @@ Layout layout_of_ndarray(nb::handle array) {
           .gpu = std::nullopt,
           .is_writable = (given->flags & given->kWritable) != 0,
           .owner = nb::borrow(array)};
+}
+
+// A function of NumPy's C API, by its place in the table, which is the same in every release.
+// Taking it from there means that building the package needs no NumPy.
+template <class Function>
+Function* numpy_function(size_t place) {
+  auto* table = static_cast<void**>(PyCapsule_GetPointer(numpy_api.get().ptr(), nullptr));
+  if (table == nullptr) throw nb::python_error();
+  return reinterpret_cast<Function*>(table[place]);
+}
+
+// Like numpy.ndarray(shape, dtype, buffer), without the time that it takes to parse those.
+nb::object ndarray_of(const Layout& layout) {
+  static_assert(sizeof(intptr_t) == sizeof(Shape::value_type));
+  auto* new_from_descr = numpy_function<PyObject*(PyObject*, PyObject*, int, const void*,
+                                                  const void*, void*, int, PyObject*)>(94);
+  auto* set_base_object = numpy_function<int(PyObject*, PyObject*)>(282);
+  const nb::handle type = ndarray.get();
+  // The first takes over a reference to the dtype, and the second one to the owner.
+  nb::object array = nb::steal(
+      new_from_descr(type.ptr(), layout.dtype.to_numpy().release().ptr(),
+                     static_cast<int>(layout.shape.size()), layout.shape.data(), nullptr,
+                     reinterpret_cast<void*>(layout.address), ArrayInterface::kWritable, nullptr));
+  if (!array.is_valid() || set_base_object(array.ptr(), layout.owner.inc_ref().ptr()) != 0)
+    throw nb::python_error();
+  return array;
 }
 
 }  // namespace
@@ -114,14 +141,13 @@ Layout layout_of(nb::handle name, nb::handle array, bool is_output) {
 
 std::optional<Layout> layout_if_array(nb::handle name, nb::handle value) {
   static const nb::handle dlpack = interned("__dlpack_device__"), shape = interned("shape");
-  if (is_ndarray(value) || (nb::hasattr(value, dlpack) && nb::hasattr(value, shape)))
+  if (is_ndarray(value) || (nb::hasattr(value.type(), dlpack) && nb::hasattr(value.type(), shape)))
     return layout_of(name, value);
   return std::nullopt;
 }
 
 nb::object array_of(const Layout& layout) {
-  if (layout.gpu) return device_array_of(layout);
-  return ndarray(to_tuple(layout.shape), layout.numpy_dtype(), layout.owner);
+  return layout.gpu ? device_array_of(layout) : ndarray_of(layout);
 }
 
 void bind_layout(nb::module_& m) {

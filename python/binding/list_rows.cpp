@@ -115,9 +115,10 @@ Objects ListRows::items() const {
   return {PySequence_Fast_ITEMS(items_.ptr()), static_cast<size_t>(Py_SIZE(items_.ptr()))};
 }
 
-// An item takes 24 bytes in each of two ranges. Larger ranges would not help: the walk of the first
-// and the release of the last cannot overlap with a call.
-uint64_t ListRows::max_held() { return rows_per_window(96); }
+// That is 2^16 items, of 24 bytes each. With smaller ranges a GPU's pipeline drains more often.
+// With larger ones the walk of the first and the release of the last take longer, and no call hides
+// those.
+uint64_t ListRows::max_held() { return rows_per_window(224); }
 
 void ListRows::hold(uint64_t start, uint64_t stop) {
   if (!held_->covers(start, stop) && ahead_->covers(start, stop)) std::swap(held_, ahead_);
@@ -134,13 +135,13 @@ uint64_t ListRows::max_window() const {
   return rows_per_window(typical_size_ + kBytesToConvertAnItem);
 }
 
-Batch ListRows::open_window(uint64_t start, uint64_t stop) {
+void ListRows::open_window(uint64_t start, uint64_t stop) {
   hold(start, stop);
   if (!held_->are_all_bytes()) convert(start, stop);
   Batch batch = ringmill_rows(&held_->address(start), stop - start, PTRDIFF_MAX);
   batch.lengths = &held_->length(start), batch.length_size = sizeof(uint64_t);
   batch.flags = RINGMILL_SCATTERED;
-  return batch;
+  window = batch;
 }
 
 // Finds the address and length of each item that is not `bytes`. An object that is there several
@@ -157,7 +158,7 @@ void ListRows::convert(uint64_t start, uint64_t stop) {
     }
     const auto label = nb::steal(PyUnicode_FromFormat("%S[%zu]", name.ptr(), size_t{i}));
     if (!label.is_valid()) throw nb::python_error();
-    if (const nb::object bytes = convert_(label, nb::handle(item)); bytes.is_none()) {
+    if (const nb::object bytes = call_python(convert_, label, nb::handle(item)); bytes.is_none()) {
       held_->address(i) = nullptr, held_->length(i) = kBadLength;
     } else {
       const BorrowedBuffer& buffer = converted_.emplace_front(bytes);

@@ -67,7 +67,7 @@ class ListRows final : public Rows {
   void hold_ahead(uint64_t start, uint64_t stop) noexcept { ahead_->hold(*this, start, stop); }
 
   uint64_t max_window() const override;
-  Batch open_window(uint64_t start, uint64_t stop) override;
+  void open_window(uint64_t start, uint64_t stop) override;
   void close_window() noexcept override { converted_.clear(); }
   bool overlaps(const Layout& out) const override;
 

@@ -3,7 +3,7 @@
 #include <nanobind/stl/pair.h>
 
 #include "keys.hpp"
-#include "rows.hpp"
+#include "run.hpp"
 
 namespace {
 
@@ -109,10 +109,11 @@ Keys import_key(const Scheme& scheme, bool secret, nb::handle data) {
 Keys import_keys(const Scheme& scheme, bool secret, Rows& keys) {
   Rows* const arguments[] = {&keys};
   const WindowCloser closer{arguments};
-  const Batch rows = keys.open_window(0, keys.count.value_or(0));
+  keys.open_window(0, keys.count.value_or(0));
   ringmill_keys* created = nullptr;
   check(interruptibly(0, [&](const ringmill_options* options) {
-    return ringmill_keys_import_batch(&created, scheme.get(), kind_of(secret), &rows, options);
+    return ringmill_keys_import_batch(&created, scheme.get(), kind_of(secret), window_of(&keys),
+                                      options);
   }));
   return {created, ringmill_scheme_algorithm(scheme.get()), secret};
 }
@@ -127,12 +128,14 @@ std::pair<Keys, Keys> keygen(const Scheme& scheme, nb::handle given_seed) {
   return {Keys(public_key, algorithm, false), Keys(secret, algorithm, true)};
 }
 
-void keygen_batch(const Scheme& scheme, uint64_t first, const Batch& public_keys,
-                  const Batch& secret_keys, const OptionalBatch& seeds) {
-  check(interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_keygen_batch(scheme.get(), &public_keys, &secret_keys, nullptr,
-                                 pointer_to(seeds), options);
-  }));
+void keygen_batch(const Scheme& scheme, uint64_t count, Rows* public_keys, Rows* secret_keys,
+                  Rows* seeds) {
+  run_batch(count, {public_keys, secret_keys, seeds}, Rejection::kIsError,
+            [&](const ringmill_options* options) {
+              return ringmill_keygen_batch(scheme.get(), window_of(public_keys),
+                                           window_of(secret_keys), nullptr, window_of(seeds),
+                                           options);
+            });
 }
 
 nb::class_<Scheme> bind_scheme(nb::module_& m) {
@@ -170,7 +173,7 @@ NB_MODULE(_native, m) {
   bind_arrow(m);
   bind_keys(m);
   nb::class_<Scheme> scheme = bind_scheme(m);
-  bind_key_lists(scheme);
+  bind_key_lists(m, scheme);
   bind_single_use(m);
   bind_cipher(scheme);
   bind_kem(scheme);

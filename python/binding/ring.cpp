@@ -1,5 +1,4 @@
-// Ring arithmetic. The last arguments of each call are the index of its first item, its output, and
-// then its operands.
+// Ring arithmetic. The last arguments of each call are its output and then its operands.
 #include <nanobind/stl/pair.h>
 
 #include <algorithm>
@@ -12,43 +11,41 @@ namespace {
 
 using Ring = Handle<ringmill_ring, ringmill_ring_close>;
 
-void multiply(const Ring& ring, const char* name, uint64_t bound, uint32_t window, uint64_t first,
-              const Batch& out, const Batch& a, const Batch& b) {
+void multiply(const Ring& ring, const char* name, uint64_t bound, uint32_t window, const Batch& out,
+              const Batch& a, const Batch& b) {
   const ringmill_method method = {sizeof method, name, bound, window};
-  check(interruptibly(first, [&](const ringmill_options* options) {
+  check(interruptibly(0, [&](const ringmill_options* options) {
     return ringmill_ring_multiply(ring.get(), &out, &a, &b, &method, options);
   }));
 }
 
 void multiply_product_form(const Ring& ring, const char* name, uint64_t bound, uint32_t window,
-                           uint64_t first, const Batch& out, const Batch& a, const Batch& f1,
-                           const Batch& f2, const Batch& f3) {
+                           const Batch& out, const Batch& a, const Batch& f1, const Batch& f2,
+                           const Batch& f3) {
   const ringmill_method method = {sizeof method, name, bound, window};
-  check(interruptibly(first, [&](const ringmill_options* options) {
+  check(interruptibly(0, [&](const ringmill_options* options) {
     return ringmill_ring_multiply_product_form(ring.get(), &out, &a, &f1, &f2, &f3, &method,
                                                options);
   }));
 }
 
-void pointwise(const Ring& ring, uint64_t first, const Batch& out, const Batch& a, const Batch& b) {
-  check(interruptibly(first, [&](const ringmill_options* options) {
+void pointwise(const Ring& ring, const Batch& out, const Batch& a, const Batch& b) {
+  check(interruptibly(0, [&](const ringmill_options* options) {
     return ringmill_ring_pointwise(ring.get(), &out, &a, &b, options);
   }));
 }
 
 template <auto Transform>
-void transform(const Ring& ring, uint64_t root, bool natural, uint64_t first, const Batch& out,
-               const Batch& a) {
-  check(interruptibly(first, [&](const ringmill_options* options) {
+void transform(const Ring& ring, uint64_t root, bool natural, const Batch& out, const Batch& a) {
+  check(interruptibly(0, [&](const ringmill_options* options) {
     return Transform(ring.get(), &out, &a, root, natural ? RINGMILL_NATURAL : RINGMILL_BIT_REVERSED,
                      options);
   }));
 }
 
-void inverse(const Ring& ring, uint64_t first, const Batch& out, const Batch& a,
-             const OptionalBatch& ok) {
-  const ringmill_status status = interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_ring_inverse(ring.get(), &out, pointer_to(ok), &a, options);
+void inverse(const Ring& ring, const Batch& out, const Batch& a, const std::optional<Batch>& ok) {
+  const ringmill_status status = interruptibly(0, [&](const ringmill_options* options) {
+    return ringmill_ring_inverse(ring.get(), &out, ok ? &*ok : nullptr, &a, options);
   });
   if (status != RINGMILL_REJECTED || !ok) check(status, "NotInvertibleError");
 }
@@ -114,7 +111,13 @@ nb::object run_if_flat(nb::handle call, int64_t n, uint64_t q, const nb::dict& o
     verdicts.layout.shape = {count}, verdicts.layout.strides = {1};
     arguments[++size] = &ok.emplace(ok_name, std::move(verdicts));
   }
-  run_batch(call, count, {arguments, 1 + size});
+  run_windows(count, {arguments, ++size}, [&](uint64_t /*first*/) {
+    nb::object batches[2 + kMaxOperands];
+    PyObject* pointers[2 + kMaxOperands] = {};
+    for (size_t i = 0; i < size; ++i)
+      pointers[i] = (batches[i] = nb::cast(*window_of(arguments[i]))).ptr();
+    call_python_with(call, pointers, size);
+  });
   return ok ? nb::make_tuple(results.array, ok->array) : results.array;
 }
 
@@ -155,5 +158,5 @@ void bind_ring(nb::module_& m) {
       .def("pointwise", pointwise)
       .def("ntt", transform<ringmill_ring_ntt>)
       .def("intt", transform<ringmill_ring_intt>)
-      .def("inverse", inverse, arg(), arg(), arg(), nb::arg() = nb::none());
+      .def("inverse", inverse, arg(), arg(), nb::arg() = nb::none());
 }

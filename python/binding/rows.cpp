@@ -26,18 +26,18 @@ class ConvertedRows final : public Rows {
 
   uint64_t max_window() const override { return max_window_; }
 
-  Batch open_window(uint64_t start, uint64_t stop) override {
-    window_ = rows_.attr("window")(start, stop);
-    return nb::cast<Batch>(window_.attr("batch"));
+  void open_window(uint64_t start, uint64_t stop) override {
+    converted_ = call_python(rows_.attr("window"), start, stop);
+    window = nb::cast<Batch>(converted_.attr("batch"));
   }
-  void close_window() noexcept override { window_.reset(); }
+  void close_window() noexcept override { converted_.reset(); }
 
   bool overlaps(const Layout& out) const override {
-    return nb::cast<bool>(rows_.attr("overlaps")(view_of(out)));
+    return nb::cast<bool>(call_python(rows_.attr("overlaps"), view_of(out)));
   }
 
  private:
-  nb::object rows_, window_;
+  nb::object rows_, converted_;
   uint64_t max_window_;
 };
 
@@ -65,8 +65,7 @@ nb::object read_batch(nb::handle name, nb::handle value, uint64_t typical_size, 
   }
   if (auto array = layout_if_array(name, value); has_rows_of_bytes(array, 2))
     return make_rows<ArrayRows>(name, std::move(*array));
-  nb::object rows = read_other_batch(name, value, typical_size, nb::arg("verdicts") = verdicts,
-                                     nb::arg("to_bytes") = to_bytes);
+  nb::object rows = read_other_batch(name, value, typical_size, verdicts, to_bytes);
   return nb::isinstance<Rows>(rows) ? rows : make_rows<ConvertedRows>(rows);
 }
 
@@ -102,7 +101,7 @@ nb::object read_integers(nb::handle name, nb::handle value, bool verdicts) {
   if (array && array->dtype.is_integer() && array->dtype.size >= 4 && array->shape.size() == 1 &&
       array->has_contiguous_rows())
     return make_rows<ArrayRows>(name, std::move(*array));
-  return make_rows<ConvertedRows>(read_other_integers(name, value, nb::arg("verdicts") = verdicts));
+  return make_rows<ConvertedRows>(read_other_integers(name, value, verdicts));
 }
 
 }  // namespace
@@ -114,21 +113,21 @@ ArrayRows::ArrayRows(nb::handle name, Layout array, uint32_t flags)
       layout(std::move(array)),
       flags_(flags | (layout.gpu ? RINGMILL_ON_DEVICE : 0)) {}
 
-Batch ArrayRows::open_window(uint64_t start, uint64_t stop) {
+void ArrayRows::open_window(uint64_t start, uint64_t stop) {
   const auto* data = reinterpret_cast<const uint8_t*>(layout.address);
   const int64_t row_size = layout.row_size(), stride = layout.strides[0];
   Batch batch = count ? ringmill_rows(data + start * stride, stop - start, row_size)
                       : ringmill_rows(data, 1, layout.shape[0] * row_size);
   if (batch.count > 1 && row_size != 0) batch.stride = stride;
   batch.flags = flags_;
-  return batch;
+  window = batch;
 }
 
 bool ArrayRows::overlaps(const Layout& out) const {
   const auto [begin, end] = layout.extent();
   const auto [out_begin, out_end] = out.extent();
   return begin < out_end && out_begin < end &&
-         nb::cast<bool>(view_of(layout).attr("overlaps")(view_of(out)));
+         nb::cast<bool>(call_python(view_of(layout).attr("overlaps"), view_of(out)));
 }
 
 uint64_t rows_per_window(uint64_t row_size) {

@@ -20,8 +20,8 @@ class Rows {
   // The most items that one window may have.
   virtual uint64_t max_window() const { return kWholeBatch; }
 
-  // The items from `start` to `stop`. They are valid until close_window().
-  virtual Batch open_window(uint64_t start, uint64_t stop) = 0;
+  // Sets `window` to the items from `start` to `stop`. It is valid until close_window().
+  virtual void open_window(uint64_t start, uint64_t stop) = 0;
   virtual void close_window() noexcept {}
 
   // Whether the caller's argument shares a byte with an output.
@@ -30,7 +30,13 @@ class Rows {
   const nb::object name;                // for errors
   const std::optional<uint64_t> count;  // nothing for a row that every item shares
   Gpu gpu;                              // where results go if this argument decides it
+  std::optional<Batch> window;
 };
+
+// The open window of an argument, or null for an absent one.
+inline const Batch* window_of(const Rows* rows) {
+  return rows != nullptr && rows->window ? &*rows->window : nullptr;
+}
 
 // Closes the windows of some arguments however its scope ends. Null stands for an absent argument.
 struct WindowCloser {
@@ -48,7 +54,7 @@ class ArrayRows : public Rows {
  public:
   ArrayRows(nb::handle name, Layout array, uint32_t flags = 0);
 
-  Batch open_window(uint64_t start, uint64_t stop) override;
+  void open_window(uint64_t start, uint64_t stop) override;
   bool overlaps(const Layout& out) const override;
 
   const Layout layout;

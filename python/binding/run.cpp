@@ -9,6 +9,8 @@
 
 namespace {
 
+constexpr size_t kMaxArguments = 8;
+
 // Up to kMaxArguments pointers, without the heap.
 template <class T>
 class Pointers {
@@ -78,7 +80,7 @@ class WalkAhead {
 
 class Run {
  public:
-  Run(nb::handle call, std::span<Rows* const> arguments)
+  Run(const std::function<void(uint64_t)>& call, std::span<Rows* const> arguments)
       : call_(call),
         arguments_(arguments),
         lists_(those_of_kind<ListRows>(arguments)),
@@ -127,27 +129,25 @@ class Run {
 
   void window(uint64_t start, uint64_t stop) {
     const WindowCloser closer{arguments_};
-    nb::object batches[1 + kMaxArguments] = {nb::int_(start)};
-    PyObject* pointers[1 + kMaxArguments] = {batches[0].ptr()};
-    size_t size = 1;
     for (Rows* rows : arguments_) {
-      batches[size] = rows != nullptr ? nb::cast(rows->open_window(start, stop)) : nb::none();
-      pointers[size] = batches[size].ptr();
-      ++size;
+      if (rows != nullptr) rows->open_window(start, stop);
     }
     set_written(true);
-    if (nb::steal(PyObject_Vectorcall(call_.ptr(), pointers, size, nullptr)).is_valid()) return;
-    nb::python_error error;
-    was_refused_ = start == 0 && nb::getattr(error.value(), "_was_refused", nb::none()).is(Py_True);
-    set_written(!was_refused_);
-    throw std::move(error);
+    try {
+      call_(start);
+    } catch (const nb::python_error& error) {
+      was_refused_ =
+          start == 0 && nb::getattr(error.value(), "_was_refused", nb::none()).is(Py_True);
+      set_written(!was_refused_);
+      throw;
+    }
   }
 
   void set_written(bool was_written) const {
     for (OutputRows* out : outputs_) out->was_written = was_written;
   }
 
-  nb::handle call_;
+  const std::function<void(uint64_t)>& call_;
   std::span<Rows* const> arguments_;
   Pointers<ListRows> lists_;
   Pointers<OutputRows> outputs_;
@@ -172,15 +172,12 @@ Gpu gpu_of(const nb::args& arguments) {
 
 }  // namespace
 
-void run_batch(nb::handle call, uint64_t count, std::span<Rows* const> arguments) {
+void run_windows(uint64_t count, std::span<Rows* const> arguments,
+                 const std::function<void(uint64_t)>& call) {
   Run(call, arguments).all_items(count);
 }
 
 void bind_run(nb::module_& m) {
   m.def("check_counts", check_counts);
   m.def("gpu_of", gpu_of);
-  m.def("run_batch", [](nb::handle call, uint64_t count, const nb::args& arguments) {
-    const Pointers<Rows> all = rows_in(arguments);
-    run_batch(call, count, {all.begin(), all.end()});
-  });
 }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "keys.hpp"
+#include "run.hpp"
 
 namespace {
 
@@ -12,8 +13,8 @@ namespace {
 // messages are mu. Python passes None for the defaults.
 using Framing = std::optional<std::tuple<nb::bytes, std::optional<std::string>, bool>>;
 
-ringmill_framing framing_of(const Framing& given, const OptionalBatch& contexts) {
-  ringmill_framing framing = {sizeof framing, nullptr, 0, pointer_to(contexts), nullptr, 0};
+ringmill_framing framing_of(const Framing& given, const Rows* contexts) {
+  ringmill_framing framing = {sizeof framing, nullptr, 0, window_of(contexts), nullptr, 0};
   if (!given) return framing;
   const auto& [context, prehash, external_mu] = *given;
   framing.context = data_of(context), framing.context_size = context.size();
@@ -25,7 +26,7 @@ ringmill_framing framing_of(const Framing& given, const OptionalBatch& contexts)
 nb::bytes sign(const Scheme& scheme, const Keys& key, nb::handle data, const Framing& given,
                int mode, nb::handle given_coins) {
   const BorrowedBuffer message(data), coins(given_coins);
-  const ringmill_framing framing = framing_of(given, {});
+  const ringmill_framing framing = framing_of(given, nullptr);
   const size_t size = ringmill_scheme_algorithm(scheme.get())->signature_size;
   const auto signature = new_bytes(size);
   check(without_gil([&] {
@@ -39,7 +40,7 @@ nb::bytes sign(const Scheme& scheme, const Keys& key, nb::handle data, const Fra
 void verify(const Scheme& scheme, const Keys& key, nb::handle signature_data, nb::handle data,
             const Framing& given) {
   const BorrowedBuffer signature(signature_data), message(data);
-  const ringmill_framing framing = framing_of(given, {});
+  const ringmill_framing framing = framing_of(given, nullptr);
   check(without_gil([&] {
           return ringmill_verify_framed(scheme.get(), key.get(), signature.data(), signature.size(),
                                         message.data(), message.size(), &framing);
@@ -48,27 +49,29 @@ void verify(const Scheme& scheme, const Keys& key, nb::handle signature_data, nb
 }
 
 void sign_batch(const Scheme& scheme, const Keys* table, const Framing& given, int mode,
-                uint64_t first, const OptionalBatch& key_rows, const Batch& signatures,
-                const OptionalBatch& attempts, const Batch& messages, const OptionalBatch& contexts,
-                const OptionalBatch& coins) {
-  const ringmill_batch_keys keys = keys_of(table, key_rows);
-  const ringmill_framing framing = framing_of(given, contexts);
-  check(interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_sign_framed_batch(
-        scheme.get(), &signatures, pointer_to(attempts), nullptr, &keys, &messages, &framing,
-        static_cast<ringmill_signing>(mode), pointer_to(coins), options);
-  }));
+                uint64_t count, Rows* key_rows, Rows* signatures, Rows* attempts, Rows* messages,
+                Rows* contexts, Rows* coins) {
+  run_batch(count, {key_rows, signatures, attempts, messages, contexts, coins}, Rejection::kIsError,
+            [&](const ringmill_options* options) {
+              const ringmill_batch_keys keys = keys_of(table, key_rows);
+              const ringmill_framing framing = framing_of(given, contexts);
+              return ringmill_sign_framed_batch(
+                  scheme.get(), window_of(signatures), window_of(attempts), nullptr, &keys,
+                  window_of(messages), &framing, static_cast<ringmill_signing>(mode),
+                  window_of(coins), options);
+            });
 }
 
-void verify_batch(const Scheme& scheme, const Keys* table, const Framing& given, uint64_t first,
-                  const OptionalBatch& key_rows, const Batch& ok, const Batch& signatures,
-                  const Batch& messages, const OptionalBatch& contexts) {
-  const ringmill_batch_keys keys = keys_of(table, key_rows);
-  const ringmill_framing framing = framing_of(given, contexts);
-  check_unless_rejected(interruptibly(first, [&](const ringmill_options* options) {
-    return ringmill_verify_framed_batch(scheme.get(), &ok, &keys, &signatures, &messages, &framing,
-                                        options);
-  }));
+void verify_batch(const Scheme& scheme, const Keys* table, const Framing& given, uint64_t count,
+                  Rows* key_rows, Rows* ok, Rows* signatures, Rows* messages, Rows* contexts) {
+  run_batch(count, {key_rows, ok, signatures, messages, contexts}, Rejection::kIsVerdict,
+            [&](const ringmill_options* options) {
+              const ringmill_batch_keys keys = keys_of(table, key_rows);
+              const ringmill_framing framing = framing_of(given, contexts);
+              return ringmill_verify_framed_batch(scheme.get(), window_of(ok), &keys,
+                                                  window_of(signatures), window_of(messages),
+                                                  &framing, options);
+            });
 }
 
 // Python keeps the state of a mu computation as a bytes object.

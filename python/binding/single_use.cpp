@@ -21,7 +21,8 @@ Layout copy_of_index(Rows& index) {
   for (uint64_t start = 0; start < count; start += step) {
     Rows* const arguments[] = {&index};
     const WindowCloser closer{arguments};
-    const Batch window = index.open_window(start, std::min(start + step, count));
+    index.open_window(start, std::min(start + step, count));
+    const Batch& window = *window_of(&index);
     const void* data = window.data;
     std::optional<Buffer> downloaded;
     if ((window.flags & RINGMILL_ON_DEVICE) != 0) {
@@ -54,10 +55,12 @@ class Claims {
   std::pair<Positions, Positions> claim_list(const Scheme& scheme, const nb::list& items,
                                              nb::handle type) {
     Positions used, others;
+    claimed_.reserve(claimed_.size() + items.size());
     for (size_t i = 0; i < items.size(); ++i) {
-      if (Keys* key = handle_of(PyList_GET_ITEM(items.ptr(), i), type, scheme); key == nullptr) {
+      const nb::handle key = handle_of(PyList_GET_ITEM(items.ptr(), i), type, scheme);
+      if (!key.is_valid()) {
         others.push_back(i);
-      } else if (claim(nb::find(key), 0)) {
+      } else if (claim(key, 0)) {
         used.push_back(i);
       }
     }

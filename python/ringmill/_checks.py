@@ -9,6 +9,8 @@ from ringmill._errors import InputError, wrong_type
 
 def checked_int(name: str, value: Any, minimum: int = 0, maximum: int = 2**48 - 1) -> int:
     """The value as an int. It must be an integer within the range, and not a bool."""
+    if type(value) is int and minimum <= value <= maximum:
+        return value
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise wrong_type(name, value, "an integer")
     if not minimum <= (number := operator.index(value)) <= maximum:

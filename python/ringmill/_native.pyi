@@ -156,9 +156,6 @@ def check_counts(count: int, counted_by: str, /, *arguments: Rows | None) -> Non
 # The GPU of the first argument that is on one. The results go there.
 def gpu_of(*arguments: Rows | None) -> int | None: ...
 
-# Calls `call(first, *batches)` for each window. See python/binding/run.hpp.
-def run_batch(call: Callable[..., None], count: int, /, *arguments: Rows | None) -> None: ...
-
 class Keys:
     def __len__(self) -> int: ...
     def export(self, index: int, expanded: bool, /) -> Buffer: ...
@@ -175,7 +172,7 @@ class Claims:
     ) -> tuple[Rows, int | None]: ...
     def undo(self) -> None: ...
 
-# In a batch call, `first` is the index of the window's first item, for error messages.
+# A batch call runs all the windows of its arguments. See python/binding/run.hpp.
 class Scheme:
     def __init__(self, name: str, device: str, simd: str, threads: int, chunk: int, /) -> None: ...
     @property
@@ -201,22 +198,22 @@ class Scheme:
     def encapsulate_batch(
         self,
         table: Keys | None,
-        first: int,
-        key_rows: Batch | None,
-        shareds: Batch,
-        ciphertexts: Batch,
-        ok: Batch | None,
-        coins: Batch | None,
+        count: int,
+        key_rows: Rows | None,
+        shareds: Rows,
+        ciphertexts: Rows,
+        ok: Rows | None,
+        coins: Rows | None,
         /,
     ) -> None: ...
     def decapsulate_batch(
         self,
         table: Keys | None,
-        first: int,
-        key_rows: Batch | None,
-        shareds: Batch,
-        ok: Batch | None,
-        ciphertexts: Batch,
+        count: int,
+        key_rows: Rows | None,
+        shareds: Rows,
+        ok: Rows | None,
+        ciphertexts: Rows,
         /,
     ) -> None: ...
     def sign(
@@ -241,54 +238,54 @@ class Scheme:
         table: Keys | None,
         framing: Framing,
         mode: int,
-        first: int,
-        key_rows: Batch | None,
-        signatures: Batch,
-        attempts: Batch | None,
-        messages: Batch,
-        contexts: Batch | None,
-        coins: Batch | None,
+        count: int,
+        key_rows: Rows | None,
+        signatures: Rows,
+        attempts: Rows | None,
+        messages: Rows,
+        contexts: Rows | None,
+        coins: Rows | None,
         /,
     ) -> None: ...
     def verify_batch(
         self,
         table: Keys | None,
         framing: Framing,
-        first: int,
-        key_rows: Batch | None,
-        ok: Batch,
-        signatures: Batch,
-        messages: Batch,
-        contexts: Batch | None,
+        count: int,
+        key_rows: Rows | None,
+        ok: Rows,
+        signatures: Rows,
+        messages: Rows,
+        contexts: Rows | None,
         /,
     ) -> None: ...
     def mu_start(self, key: Keys, context: bytes, /) -> bytes: ...
     def mu_update(self, state: bytes, message: bytes | memoryview, /) -> bytes: ...
     def mu_finish(self, state: bytes, /) -> bytes: ...
     def keygen_batch(
-        self, first: int, public_keys: Batch, secret_keys: Batch, seeds: Batch | None, /
+        self, count: int, public_keys: Rows, secret_keys: Rows, seeds: Rows | None, /
     ) -> None: ...
 
     # `key_rows` is the key index if there is a table, and raw keys if there is none.
     def encrypt_batch(
         self,
         table: Keys | None,
-        first: int,
-        key_rows: Batch | None,
-        ciphertexts: Batch,
-        messages: Batch,
-        coins: Batch | None,
+        count: int,
+        key_rows: Rows | None,
+        ciphertexts: Rows,
+        messages: Rows,
+        coins: Rows | None,
         /,
     ) -> None: ...
     def decrypt_batch(
         self,
         table: Keys | None,
-        first: int,
-        key_rows: Batch | None,
-        messages: Batch,
-        lengths: Batch,
-        ok: Batch,
-        ciphertexts: Batch,
+        count: int,
+        key_rows: Rows | None,
+        messages: Rows,
+        lengths: Rows,
+        ok: Rows,
+        ciphertexts: Rows,
         /,
     ) -> None: ...
 
@@ -296,15 +293,15 @@ def hash_start(scheme: Scheme, salt: bytes | None, /) -> bytes: ...
 def hash_update(scheme: Scheme, state: bytes, message: bytes | memoryview, /) -> bytes: ...
 def hash(scheme: Scheme, state: bytes | None, message: bytes | memoryview, /) -> bytes: ...
 def hash_update_batch(
-    scheme: Scheme, first: int, new_states: Batch, states: Batch, messages: Batch, /
+    scheme: Scheme, count: int, new_states: Rows, states: Rows, messages: Rows, /
 ) -> None: ...
 def hash_batch(
     scheme: Scheme,
-    first: int,
-    digests: Batch,
-    states: Batch | None,
-    messages: Batch,
-    unused_bits: Batch | None,
+    count: int,
+    digests: Rows,
+    states: Rows | None,
+    messages: Rows,
+    unused_bits: Rows | None,
     /,
 ) -> None: ...
 def swifft_standard_key(index: int, /) -> bytes: ...
@@ -315,11 +312,11 @@ class Swifft:
     ) -> None: ...
     @property
     def target(self) -> str: ...
-    def compute(self, first: int, out: Batch, blocks: Batch, signs: Batch | None, /) -> None: ...
-    def add(self, first: int, out: Batch, a: Batch, b: Batch, /) -> None: ...
-    def subtract(self, first: int, out: Batch, a: Batch, b: Batch, /) -> None: ...
-    def multiply(self, first: int, out: Batch, a: Batch, b: Batch, /) -> None: ...
-    def pack(self, first: int, out: Batch, a: Batch, /) -> None: ...
+    def compute(self, count: int, out: Rows, blocks: Rows, signs: Rows | None, /) -> None: ...
+    def add(self, count: int, out: Rows, a: Rows, b: Rows, /) -> None: ...
+    def subtract(self, count: int, out: Rows, a: Rows, b: Rows, /) -> None: ...
+    def multiply(self, count: int, out: Rows, a: Rows, b: Rows, /) -> None: ...
+    def pack(self, count: int, out: Rows, a: Rows, /) -> None: ...
 
 # Ring's usual case, or None. See python/binding/ring.cpp.
 def run_if_flat(
@@ -342,14 +339,13 @@ class Ring:
     def root(self) -> int: ...
     def methods(self) -> list[str]: ...
     def multiply(
-        self, method: str, bound: int, window: int, first: int, out: Batch, a: Batch, b: Batch, /
+        self, method: str, bound: int, window: int, out: Batch, a: Batch, b: Batch, /
     ) -> None: ...
     def multiply_product_form(
         self,
         method: str,
         bound: int,
         window: int,
-        first: int,
         out: Batch,
         a: Batch,
         f1: Batch,
@@ -357,7 +353,7 @@ class Ring:
         f3: Batch,
         /,
     ) -> None: ...
-    def pointwise(self, first: int, out: Batch, a: Batch, b: Batch, /) -> None: ...
-    def ntt(self, root: int, natural: bool, first: int, out: Batch, a: Batch, /) -> None: ...
-    def intt(self, root: int, natural: bool, first: int, out: Batch, a: Batch, /) -> None: ...
-    def inverse(self, first: int, out: Batch, a: Batch, ok: Batch | None = None, /) -> None: ...
+    def pointwise(self, out: Batch, a: Batch, b: Batch, /) -> None: ...
+    def ntt(self, root: int, natural: bool, out: Batch, a: Batch, /) -> None: ...
+    def intt(self, root: int, natural: bool, out: Batch, a: Batch, /) -> None: ...
+    def inverse(self, out: Batch, a: Batch, ok: Batch | None = None, /) -> None: ...

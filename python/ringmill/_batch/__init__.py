@@ -8,7 +8,7 @@ form. It takes lists (list_rows.cpp) and arrays that the C ABI can use in place.
 other form, and every mistake, to read.py. That one's classes are in rows.py and arrow_rows.py, and
 columns.py first turns a Series or a stream into an array.
 2. `output` (outputs.cpp) checks the caller's `out=`, or allocates the outputs.
-3. `run_batch` (run.cpp) asks each `Rows` for a window of items, and passes them to the C ABI.
+3. The native call (run.cpp) asks each `Rows` for a window of items, and passes them to the C ABI.
 
 Beneath them, layout.cpp and arrays.py describe any library's array, and items.py reads one string
 of bytes. types.py names the accepted forms for type checkers.

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib import import_module
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias, cast
 
@@ -25,6 +26,10 @@ Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
 # The flags of `ringmill_batch`, which ringmill.h describes.
 ON_DEVICE, SHARED, SIGNED, SCATTERED, BOOLEAN, DISCARDABLE = 1, 2, 4, 16, 32, 64
+
+# The capsule of NumPy's C API, for python/binding/layout.cpp. NumPy's own headers find it this way.
+_CORE = "numpy.core" if np.__version__.startswith("1.") else "numpy._core"
+NUMPY_API: object = import_module(f"{_CORE}._multiarray_umath")._ARRAY_API
 
 _MAX_OVERLAP_WORK: Any = 10**6  # Any, since NumPy's hints allow only -1 and 0
 _HOST_ARRAYS = np.ndarray, memoryview

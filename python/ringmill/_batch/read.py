@@ -50,7 +50,7 @@ def _integers_of_items(name: str, items: Sequence[Any], verdicts: bool) -> NDArr
     return np.array(numbers, np.int64)
 
 
-def read_integers(name: str, value: Any, *, verdicts: bool = False) -> IntegerRows:
+def read_integers(name: str, value: Any, verdicts: bool = False) -> IntegerRows:
     """Reads lengths or key indices.
 
     With `verdicts`, a null or other bad item becomes -1, so that only its own item fails.
@@ -146,7 +146,6 @@ def read_batch(
     name: str,
     value: Any,
     typical_size: int,
-    *,
     verdicts: bool = False,
     to_bytes: _Convert | None = None,
 ) -> Rows | _native.ListRows:

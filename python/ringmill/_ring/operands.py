@@ -160,7 +160,7 @@ def run_broadcast(
     *,
     may_share: bool,
 ) -> None:
-    """Calls `call(0, *batches)` as often as it takes to cover `shape`, and once if that is empty.
+    """Calls `call(*batches)` as often as it takes to cover `shape`, and once if that is empty.
 
     Each call covers the longest axis, or a window of it if some operand must be copied. With
     `may_share`, an operand that is constant along that axis is passed as one shared row. A failure
@@ -168,7 +168,7 @@ def run_broadcast(
     """
     arrays = list(views.values())
     if 0 in shape:
-        call(0, *(_batch(view, -view.address, 0, 0, None) for view in arrays))
+        call(*(_batch(view, -view.address, 0, 0, None) for view in arrays))
         return
     sizes, steps = _merged_axes(shape, arrays)
     count = max(sizes)
@@ -200,7 +200,7 @@ def run_broadcast(
                 for k, view in enumerate(arrays)
             ]
             try:
-                call(0, *batches)
+                call(*batches)
             except InputError as error:
                 first, step = int(np.ravel_multi_index(at, sizes)), math.prod(sizes[longest + 1 :])
                 error.args = (with_full_index(str(error), views, shape, first, step),)

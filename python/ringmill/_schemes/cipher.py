@@ -6,7 +6,6 @@ explains them. _batch/__init__.py describes the steps of a batch call.
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING, Any, overload
 
 from ringmill import _batch
@@ -17,7 +16,6 @@ from ringmill._native import (
     gpu_of,
     output,
     read_batch,
-    run_batch,
 )
 from ringmill._schemes.scheme import Scheme
 
@@ -196,8 +194,7 @@ class Cipher(Scheme):
 
         gpu = gpu_of(message_rows, key_rows, coin_rows)
         ciphertexts = output("out", out, (count, sizes.ciphertext_size), "u1", gpu, is_public=True)
-        call = partial(self._native.encrypt_batch, table)
-        run_batch(call, count, key_rows, ciphertexts, message_rows, coin_rows)
+        self._native.encrypt_batch(table, count, key_rows, ciphertexts, message_rows, coin_rows)
         result: DLPackArray = ciphertexts.array
         return result
 
@@ -259,8 +256,7 @@ class Cipher(Scheme):
         )
         lengths = output("out.lengths", given[1], (count,), "u4", data.gpu)
         ok = output("out.ok", given[2], (count,), "b1", data.gpu, is_public=True)
-        call = partial(self._native.decrypt_batch, table)
-        run_batch(call, count, key_rows, data, lengths, ok, rows)
+        self._native.decrypt_batch(table, count, key_rows, data, lengths, ok, rows)
         return plaintexts(data.array, lengths.array, ok.array) if earlier is None else earlier
 
     def _is_consistent(self, key: SecretKey) -> bool:

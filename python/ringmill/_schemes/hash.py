@@ -7,7 +7,6 @@ import copy
 import sys
 import threading
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from ringmill import _batch, _native
@@ -20,7 +19,6 @@ from ringmill._native import (
     output,
     read_batch,
     read_shared,
-    run_batch,
 )
 from ringmill._schemes.base import AlgorithmBase
 
@@ -166,7 +164,7 @@ class Hash(AlgorithmBase):
             states = read_shared("state", self._start)
         check_counts(count, "messages", states, unused)
         digests = output("out", out, (count, self.digest_size), "u1", rows.gpu)
-        run_batch(partial(_native.hash_batch, self._native), count, digests, states, rows, unused)
+        _native.hash_batch(self._native, count, digests, states, rows, unused)
         result: DLPackArray = digests.array
         return result
 
@@ -198,7 +196,7 @@ class Hash(AlgorithmBase):
             raise InputError("streams: one stream is there twice")
         shape = count, self.algorithm.state_size
         result = output("states", None, shape, "u1", None)
-        run_batch(partial(_native.hash_update_batch, self._native), count, result, states, rows)
+        _native.hash_update_batch(self._native, count, result, states, rows)
         for stream, state in zip(streams, result.array, strict=True):
             stream._state = state.tobytes()
 

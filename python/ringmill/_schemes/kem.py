@@ -7,7 +7,7 @@ explains them. _batch/__init__.py describes the steps of a batch call.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence, Sized
-from functools import cache, partial
+from functools import cache
 from typing import (
     TYPE_CHECKING,
     Any,
@@ -31,7 +31,6 @@ from ringmill._native import (
     gpu_of,
     output,
     read_batch,
-    run_batch,
 )
 from ringmill._schemes.scheme import Scheme, output_pair
 from ringmill._schemes.single_use import SingleUseGuard, is_list, refuse_raw
@@ -289,8 +288,7 @@ class Kem(Scheme):
         ok = (
             output("ok", None, (count,), "b1", shareds.gpu, is_public=True) if mask_errors else None
         )
-        call = partial(self._native.encapsulate_batch, table)
-        run_batch(call, count, key_rows, shareds, ciphertexts, ok, coin_rows)
+        self._native.encapsulate_batch(table, count, key_rows, shareds, ciphertexts, ok, coin_rows)
         return Encapsulations(_result(shareds, ok), _result(ciphertexts, ok))
 
     @overload
@@ -390,8 +388,7 @@ class Kem(Scheme):
             if guard:
                 is_claimed = type(secret_keys) is list and key_index is None
                 key_rows = guard.claim_table(None if is_claimed else table, key_rows, shareds)
-            call = partial(self._native.decapsulate_batch, table)
-            run_batch(call, count, key_rows, shareds, ok, rows)
+            self._native.decapsulate_batch(table, count, key_rows, shareds, ok, rows)
         except BaseException:
             if guard:
                 guard.undo()

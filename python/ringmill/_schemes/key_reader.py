@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from ringmill._batch.types import IntegersLike
 
 
+def _is_2d_array(value: Any) -> bool:
+    return hasattr(value, "__dlpack_device__") and len(getattr(value, "shape", ())) == 2
+
+
 class KeyReader:
     """Reads a scheme's public keys, or its secret keys."""
 
@@ -26,6 +31,7 @@ class KeyReader:
         self._plural = f"{self._name}s"
         secret_size = max(algorithm.secret_key_size, algorithm.expanded_key_size)
         self._size = secret_size if is_secret else algorithm.public_key_size
+        self._pyca_exports: dict[type, Callable[[Any], bytes]] = {}  # for classes that were checked
 
     def imported(self, raw: Any) -> _native.Keys:
         """A new handle for a raw key, or for a key of pyca/cryptography."""
@@ -63,11 +69,11 @@ class KeyReader:
         """
         if key_index is not None:
             return self._indexed(keys, key_index, verdicts)
-        if isinstance(keys, _Keys):
-            if not isinstance(keys, _Key):
-                raise InputError(f"{self._plural}: a key table needs key_index=")
+        if isinstance(keys, _Key):
             return keys._handle, None
-        if type(keys) is not list:
+        if type(keys) is not list and not _is_2d_array(keys):
+            if isinstance(keys, _Keys):
+                raise InputError(f"{self._plural}: a key table needs key_index=")
             if is_one_item(keys):
                 return None, _native.read_shared(self._name, keys)
             if pyca_kind(keys):
@@ -126,11 +132,14 @@ class KeyReader:
             return key
         if kind := pyca_kind(key):
             self._check(name, *kind)
-            return kind.raw_key(key)
+            self._pyca_exports[type(key)] = export = kind.raw_key
+            return export(key)
         return read_buffer(name, key)
 
     def _listed_key(self, name: str, key: Any) -> bytes | memoryview:
         """The bytes of a key in a list that has more than this scheme's key objects."""
+        if export := self._pyca_exports.get(type(key)):
+            return export(key)
         if not isinstance(key, _Key):
             return self._raw_key(name, key)
         # A cipher's raw key names its parameter set and its kind, so the native code checks those.

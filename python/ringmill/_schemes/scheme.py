@@ -22,7 +22,6 @@ from ringmill._native import (
     gpu_of,
     output,
     read_batch,
-    run_batch,
 )
 from ringmill._schemes.base import AlgorithmBase
 from ringmill._schemes.key_reader import KeyReader
@@ -116,7 +115,7 @@ class Scheme(AlgorithmBase):
         secret_shape = count, expanded_size or self.algorithm.secret_key_size
         publics = output("out[0]", given[0], public_shape, "u1", gpu, is_public=True)
         secrets = output("out[1]", given[1], secret_shape, "u1", gpu)
-        run_batch(self._native.keygen_batch, count, publics, secrets, seed_rows)
+        self._native.keygen_batch(count, publics, secrets, seed_rows)
         return KeyPairs(publics.array, secrets.array)
 
     def public_key(self, raw: BytesLike | PycaPublicKey) -> PublicKey:

@@ -6,7 +6,6 @@ explains them. _batch/__init__.py describes the steps of a batch call.
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from ringmill import _batch
@@ -19,7 +18,6 @@ from ringmill._native import (
     gpu_of,
     output,
     read_batch,
-    run_batch,
 )
 from ringmill._schemes.mu import MuHasher
 from ringmill._schemes.scheme import Scheme
@@ -243,8 +241,18 @@ class Signer(Scheme):
         attempt_rows = (
             None if attempts is None else output("attempts", attempts, (count,), "u4", gpu)
         )
-        call = partial(self._native.sign_batch, table, framing, _signing_mode(deterministic))
-        run_batch(call, count, key_rows, signatures, attempt_rows, rows, contexts, coin_rows)
+        self._native.sign_batch(
+            table,
+            framing,
+            _signing_mode(deterministic),
+            count,
+            key_rows,
+            signatures,
+            attempt_rows,
+            rows,
+            contexts,
+            coin_rows,
+        )
         result: DLPackArray = signatures.array
         return result
 
@@ -315,8 +323,7 @@ class Signer(Scheme):
 
         gpu = gpu_of(rows, message_rows, key_rows, contexts)
         ok = output("out", out, (count,), "b1", gpu, is_public=True)
-        call = partial(self._native.verify_batch, table, framing)
-        run_batch(call, count, key_rows, ok, rows, message_rows, contexts)
+        self._native.verify_batch(table, framing, count, key_rows, ok, rows, message_rows, contexts)
         is_new_on_host = out is None and gpu is None
         result: DLPackArray = (
             ok.array.view(_batch.verdicts.Verdicts) if is_new_on_host else ok.array

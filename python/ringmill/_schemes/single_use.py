@@ -44,6 +44,8 @@ class SingleUseGuard:
     `allow_reuse` it is accepted. If the call raises, it must `undo` the claims.
     """
 
+    __slots__ = "_algorithm", "_allow_reuse", "_claims", "_masks_errors", "_scheme", "_shareds"
+
     def __init__(
         self, kem: AlgorithmBase, mask_errors: bool = False, allow_reuse: bool = False
     ) -> None:
@@ -63,20 +65,20 @@ class SingleUseGuard:
 
     def claim_keys(self, keys: Any) -> Any:
         """Refuses raw keys, and claims those of a list. Tables are left for `claim_table`."""
-        if isinstance(keys, _Keys):
-            return keys
         if type(keys) is not list:
+            if isinstance(keys, _Keys):
+                return keys
             keys = _batch.columns.read_column("secret_keys", keys)
             if not is_list(keys):
                 return keys if self._allow_reuse else refuse_raw("secret_keys", self._algorithm)
-        return self.claim_list(keys, may_be_raw=self._allow_reuse)
+        return self.claim_list(keys, self._allow_reuse)
 
-    def claim_list(self, keys: Any, *, may_be_raw: bool) -> list[Any]:
+    def claim_list(self, keys: Any, may_be_raw: bool) -> list[Any]:
         """Claims the key objects of a list. Returns a copy, with None for each masked key."""
         kept = list(keys)
         used, others = self._claims.claim_list(self._scheme, kept, SecretKey)
-        for i in () if may_be_raw else others:
-            if self._is_raw(kept[i]):
+        for i in others:
+            if not may_be_raw and self._is_raw(kept[i]):
                 refuse_raw(f"secret_keys[{i}]", self._algorithm)
         for i in () if self._allow_reuse else used:
             kept[i] = None if self._masks_errors else self._refuse(f"secret_keys[{i}]")

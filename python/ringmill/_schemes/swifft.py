@@ -36,7 +36,6 @@ from ringmill._native import (
     gpu_of,
     output,
     read_batch,
-    run_batch,
 )
 from ringmill._settings import Configured
 
@@ -207,7 +206,7 @@ class Swifft(Configured):
         check_counts(count, "blocks", sign_rows)
         width, dtype = (_PACKED, "u1") if checked_bool("packed", packed) else (_VALUES, "u2")
         results = output("out", out, (count, width), dtype, gpu_of(rows, sign_rows))
-        run_batch(self._native.compute, count, results, rows, sign_rows)
+        self._native.compute(count, results, rows, sign_rows)
         result: Array = results.array
         return result
 
@@ -321,6 +320,6 @@ class Swifft(Configured):
         width, dtype = (_VALUES, "u2") if len(rows) == 2 else (_PACKED, "u1")
         shape = *leading, width
         results = output("out", out, shape, dtype, gpu_of(*rows), is_one_row=not leading)
-        run_batch(call, count, results, *rows)
+        call(count, results, *rows)
         result: Array = results.array
         return result

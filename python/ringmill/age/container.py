@@ -3,11 +3,11 @@
 import io
 import os
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ringmill._errors import DecryptionError, InputError, PasswordError, wrong_type
 from ringmill._io import streams
-from ringmill._keys import PublicKey, SecretKey
+from ringmill._keys import PublicKey, SecretKey, as_key_object
 from ringmill.age import header, payload, stanzas
 from ringmill.age.armor import BEGIN, MAX_WHITESPACE, Armored, Unarmored
 from ringmill.age.header import VERSION_LINE, Header, Stanza
@@ -15,6 +15,12 @@ from ringmill.age.keys import X25519, Identity, Recipient
 from ringmill.age.payload import Progress, Sink, Source
 from ringmill.age.primitives import hkdf
 from ringmill.formats.keys.passwords import new_password, require_password
+
+if TYPE_CHECKING:
+    from ringmill.formats.keys.pyca_keys import PycaPublicKey, PycaSecretKey
+
+    _Recipient = PublicKey | PycaPublicKey | Recipient
+    _Identity = SecretKey | PycaSecretKey | Identity
 
 _NONCE_SIZE = 16
 
@@ -25,6 +31,7 @@ def _key_list(keys: Any, secret: bool) -> list[Any]:
     )
     if not chosen:
         raise InputError("keys: got none")
+    chosen = [as_key_object(key) for key in chosen]
     for key in chosen:
         stanzas.check_key(key, secret)
     return chosen
@@ -104,7 +111,7 @@ def _read(
 def encrypt(
     source: Source,
     sink: Sink,
-    public_keys: PublicKey | Recipient | Iterable[PublicKey | Recipient],
+    public_keys: "_Recipient | Iterable[_Recipient]",
     *,
     armor: bool = False,
     progress: Progress = None,
@@ -138,7 +145,7 @@ def encrypt(
 def decrypt(
     source: Source,
     sink: Sink,
-    secret_keys: SecretKey | Identity | Iterable[SecretKey | Identity],
+    secret_keys: "_Identity | Iterable[_Identity]",
     *,
     progress: Progress = None,
 ) -> None:

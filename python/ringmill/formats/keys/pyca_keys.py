@@ -1,7 +1,9 @@
 """Recognises the ML-KEM and ML-DSA key objects of pyca/cryptography, without importing it."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
@@ -29,10 +31,10 @@ class PycaKind(NamedTuple):
     algorithm: str
     is_secret: bool
 
-    def raw_key(self, key: Any) -> bytes:
-        """The bytes of such a key. For a secret key they are its seed."""
-        raw: bytes = key.private_bytes_raw() if self.is_secret else key.public_bytes_raw()
-        return raw
+    @property
+    def raw_key(self) -> Callable[[Any], bytes]:
+        """The function that gives the bytes of such a key. For a secret key they are its seed."""
+        return methodcaller("private_bytes_raw" if self.is_secret else "public_bytes_raw")
 
 
 def pyca_kind(key: object) -> PycaKind | None:
