@@ -8,13 +8,17 @@ pytestmark = pytest.mark.gpu
 real_gpu = pytest.mark.skipif(EMULATED, reason="needs a real GPU")
 
 SETUP = """
-import ctypes, faulthandler, gc, mmap, os
+import ctypes, faulthandler, gc, mmap, os, threading, time
 import numpy as np, ringmill
 faulthandler.dump_traceback_later(240, exit=True)
 pointer, size_t = ctypes.c_void_p, ctypes.c_size_t
 cpu = ringmill.Kem("ML-KEM-512", "cpu")
 public, secret = cpu.keygen()
 shareds, sent = cpu.encapsulate_batch(public, 128)
+
+def address_of(array):
+    from ringmill._batch.arrays import View
+    return View.of("array", array).address
 
 def work_on(device):
     kem = ringmill.Kem("ML-KEM-512", device)
@@ -32,7 +36,8 @@ def work_on(device):
         assert ringmill.Ring(8, 17, "cyclic").multiply(a, a, method).to_numpy().sum() == 8
 """
 
-# The same few actions of a neighbour, over the emulator and over the driver.
+# The same few actions of a neighbour, over the emulator and over the driver. `queue` puts a
+# callback on a stream. With `read`, an address and a list, the stream then copies 64 bytes to it.
 SETUP += (
     """
 emulator = ctypes.CDLL(None)
@@ -45,10 +50,15 @@ def current_context():
     return context
 def pin(address, size):
     emulator.ringmill_emulator_pin(pointer(address), size_t(size))
-def queue(callback):
+def queue(callback, on_default_stream=False, read=None):
+    def work():
+        callback()
+        if read:
+            read[1].append(ctypes.string_at(read[0], 64))
     global kept
-    kept = ctypes.CFUNCTYPE(None)(callback)
-    emulator.ringmill_emulator_queue(kept)
+    kept = ctypes.CFUNCTYPE(None)(work)
+    emulator.ringmill_emulator_queue(kept, on_default_stream)
+finish_queued = emulator.ringmill_emulator_finish
 """
     if EMULATED
     else """
@@ -66,13 +76,19 @@ def use_primary_context():
 def pin(address, size):
     use_primary_context()
     assert driver.cuMemHostRegister_v2(pointer(address), size_t(size), 0) == 0
-def queue(callback):
+def queue(callback, on_default_stream=False, read=None):
     global kept
     use_primary_context()
-    assert driver.cuStreamCreate(ctypes.byref(stream := pointer()), 1) == 0
+    stream = pointer()
+    assert on_default_stream or driver.cuStreamCreate(ctypes.byref(stream), 1) == 0
+    if read:
+        assert driver.cuMemAllocHost_v2(ctypes.byref(copy := pointer()), size_t(64)) == 0
+        read[1].append((ctypes.c_char * 64).from_address(copy.value))
     kept = ctypes.CFUNCTYPE(None, pointer)(lambda _: callback())
-    assert driver.cuLaunchHostFunc(stream, ctypes.CDLL(None).usleep, pointer(300_000)) == 0
     assert driver.cuLaunchHostFunc(stream, kept, None) == 0
+    if read:
+        assert driver.cuMemcpyDtoHAsync_v2(copy, pointer(read[0]), size_t(64), stream) == 0
+finish_queued = driver.cuCtxSynchronize
 """
 )
 
@@ -111,15 +127,99 @@ work_on("cuda:0")
     ],
     ids=["device array", "pinned array", "key", "ring"],
 )
-def test_freeing_lets_a_queued_python_callback_run(owner):
+def test_freeing_waits_for_no_other_stream(owner):
+    """The callback holds its stream up until the free has returned, and then needs the GIL."""
     code = f"""
 it = {owner}
-calls = []
-queue(lambda: calls.append(1))
+freed, calls = threading.Event(), []
+queue(lambda: calls.append(freed.wait(200)))
 del it
+freed.set()
+ringmill.release_memory()
+finish_queued()
 print(calls)
 """
-    assert run_python(SETUP + code) == "[1]\n"
+    assert run_python(SETUP + code) == "[True]\n"
+
+
+@pytest.mark.parametrize("count", [1, 128])
+def test_a_batch_of_host_data_waits_for_no_other_stream(count):
+    code = f"""
+kem = ringmill.Kem("ML-KEM-512", "cuda")
+kem.decapsulate_batch(secret, sent[:{count}])  # loading a kernel may wait
+finished, calls = threading.Event(), []
+queue(lambda: calls.append(finished.wait(200)), on_default_stream=True)
+new_key = kem.secret_key(secret.to_bytes())
+assert (kem.decapsulate_batch(new_key, sent[:{count}]) == shareds[:{count}]).all()
+del new_key
+finished.set()
+finish_queued()
+print(calls)
+"""
+    assert run_python(SETUP + code) == "[True]\n"
+
+
+def test_an_exported_array_is_wiped_only_after_the_work_that_was_queued():
+    code = """
+array = ringmill.to_device(sent)
+array.__dlpack__()
+address, seen = address_of(array), []
+queue(lambda: time.sleep(0.5), read=(address, seen))
+del array
+others = [ringmill.to_device(np.ones_like(sent)) for _ in range(3)]
+assert address not in map(address_of, others)
+ringmill.release_memory()
+print(bytes(seen[0]) == sent[0, :64].tobytes())
+"""
+    assert run_python(SETUP + code) == "True\n"
+
+
+@real_gpu
+@pytest.mark.heavy
+def test_a_consumer_may_read_a_freed_result_on_a_stream_that_it_never_named():
+    pytest.importorskip("torch")
+    code = """
+import torch
+kem, there = ringmill.Kem("ML-KEM-512"), ringmill.to_device(sent)
+other = ringmill.to_device(sent[::-1].copy())
+torch.cuda._sleep(1), torch.ones(8, dtype=torch.uint8, device="cuda").clone()
+result = torch.from_dlpack(kem.decapsulate_batch(secret, there))
+with torch.cuda.stream(torch.cuda.Stream()):
+    torch.cuda._sleep(1_000_000_000)
+    late = result.clone()
+del result
+for _ in range(10):
+    kem.decapsulate_batch(secret, other)
+    time.sleep(0.02)
+torch.cuda.synchronize()
+print((late.cpu().numpy() == shareds).all())
+"""
+    assert run_python(SETUP + code) == "True\n"
+
+
+@real_gpu
+@pytest.mark.heavy
+def test_freeing_and_host_batches_spoil_no_graph_capture():
+    pytest.importorskip("torch")
+    code = """
+import torch
+kem, there = ringmill.Kem("ML-KEM-512", "cuda"), ringmill.to_device(sent)
+for mode in "global", "thread_local", "relaxed":
+    held = [kem.decapsulate_batch(secret, there), ringmill.pinned_empty(8), kem.keygen()]
+    held.append(torch.from_dlpack(kem.decapsulate_batch(secret, there)))
+    kem.encapsulate(held[2].public_key)
+    y, graph = torch.zeros(8, device="cuda"), torch.cuda.CUDAGraph()
+    y += 1
+    with torch.cuda.graph(graph, capture_error_mode=mode):
+        y += 1
+        held.clear()
+        time.sleep(0.2)  # the deferred frees happen meanwhile
+        assert (kem.decapsulate_batch(secret, sent) == shareds).all()
+        y += 1
+    graph.replay()
+    print(int(y[0]))
+"""
+    assert run_python(SETUP + code).split() == ["3"] * 3
 
 
 def test_a_forked_child_gets_its_own_copy_of_a_pinned_array():

@@ -44,7 +44,7 @@ struct Machine {
 
   std::recursive_mutex mutex;
   std::map<const uint8_t*, Allocation> allocations;
-  std::list<Stream> streams;
+  std::list<Stream> streams = {{}};  // the first holds the callbacks of the legacy default stream
 };
 
 // GPU i's primary context is i + 1. A larger number is a caller's own, on the first GPU.
@@ -189,11 +189,17 @@ void ringmill_emulator_pin(const uint8_t* address, size_t size) {
   if (size != 0) machine.allocations[address] = {Memory::pinned, 0, size};
 }
 
-// cudaLaunchHostFunc, on a stream of its own. As in CUDA, another thread runs the callback.
-void ringmill_emulator_queue(void (*callback)()) {
-  const std::lock_guard lock(Machine::get().mutex);
-  Machine::get().streams.push_back({0, {[=] { std::thread(callback).join(); }}});
+// cudaLaunchHostFunc, on a stream of its own or on the legacy default one. As in CUDA, another
+// thread runs the callback.
+void ringmill_emulator_queue(void (*callback)(), int on_default_stream) {
+  Machine& machine = Machine::get();
+  const std::lock_guard lock(machine.mutex);
+  Stream& stream =
+      on_default_stream != 0 ? machine.streams.front() : machine.streams.emplace_back();
+  stream.work.emplace_back([=] { std::thread(callback).join(); });
 }
+
+void ringmill_emulator_finish() { run_all_streams(); }
 }
 #pragma GCC visibility pop
 
@@ -295,7 +301,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, int /*flags*/, in
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   use_context();
-  if (stream != nullptr) run_stream(stream);
+  run_stream(stream != nullptr ? stream : &Machine::get().streams.front());
   return cudaSuccess;
 }
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -47,9 +48,7 @@ class CipherBench(SchemeBench):
             self.empty((batch, sizes.secret_key_size)),
         )
         ciphertexts = self.empty((batch, sizes.ciphertext_size))
-        keygen = self.time_batch(
-            "keygen", "-", batch, lambda: cipher.keygen_batch(batch, out=pairs)
-        )
+        keygen = self.time_batch("keygen", "-", batch, partial(cipher.keygen_batch, batch), pairs)
         shared = list(self._round_trip("one", *cipher.keygen(), ciphertexts))
         own = list(self._round_trip("per item", *pairs, ciphertexts))  # also checks every pair
         yield from (keygen, *shared, *own)
@@ -63,10 +62,10 @@ class CipherBench(SchemeBench):
         data = self.empty((batch, cipher.algorithm.max_message_size))
         result = Plaintexts(data, self.empty((batch,), np.uint32), self.empty((batch,), np.bool_))
         yield self.time_batch(
-            "encrypt", keys, batch, lambda: cipher.encrypt_batch(public, messages, out=ciphertexts)
+            "encrypt", keys, batch, partial(cipher.encrypt_batch, public, messages), ciphertexts
         )
         yield self.time_batch(
-            "decrypt", keys, batch, lambda: cipher.decrypt_batch(secret, ciphertexts, out=result)
+            "decrypt", keys, batch, partial(cipher.decrypt_batch, secret, ciphertexts), result
         )
 
         complete = result.all() and bool((on_host(result.lengths) == MESSAGE_SIZE).all())

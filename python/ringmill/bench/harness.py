@@ -3,17 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ringmill import Device, DeviceArray, device_empty, devices, pinned_empty, to_device
+from ringmill import Device, DeviceArray, Plaintexts, device_empty, devices, pinned_empty, to_device
 from ringmill._batch.arrays import Array, View
 from ringmill._schemes.scheme import Scheme
 from ringmill.bench.limits import Work, limit_of
 from ringmill.bench.timing import Measurement, Memory, time_calls
 from ringmill.bench.work import of_scheme
+
+_MAX_PLAIN_BATCH = 1 << 18  # its results are in host memory twice, to be checked
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,20 @@ def plans_for(
         settings = [(threads or cores, kind) for kind in ([memory] if memory else Memory)]
     else:
         settings = [(count, Memory.HOST) for count in sorted({threads} if threads else {1, cores})]
+        plain = [(threads or cores, Memory.PLAIN)]
+        settings = plain if memory == Memory.PLAIN else settings if memory else plain + settings
     return [Plan(device, count, kind, batch, seconds) for count, kind in settings]
 
 
 def on_host(array: Array, rows: int | None = None) -> NDArray[Any]:
     """The array, or its first `rows` rows, as a NumPy array."""
     return View.of("array", array).rows(0, len(array) if rows is None else rows).to_numpy()
+
+
+def _arrays_of(result: Any) -> tuple[Any, ...]:
+    if isinstance(result, Plaintexts):
+        return result.data, result.lengths, result.ok
+    return result if isinstance(result, tuple) else (result,)
 
 
 class Bench:
@@ -100,6 +111,24 @@ class Bench:
         share = measured.per_second / rate
         return replace(measured, limit=name, limit_per_second=rate, share_of_limit=share)
 
+    def time_into(
+        self,
+        out: object,
+        operation: str,
+        keys: str,
+        batch: int,
+        call: Callable[..., object],
+        method: str = "-",
+        work: Work | None = None,
+    ) -> Measurement:
+        """Times `call(out=out)`, or the plain `call()`. Either way, `out` then holds a result."""
+        if self.plan.memory != Memory.PLAIN:
+            return self.time(operation, keys, batch, partial(call, out=out), method, work)
+        measured = self.time(operation, keys, batch, call, method, work)
+        for kept, new in zip(_arrays_of(out), _arrays_of(call()), strict=True):
+            kept[...] = new
+        return measured
+
 
 class SchemeBench(Bench, ABC):
     """The base of the benchmarks of algorithms that have keys."""
@@ -116,6 +145,8 @@ class SchemeBench(Bench, ABC):
         if singles:
             yield from self.singles()
         usual = self.gpu_batch() if plan.device.is_gpu else self.items_per_thread * plan.threads
+        if plan.memory == Memory.PLAIN:
+            usual = min(usual, _MAX_PLAIN_BATCH)
         yield from self.batches(plan.batch or usual)
 
     @abstractmethod
@@ -131,8 +162,14 @@ class SchemeBench(Bench, ABC):
         """Enough items to fill the GPU, and few enough for its memory."""
 
     def time_batch(
-        self, operation: str, keys: str, batch: int, call: Callable[[], object], attempts: float = 1
+        self,
+        operation: str,
+        keys: str,
+        batch: int,
+        call: Callable[..., object],
+        out: object,
+        attempts: float = 1,
     ) -> Measurement:
-        """Like `time`, with the work that the operation needs."""
+        """Like `time_into`, with the work that the operation needs."""
         work = of_scheme(self.sizes, operation, keys, attempts)
-        return self.time(operation, keys, batch, call, work=work)
+        return self.time_into(out, operation, keys, batch, call, work=work)

@@ -36,7 +36,7 @@ def _batch(
     )
     rows, out = bench.copy_in(host), bench.empty((count, sizes[1]), dtype)
     work = of_swifft(sizes[0], sizes[1] * np.dtype(dtype).itemsize, *rounds)
-    measured = bench.time(operation, "-", count, lambda: calls[0](rows, out=out), work=work)
+    measured = bench.time_into(out, operation, "-", count, partial(calls[0], rows), work=work)
     sample = np.linspace(0, count - 1, min(count, 64), dtype=int)
     verify(
         np.array_equal(on_host(out)[sample], calls[1](host[sample])), "the portable code disagrees"

@@ -60,9 +60,9 @@ class KemBench(SchemeBench):
             forms = {"per item": sizes.expanded_key_size, "seed": sizes.secret_key_size}
         for keys, size in forms.items():
             pairs = publics, self.empty((batch, size))
-            keygen = partial(kem.keygen_batch, batch, expanded=keys != "seed", out=pairs)
+            keygen = partial(kem.keygen_batch, batch, expanded=keys != "seed")
             results.append(
-                self.time_batch("keygen", keys if keys == "seed" else "-", batch, keygen)
+                self.time_batch("keygen", keys if keys == "seed" else "-", batch, keygen, pairs)
             )
             results += list(self._round_trip(keys, *pairs, sent))[keys == "seed" :]
         yield from results
@@ -72,15 +72,10 @@ class KemBench(SchemeBench):
     ) -> Iterator[Measurement]:
         kem, (shareds, ciphertexts) = self.kem, sent
         batch, received = len(shareds), self.empty(shareds.shape)
-        yield self.time_batch(
-            "encapsulate", keys, batch, lambda: kem.encapsulate_batch(public, batch, out=sent)
-        )
-        yield self.time_batch(
-            "decapsulate",
-            keys,
-            batch,
-            lambda: kem.decapsulate_batch(secret, ciphertexts, allow_reuse=True, out=received),
-        )
+        send = partial(kem.encapsulate_batch, public, batch)
+        yield self.time_batch("encapsulate", keys, batch, send, sent)
+        receive = partial(kem.decapsulate_batch, secret, ciphertexts, allow_reuse=True)
+        yield self.time_batch("decapsulate", keys, batch, receive, received)
         sample = min(batch, 64)
         from_reference = self.reference.decapsulate_batch(
             secret if keys == "one" else on_host(secret, sample),

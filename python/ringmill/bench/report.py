@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rich import box
 from rich.table import Table
 
-from ringmill.bench.timing import Measurement
+from ringmill.bench.timing import Measurement, Memory
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,9 +23,11 @@ def _duration(microseconds: float) -> str:
 
 def _setting(m: Measurement) -> str:
     if m.device == "cpu":
-        where = f"{m.threads} thread{'s' * (m.threads > 1)}, no copies"
+        where = f"{m.threads} thread{'s' * (m.threads > 1)}, "
+        where += "plain call" if m.memory == Memory.PLAIN else "no copies"
     else:
-        where = f"{m.memory} memory, {'copies included' if m.copies_included else 'no copies'}"
+        where = "plain call" if m.memory == Memory.PLAIN else f"{m.memory} memory"
+        where += ", copies included" if m.copies_included else ", no copies"
     return f"{m.implementation} on {m.device} ({m.hardware}), {where}"
 
 

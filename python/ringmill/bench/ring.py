@@ -97,8 +97,8 @@ def _measure(case: Case, plan: Plan, wanted: list[str]) -> Iterator[Measurement]
     )
     for method in _methods(ring, case, wanted):
         out = bench.empty(b.shape, b.dtype)
-        call = partial(ring.multiply, *placed, method, bound=1 if case.ternary else None, out=out)
-        result = bench.time("multiply", "-", batch, call, method, work)
+        call = partial(ring.multiply, *placed, method, bound=1 if case.ternary else None)
+        result = bench.time_into(out, "multiply", "-", batch, call, method, work)
         for i in np.linspace(0, batch - 1, min(batch, 16), dtype=int).tolist():
             case.verify(a[i], b[i], View.of("out", out).rows(i, i + 1).to_numpy()[0], method)
         yield result

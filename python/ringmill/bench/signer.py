@@ -58,7 +58,7 @@ class SignerBench(SchemeBench):
         secret_size = sizes.expanded_key_size or sizes.secret_key_size
         pairs = self.empty((few, sizes.public_key_size)), self.empty((few, secret_size))
         keygen = self.time_batch(
-            "keygen", "-", few, lambda: signer.keygen_batch(few, expanded=True, out=pairs)
+            "keygen", "-", few, partial(signer.keygen_batch, few, expanded=True), pairs
         )
         shared = list(self._round_trip("one", *signer.keygen(), batch))
         own = list(self._round_trip("per item", *pairs, few))  # also checks every pair
@@ -75,9 +75,9 @@ class SignerBench(SchemeBench):
         )
         sign(attempts=attempts)
         mean = max(float(on_host(attempts).mean()), 1)
-        yield self.time_batch("sign", keys, batch, lambda: sign(out=signatures), mean)
+        yield self.time_batch("sign", keys, batch, sign, signatures, mean)
         yield self.time_batch(
-            "verify", keys, batch, lambda: signer.verify_batch(public, signatures, messages, out=ok)
+            "verify", keys, batch, partial(signer.verify_batch, public, signatures, messages), ok
         )
         sample = min(batch, 64)
         sample_keys = public if keys == "one" else on_host(public, sample)

@@ -55,8 +55,9 @@ def measure(
         yield from libntru.measure(subject.name, seconds)
     yield from pyca.measure(subject.name, seconds)
     for each in plans:
-        for i, plan in enumerate(each):
-            singles = i == 0 and plan.memory == Memory.HOST  # once for each device
+        first_on_host = next((plan for plan in each if plan.memory == Memory.HOST), None)
+        for plan in each:
+            singles = plan is first_on_host  # once for each device
             if subject.kind == "hash":
                 yield from hash.measure(subject.name, plan, singles)
             else:

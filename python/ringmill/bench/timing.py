@@ -12,8 +12,13 @@ MESSAGE_SIZE = 32
 
 
 class Memory(StrEnum):
-    """Where the data starts and ends."""
+    """Where the data starts and ends.
 
+    PLAIN is the plain call, which takes ordinary arrays and returns new ones. With the others, the
+    call writes to arrays that are given as `out=`.
+    """
+
+    PLAIN = "plain"
     HOST = "host"
     PINNED = "pinned"
     DEVICE = "device"

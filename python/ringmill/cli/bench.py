@@ -75,7 +75,10 @@ def bench(
     threads: Annotated[
         int | None, Option(min=1, help="CPU threads. Default: one, then all.")
     ] = None,
-    memory: Annotated[Memory | None, Option(help="Where a GPU's data lies. Default: each.")] = None,
+    memory: Annotated[
+        Memory | None,
+        Option(help="Where a GPU's data lies; plain is the call with no out=. Default: each."),
+    ] = None,
     seconds: Annotated[float, Option(min=0, max=3600, help="Time for each figure.")] = 0.3,
     method: Annotated[
         list[str] | None, Option(help="A ring's method, or all. May repeat. Default: auto.")
