@@ -226,7 +226,7 @@ def test_a_forked_child_gets_its_own_copy_of_a_pinned_array():
     code = """
 kem = ringmill.Kem("ML-KEM-512", "cuda")
 texts, out = ringmill.pinned_empty(sent.shape), ringmill.pinned_empty((128, 32))
-texts[...] = sent
+texts[...], out[...] = sent, 0
 wait, go = os.pipe()
 if (child := os.fork()) == 0:
     os.read(wait, 1)

@@ -57,7 +57,9 @@ class Emptier:
 
     def __init__(self, items):
         self._items, self._array = items, np.zeros(3, np.uint8)
-        self.__dlpack__ = self._array.__dlpack__
+
+    def __dlpack__(self, **options):
+        return self._array.__dlpack__(**options)
 
     def __dlpack_device__(self):
         self._items.clear()

@@ -95,10 +95,32 @@ static void a_key_stays_spent_once_its_item_has_started(const char* device) {
   ringmill_scheme_close(scheme);
 }
 
+static void handles_of_one_kind_join_into_a_table(void) {
+  ringmill_scheme* scheme = NULL;
+  ringmill_keys *publics[2], *secrets[2], *table = NULL;
+  CHECK(!ringmill_scheme_open(&scheme, "ML-KEM-768", NULL));
+  for (int i = 0; i < 2; ++i) CHECK(!ringmill_keygen(scheme, &publics[i], &secrets[i], NULL, 0));
+  const ringmill_keys* parts[] = {secrets[0], secrets[0], secrets[1], publics[0]};
+  CHECK(ringmill_keys_join(&table, parts, 4) == RINGMILL_BAD_INPUT && says("parts[3]"));
+  CHECK(ringmill_keys_join(&table, parts, 0) == RINGMILL_BAD_INPUT);
+  CHECK(ringmill_keys_join(&table, NULL, 1) == RINGMILL_BAD_INPUT);
+  CHECK(!ringmill_keys_join(&table, parts, 3) && ringmill_keys_count(table) == 3);
+
+  uint8_t given[64], joined[64];
+  size_t size = 0;
+  CHECK(!ringmill_keys_export(given, sizeof given, &size, secrets[1], 0));
+  for (int i = 0; i < 2; ++i) ringmill_keys_free(publics[i]), ringmill_keys_free(secrets[i]);
+  CHECK(!ringmill_keys_export(joined, sizeof joined, &size, table, 2));
+  CHECK(memcmp(given, joined, sizeof given) == 0);
+  ringmill_keys_free(table);
+  ringmill_scheme_close(scheme);
+}
+
 int main(int argc, char** argv) {
   CHECK(argc == 2);
   single_and_batch_calls_agree_and_name_their_errors("ML-KEM-768", argv[1]);
   single_and_batch_calls_agree_and_name_their_errors("newhope512cpa", argv[1]);
   a_key_stays_spent_once_its_item_has_started(argv[1]);
+  handles_of_one_kind_join_into_a_table();
   return report();
 }

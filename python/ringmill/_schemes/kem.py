@@ -370,7 +370,7 @@ class Kem(Scheme):
         sizes, mask_errors = self.algorithm, _masks_errors(errors)
         rows = read_batch("ciphertexts", ciphertexts, sizes.ciphertext_size, verdicts=mask_errors)
         count = rows.count or 0
-        allow_reuse = checked_bool("allow_reuse", allow_reuse)
+        allow_reuse = allow_reuse is not False and checked_bool("allow_reuse", allow_reuse)
         guard = SingleUseGuard(self, mask_errors, allow_reuse) if sizes.single_use else None
         try:
             if guard:
