@@ -30,6 +30,9 @@ add_c_program(c_example ../examples/batch.c)
 add_executable(device_choice native/device_choice.cpp ../src/api/call/device_choice.cpp)
 target_link_libraries(device_choice PRIVATE ringmill_options)
 
+add_executable(cgroup native/cgroup.cpp ../src/base/cgroup.cpp)
+target_link_libraries(cgroup PRIVATE ringmill_options)
+
 # With this definition, ct::declassify tells Valgrind too. It adds a few instructions that do nothing.
 include(CheckIncludeFile)
 check_include_file(valgrind/memcheck.h HAVE_VALGRIND)
