@@ -20,6 +20,60 @@
 namespace ringmill {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+// The longest that a thread spins before it sleeps.
+constexpr Clock::duration kMaxSpin = 500us;
+
+// About what it costs to sleep and be woken, so a thread that expects a short wait spins this long.
+constexpr Clock::duration kMinSpin = 20us;
+
+// The least work for each thread of a loop, if the workers are awake and if they are asleep. The
+// second keeps the cost of waking them to about a tenth of the work.
+constexpr double kMinNsIfAwake = 30e3, kMinNsIfAsleep = 600e3;
+
+// How closely one thread's loops follow each other. A *series* is a sequence of loops with no pause
+// of over kMaxSpin between them. Only loops that are long enough for two threads count.
+class Pace {
+ public:
+  // How long workers should spin after a loop that starts now. It is an eighth of the series so
+  // far, which bounds what they waste when it ends. A series of under 1 ms may be a single small
+  // call.
+  Clock::duration spin_time(Clock::time_point now) const {
+    if (keeps_workers_awake != 0) return kMaxSpin;
+    const Clock::duration length = has_paused(now) ? 0ms : now - series_start_;
+    return length < 1ms ? 0ms : std::min(length / 8, kMaxSpin);
+  }
+
+  // These bracket a loop, and may nest.
+  void enter(Clock::time_point now) {
+    if (has_paused(now)) series_start_ = now;
+    ++depth_;
+  }
+  void leave() { --depth_, last_end_ = Clock::now(); }
+
+  int keeps_workers_awake = 0;    // the thread's open KeepWorkersAwake scopes
+  bool next_loop_counts = false;  // even if it has only one thread
+
+ private:
+  bool has_paused(Clock::time_point now) const { return depth_ == 0 && now - last_end_ > kMaxSpin; }
+
+  Clock::time_point series_start_, last_end_;
+  int depth_ = 0;
+};
+
+constinit thread_local Pace pace;
+
+// Counts its scope as a loop of the calling thread's series.
+struct LoopInSeries {
+  LoopInSeries() { pace.enter(start); }
+  ~LoopInSeries() { pace.leave(); }
+
+  const Clock::time_point start = Clock::now();
+  const Clock::duration spin_time = pace.spin_time(start);
+};
+
 // One call of parallel_for. It lives on the caller's stack.
 struct Loop {
   // Runs tasks until none is left.
@@ -65,21 +119,20 @@ struct Loop {
   std::exception_ptr failure{};
 };
 
-// Spins for up to 500 microseconds, and returns whether ready() came true. Waking a thread that
-// sleeps takes as long as a small batch, so a thread that waits does this first. It yields to any
-// other thread that could run.
-template <class Ready>
-bool spin_until(Ready ready) {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
-  while (!ready()) {
-    if (std::chrono::steady_clock::now() > end) return false;
+// Spins until ready(), or for as long as limit() allows, and returns whether ready() came true. It
+// yields to any other thread that could run.
+template <class Ready, class Limit>
+bool spin_until(Ready ready, Limit limit) {
+  if (ready()) return true;
+  for (const auto start = Clock::now(); Clock::now() - start < limit();) {
     std::this_thread::yield();
+    if (ready()) return true;
   }
-  return true;
+  return false;
 }
 
 void acquire(std::unique_lock<std::mutex>& lock) {
-  if (!spin_until([&] { return lock.try_lock(); })) lock.lock();
+  if (!spin_until([&] { return lock.try_lock(); }, [] { return kMaxSpin; })) lock.lock();
 }
 
 // The pool is never destroyed, since workers outlive static destructors. A forked child must not
@@ -100,6 +153,11 @@ class Pool {
     return pool != nullptr ? pool->ready_.load() : 0;
   }
 
+  // Sets how long idle workers spin, including those that are spinning now.
+  static void set_spin_time(Clock::duration time) {
+    if (Pool* pool = current_.load()) pool->spin_time_ = time;
+  }
+
   // Starts workers until there are this many, and waits until they are ready.
   void grow(unsigned workers) {
     std::unique_lock lock(mutex_);
@@ -111,13 +169,15 @@ class Pool {
     progress_.wait(lock, [&] { return ready_ == started_; });
   }
 
-  // Posts the loop, works on it, and returns once every worker has left it.
-  void run(Loop& loop) {
+  // Posts the loop, works on it, and returns once every worker has left it. The workers then
+  // spin for `spin_time`.
+  void run(Loop& loop, Clock::duration spin_time) {
     const unsigned vacancies = loop.vacancies;
     if (vacancies > ready_) grow(vacancies);
     std::unique_lock lock(mutex_, std::defer_lock);
     acquire(lock);
     loop.older = std::exchange(newest_, &loop);
+    spin_time_ = spin_time;
     // Spinning workers see the loop by themselves. Sleeping ones are woken to make up the number.
     const unsigned missing = vacancies - std::min(vacancies, spinning_);
     const bool needs_all = missing >= started_ - spinning_;
@@ -126,13 +186,12 @@ class Pool {
     if (needs_all) work_posted_.notify_all();
     for (unsigned i = 0; i < missing && !needs_all; ++i) work_posted_.notify_one();
     loop.work(true);
-    spin_until([&] { return loop.working == 0; });
+    spin_until([&] { return loop.working == 0; }, [&] { return std::max(spin_time, kMinSpin); });
     acquire(lock);
     Loop** link = &newest_;
     while (*link != &loop) link = &(*link)->older;
     *link = loop.older;
-    while (!progress_.wait_for(lock, std::chrono::milliseconds(50),
-                               [&] { return loop.working == 0; })) {
+    while (!progress_.wait_for(lock, 50ms, [&] { return loop.working == 0; })) {
       lock.unlock();
       if (!loop.failed) loop.guarded([&] { loop.interrupt.poll(); });
       lock.lock();
@@ -152,7 +211,7 @@ class Pool {
   Loop* await_vacancy(std::unique_lock<std::mutex>& lock) {
     for (bool has_spun = false;; has_spun = !has_spun) {
       if (Loop* loop = find_vacancy()) return loop;
-      has_spun ? work_posted_.wait(lock) : spin_for_work(lock);
+      has_spun || spin_time_.load() == 0ms ? work_posted_.wait(lock) : spin_for_work(lock);
     }
   }
 
@@ -160,7 +219,7 @@ class Pool {
     const uint64_t seen = posted_;
     ++spinning_;
     lock.unlock();
-    spin_until([&] { return posted_ != seen; });
+    spin_until([&] { return posted_ != seen; }, [&] { return spin_time_.load(); });
     acquire(lock);
     --spinning_;
   }
@@ -198,7 +257,8 @@ class Pool {
   Loop* newest_ = nullptr;
   unsigned started_ = 0, spinning_ = 0;
   std::atomic<unsigned> ready_{0};
-  std::atomic<uint64_t> posted_{0};  // the number of loops so far
+  std::atomic<uint64_t> posted_{0};              // the number of loops so far
+  std::atomic<Clock::duration> spin_time_{0ms};  // as the last caller asked
 };
 
 }  // namespace
@@ -225,6 +285,24 @@ unsigned started_threads() { return 1 + Pool::workers(); }
 
 void reserve_threads(unsigned threads) { Pool::get().grow(threads - 1); }
 
+unsigned useful_threads(double work_ns, unsigned limit) {
+  if (limit == 1 || work_ns < 2 * kMinNsIfAwake) return 1;
+  pace.next_loop_counts = true;
+  const double min_ns = pace.spin_time(Clock::now()) != 0ms ? kMinNsIfAwake : kMinNsIfAsleep;
+  return static_cast<unsigned>(std::clamp<double>(work_ns / min_ns, 1, limit));
+}
+
+KeepWorkersAwake::KeepWorkersAwake() {
+  pace.enter(Clock::now());
+  ++pace.keeps_workers_awake;
+}
+
+KeepWorkersAwake::~KeepWorkersAwake() {
+  pace.leave();
+  --pace.keeps_workers_awake;
+  Pool::set_spin_time(pace.spin_time(Clock::now()));
+}
+
 void detail::parallel_for(unsigned threads, size_t tasks, void (*run)(const void*, size_t),
                           const void* body, Interrupt interrupt) {
   if (tasks == 0) return;
@@ -233,10 +311,11 @@ void detail::parallel_for(unsigned threads, size_t tasks, void (*run)(const void
             .interrupt = interrupt,
             .tasks = tasks,
             .vacancies = static_cast<unsigned>(std::min<size_t>(threads, tasks) - 1)};
-  if (loop.vacancies == 0) {
+  if (!std::exchange(pace.next_loop_counts, false) && loop.vacancies == 0) {
     loop.work(true);
   } else {
-    Pool::get().run(loop);
+    const LoopInSeries in_series;
+    loop.vacancies == 0 ? loop.work(true) : Pool::get().run(loop, in_series.spin_time);
   }
   if (loop.failure) std::rethrow_exception(loop.failure);
 }

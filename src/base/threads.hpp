@@ -1,4 +1,8 @@
 // One pool of worker threads for the process. It starts on demand and again in a forked child.
+//
+// Waking a worker takes about as long as a small batch, but one that stays awake uses a core. So
+// workers stay awake only for a caller whose loops follow each other closely. Any other caller
+// wakes few workers, and they sleep again as soon as its loop ends.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +14,20 @@ unsigned started_threads();
 
 // Starts enough workers that `parallel_for` with this many threads allocates nothing.
 void reserve_threads(unsigned threads);
+
+// How many threads, from 1 to `limit`, are worth using for the calling thread's next parallel_for,
+// whose work would take one core `work_ns` nanoseconds.
+unsigned useful_threads(double work_ns, unsigned limit);
+
+// Tells the pool that the calling thread will run many short loops until this object is destroyed,
+// as for the copies of a GPU's batch. Workers then stay awake from the first loop on.
+class KeepWorkersAwake {
+ public:
+  KeepWorkersAwake();
+  KeepWorkersAwake(const KeepWorkersAwake&) = delete;
+  KeepWorkersAwake& operator=(const KeepWorkersAwake&) = delete;
+  ~KeepWorkersAwake();
+};
 
 // A callback by which the library's user can stop a long call.
 struct Interrupt {

@@ -29,10 +29,8 @@ namespace {
 }  // namespace
 
 void Batch::size_tasks(double cost_ns, uint64_t lanes) {
-  // A thread must have enough to do to be worth waking, and a task must end soon.
-  constexpr double kMinThreadNs = 30e3, kMaxTaskNs = 2e6;
-  const double useful_threads = cost_ns * static_cast<double>(job.count) / kMinThreadNs;
-  threads = static_cast<unsigned>(std::clamp<double>(useful_threads, 1, threads));
+  constexpr double kMaxTaskNs = 2e6;  // so that an interruption need not wait long
+  threads = useful_threads(cost_ns * static_cast<double>(job.count), threads);
   cap_chunk(std::min(round_up(static_cast<uint64_t>(kMaxTaskNs / cost_ns) + 1, lanes),
                      ceil_div(job.count, threads)));
 }

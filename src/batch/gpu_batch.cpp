@@ -2,6 +2,7 @@
 // in turn. Each slot has its own stream and staging buffers, so that the host's copies, both
 // directions of the bus and the kernels all overlap.
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "base/memory.hpp"
@@ -44,6 +45,8 @@ class PipelineRun {
   // Returns the index of the first failed item, or kNoItem. It is out of line so that its copies of
   // the seed lie in the part of the stack that the caller wipes.
   [[gnu::noinline]] uint64_t run() {
+    std::optional<KeepWorkersAwake> for_copies;
+    if (slots_.size() > 1) for_copies.emplace();
     set_stop_flag(0);  // in case the last run failed to clear it
     for (size_t s = 0; delivered_ < batch_.job.count; s = (s + 1) % slots_.size()) {
       if (counts_[s] != 0) retire(s);
