@@ -44,7 +44,7 @@ add_subdirectory(trust)
 foreach(target IN LISTS vector_targets)
   add_library(kernels_${target} STATIC ../src/base/memory.cpp ../src/base/threads.cpp)  # of which a program links what it uses
   target_link_libraries(kernels_${target} PUBLIC ringmill_options ringmill_${target})
-  foreach(program limits parts samplers)
+  foreach(program limits parts samplers sponge_groups)
     add_executable(${program}_${target} native/${program}.cpp)
     target_link_libraries(${program}_${target} PRIVATE kernels_${target})
   endforeach()

@@ -4,6 +4,7 @@
 
 #include "simd/simd.hpp"
 #include "symmetric/keccak.hpp"
+#include "symmetric/sponge.hpp"
 
 namespace ringmill::sponge::inline RINGMILL_TARGET {
 
@@ -57,5 +58,20 @@ RINGMILL_INLINE void write_words(uint8_t* const* rows, int offset, const V* word
       std::memcpy(rows[l] + offset + 8 * at, reinterpret_cast<const uint64_t*>(words + at) + l, 8);
   }
 }
+
+// Room for a block of each lane's output, for write_words to fill in whole vectors.
+struct OutputBlocks {
+  static constexpr int kWords = round_up(kMaxRate, kLanes64);
+
+  OutputBlocks() {
+    for (int l = 0; l < kLanes64; ++l) rows[l] = bytes[l];
+  }
+  OutputBlocks(const OutputBlocks&) = delete;
+  OutputBlocks& operator=(const OutputBlocks&) = delete;
+
+  // There is one more block than lanes, since a sampler may read past its own.
+  alignas(kVectorBytes) uint8_t bytes[kLanes64 + 1][8 * kWords] = {};
+  uint8_t* rows[kLanes64];
+};
 
 }  // namespace ringmill::sponge::inline RINGMILL_TARGET

@@ -97,19 +97,16 @@ void hash(const Hash& hash, uint32_t items) {
 }
 
 void sample(const Hash& hash, uint32_t items, SampleFromBlock sample, uint32_t bound) {
-  constexpr int kWholeTiles = round_up(kMaxRate, kLanes64);
-  // There is one more block than lanes, since a sampler may read past its own.
-  alignas(kVectorBytes) uint8_t blocks[kLanes64 + 1][8 * kWholeTiles] = {};
-  uint8_t* rows[kLanes64];
-  for (int l = 0; l < kLanes64; ++l) rows[l] = blocks[l];
+  OutputBlocks blocks;
   const int size = hash.out.size;
   for_each_lane_set(hash, items, [&](auto& state, const LaneSet& lanes) {
     int filled[kLanes64] = {};
     for (bool needs_more = true; std::exchange(needs_more, false);) {
       permute(state);
-      write_words(rows, 0, state, kWholeTiles);
+      write_words(blocks.rows, 0, state, OutputBlocks::kWords);
       for (int l = 0; l < lanes.count; ++l) {
-        if (filled[l] < size) filled[l] = sample(lanes.out[l], filled[l], size, blocks[l], bound);
+        if (filled[l] < size)
+          filled[l] = sample(lanes.out[l], filled[l], size, blocks.rows[l], bound);
         needs_more |= filled[l] < size;
       }
     }

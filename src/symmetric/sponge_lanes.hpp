@@ -2,6 +2,8 @@
 // does all the sponges of items 0 to items - 1.
 #pragma once
 
+#include <array>
+
 #include "simd/fields.hpp"
 #include "symmetric/sponge.hpp"
 
@@ -17,6 +19,27 @@ template <class XofSampler>
 void sample(const Hash& hash, uint32_t items, XofSampler sampler) {
   sample(hash, items, XofSampler::sample, sampler.bound);
 }
+
+// Hashes of different shapes, none of which reads what another writes. Their sponges share the
+// lanes: they start in order, each as soon as a lane is free, so the longest should come first.
+// This is for a few items, whose sponges of one shape would leave lanes empty.
+class Group {
+ public:
+  struct Part {
+    Hash hash;
+    SampleFromBlock sample = nullptr;  // null if the output is the hash itself
+    uint32_t bound = 0;
+  };
+
+  void add(const Part& part) { parts_[count_++] = part; }
+  bool is_full() const { return count_ == kMaxParts; }
+  void run(uint32_t items) const;
+
+ private:
+  static constexpr int kMaxParts = 2;
+  Part parts_[kMaxParts];
+  int count_ = 0;
+};
 
 // The SampleFromBlock of a Sampler. It may read a vector's worth of bytes past the block.
 template <class Sampler>
@@ -41,6 +64,51 @@ int uniform_from_block(uint8_t* out, int filled, int size, const uint8_t* block,
   }
   return count * static_cast<int>(sizeof(Value));
 }
+
+#ifdef RINGMILL_X86_AVX2
+// uniform_from_block for 12-bit fields, in lanes of 16 bits. It always takes the whole block, which
+// is quicker than testing for the end of the output after each vector.
+template <class Sampler>
+int uniform_from_block_12(uint8_t* out, int filled, int size, const uint8_t* block,
+                          uint32_t bound) {
+  static_assert(Sampler::kMask == 0xfff && Sampler::kFields % kLanes16 == 0);
+  // Row m is the byte shuffle that brings to the front the 16-bit lanes whose bits are set in m.
+  alignas(16) static constexpr auto kOrders = [] {
+    std::array<std::array<uint16_t, 8>, 256> orders = {};
+    for (int accepted = 0; accepted < 256; ++accepted) {
+      for (int lane = 0, count = 0; lane < 8; ++lane) {
+        if ((accepted >> lane & 1) != 0) orders[accepted][count++] = 0x0100 + 0x0202 * lane;
+      }
+    }
+    return orders;
+  }();
+  uint8_t spare[2 * Sampler::kFields];  // for values that might not all fit the output
+  uint8_t* const start = size - filled >= int{sizeof spare} ? out + filled : spare;
+  uint8_t* next = start;
+  RINGMILL_UNROLL
+  for (int i = 0; i < Sampler::kFields; i += kLanes16) {
+    // Each half of the vector gets eight fields, and each lane the two bytes that hold its own.
+    const uint8_t* bytes = block + 3 * i / 2;
+    const U8 halves = U8(_mm256_set_m128i(load<__m128i>(bytes + 12), load<__m128i>(bytes)));
+    const U16 pairs = U16(
+        shuffle<[](int j) { return j / 16 * 16 + j % 16 / 2 * 3 / 2 + j % 2; }>(halves, halves));
+    const auto fields =
+        __m256i(_mm256_blend_epi16(__m256i(pairs & 0xfff), __m256i(pairs >> 4), 0b10101010));
+    const auto below = __m256i(I16(fields) < static_cast<int16_t>(bound));
+    uint32_t accepted = _mm256_movemask_epi8(_mm256_packs_epi16(below, below));
+    ct::declassify(&accepted, sizeof accepted);  // only which candidates are rejected
+    const auto keep = [&](__m128i half, uint8_t mask) {
+      store(next, _mm_shuffle_epi8(half, load<__m128i>(&kOrders[mask])));
+      next += 2 * popcount(uint32_t{mask});
+    };
+    keep(_mm256_castsi256_si128(fields), accepted);
+    keep(_mm256_extracti128_si256(fields, 1), accepted >> 16);
+  }
+  const int kept = std::min<int>(next - start, size - filled);
+  if (start == spare) std::memcpy(out + filled, spare, kept);
+  return filled + kept;
+}
+#endif
 
 #ifdef RINGMILL_X86_AVX512
 // Whether the processor can permute and compress lanes of 8 and 16 bits, as from Ice Lake and Zen 4
@@ -88,15 +156,18 @@ template <class Sampler>
 }
 #endif
 
-// `Sampler` is a UniformSampler.
+// The fastest SampleFromBlock of a UniformSampler on this processor.
 template <class Sampler>
-void sample_uniform(const Hash& hash, uint32_t items, Sampler sampler) {
+SampleFromBlock fastest_uniform_from_block() {
 #ifdef RINGMILL_X86_AVX512
   if constexpr (sizeof(typename Sampler::Value) <= 2) {
-    if (has_vbmi2()) return sample(hash, items, uniform_from_block_vbmi<Sampler>, sampler.bound);
+    if (has_vbmi2()) return uniform_from_block_vbmi<Sampler>;
   }
 #endif
-  sample(hash, items, uniform_from_block<Sampler>, sampler.bound);
+#ifdef RINGMILL_X86_AVX2
+  if constexpr (Sampler::kWidth == 12) return uniform_from_block_12<Sampler>;
+#endif
+  return uniform_from_block<Sampler>;
 }
 
 }  // namespace ringmill::sponge::inline RINGMILL_TARGET

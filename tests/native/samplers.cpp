@@ -1,4 +1,4 @@
-// The rejection samplers against a plain one. A processor picks one of the two for AVX-512, so
+// The rejection samplers against a plain one. A processor picks its fastest form of each, so
 // known answers reach only that one. Built once for each target.
 #include <algorithm>
 #include <cstring>
@@ -49,11 +49,7 @@ template <class UniformSampler>
 void keeps_what_is_below(UniformSampler sampler) {
   for (const uint32_t bound : {sampler.bound, UniformSampler::kMask / 8, UniformSampler::kMask}) {
     fills_rows<UniformSampler>(uniform_from_block<UniformSampler>, bound);
-#ifdef RINGMILL_X86_AVX512
-    if constexpr (sizeof(typename UniformSampler::Value) <= 2) {
-      if (has_vbmi2()) fills_rows<UniformSampler>(uniform_from_block_vbmi<UniformSampler>, bound);
-    }
-#endif
+    fills_rows<UniformSampler>(fastest_uniform_from_block<UniformSampler>(), bound);
   }
 }
 

@@ -28,6 +28,11 @@ def test_every_rejection_sampler_keeps_what_a_plain_one_does(built, target):
     assert run(built(f"samplers_{target}")).stdout.endswith("checks passed\n")
 
 
+@pytest.mark.parametrize("target", TARGETS)
+def test_sponges_that_share_lanes_give_what_they_give_apart(built, target):
+    assert run(built(f"sponge_groups_{target}")).stdout.endswith("checks passed\n")
+
+
 @pytest.mark.parametrize("program", ["c_abi", "c_hash", "c_kem", "c_ring", "c_signer"])
 def test_the_c_abi_keeps_its_rules(built, small, program):
     assert run(built(program), small.device).stdout.endswith("checks passed\n")

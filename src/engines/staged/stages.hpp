@@ -179,6 +179,13 @@ class Stages {
     if (count_ != 0) executor_.sample_uniform(count_, hash, sampler);
   }
 
+  // Calls queue(), which queues only sponge stages, none of which reads what another writes. They
+  // may then run at once. The stage with the longest sponge should come first.
+  template <class Queue>
+  void side_by_side(Queue queue) {
+    executor_.side_by_side(count_, queue);
+  }
+
   // ---- Stages that a scheme defines.
 
   // Calls stage(item) on a Subwarp<Threads> for each item.

@@ -28,8 +28,8 @@
 // scheme can call the functions here on rows of its own.
 //
 // Departures from the pseudocode, none of which changes a signature or a verdict:
-// - A key is expanded first, with its A_hat, tr and NTT values. A key object keeps the result,
-//   which the CPU computes (api/keys.cpp). Raw keys are expanded in each job, on the job's device.
+// - A key is expanded first, with its A_hat, tr and NTT values. A key object keeps the result
+//   (api/key_table.cpp). Raw keys are expanded in each job.
 // - c s1 and c s2 come from one product, with s2 + 512 s1 (keys.hpp).
 // - An attempt keeps LowBits(w) and not w, and makes its hints from that (attempt.hpp).
 // - Verification keeps NTT(-t1 2^d) as one more column of A_hat.
@@ -113,8 +113,10 @@ inline void expand_secret_key(Stages& stages, const SecretKey& key, const Secret
 // What Algorithm 8 does with the key alone (lines 5, 6 and part of 9), for a key that has only its
 // pk.
 inline void expand_public_key(Stages& stages, const PublicKey& key) {
-  compute_tr(stages, key.tr, key.pk);
-  expand_a(stages, key.params, key.a_hat, key.rho);
+  stages.side_by_side([&] {
+    compute_tr(stages, key.tr, key.pk);
+    expand_a(stages, key.params, key.a_hat, key.rho);
+  });
   stages.run_with_ntt<Rq>(0, NttOfT1Stage{key.params.k, key.minus_t1_hat, key.t1.rows});
 }
 

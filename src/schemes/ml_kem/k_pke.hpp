@@ -83,8 +83,11 @@ inline void pke_keygen(Stages& stages, const DecapsKey& key, RowSlice d, KeyGenO
   const Params& p = key.params;
   G(stages, key.rho_and_sigma(), d, p.k, options.enabled);  // line 1
   const RowSlice sigma = key.rho_and_sigma().sub(kSeedBytes, kSeedBytes);
-  sample_ntt_matrix(stages, key);                                               // lines 3 to 7
-  const RowSpan prf = PRF(stages, p.eta1, sigma, 0, 2 * p.k, options.enabled);  // for s and e
+  RowSpan prf;
+  stages.side_by_side([&] {
+    sample_ntt_matrix(stages, key);                                 // lines 3 to 7
+    prf = PRF(stages, p.eta1, sigma, 0, 2 * p.k, options.enabled);  // for s and e
+  });
   stages.run_with_ntt<Rq>(
       p.k, KeyGenStage{p, key.dk_pke.rows, key.encoded_t_hat.rows, key.a_hat, prf, options});
 }
@@ -133,10 +136,16 @@ struct EncryptStage {
 inline void pke_encrypt(Stages& stages, RowSlice c, const EncapsKey& key, RowSlice m, RowSlice r) {
   const Params& p = key.params;
   // N counts from 0 through y, e1 and e2. If eta1 = eta2, one stage makes the bytes for all three.
-  const bool one_stage = p.eta1 == Params::eta2;
-  const RowSpan for_y = PRF(stages, p.eta1, r, 0, one_stage ? 2 * p.k + 1 : p.k);
-  const RowSpan for_e =
-      one_stage ? for_y + p.k * prf_size(p.eta1) : PRF(stages, Params::eta2, r, p.k, p.k + 1);
+  RowSpan for_y, for_e;
+  if (p.eta1 == Params::eta2) {
+    for_y = PRF(stages, p.eta1, r, 0, 2 * p.k + 1);
+    for_e = for_y + p.k * prf_size(p.eta1);
+  } else {
+    stages.side_by_side([&] {
+      for_y = PRF(stages, p.eta1, r, 0, p.k);
+      for_e = PRF(stages, Params::eta2, r, p.k, p.k + 1);
+    });
+  }
   stages.run_with_ntt<Rq>(
       p.k, EncryptStage{p, c.rows, key.encoded_t_hat.rows, key.a_hat, m.rows, for_y, for_e});
 }

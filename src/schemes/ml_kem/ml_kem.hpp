@@ -12,7 +12,7 @@
 //   Algorithms 13-15  K-PKE                   k_pke.hpp    pke_keygen, pke_encrypt, pke_decrypt
 //   Algorithms 16-18  ML-KEM.*_internal       this file    keygen_internal, encaps_internal,
 //                                                          decaps_internal
-//   7.2, 7.3          modulus and hash checks this file    check_modulus, check_hash
+//   7.2, 7.3          modulus and hash checks this file    check_modulus, expand_decaps_key
 //                     type checks             the engine   Stages::copy_input, size_error
 //   Algorithms 19-21  KeyGen, Encaps, Decaps  program.hpp  keygen, encapsulate, decapsulate
 //
@@ -21,8 +21,8 @@
 // scheme can call the functions here on rows of its own.
 //
 // Departures from the pseudocode, none of which changes a result:
-// - A key is expanded first, with its A_hat and H(ek). A key object keeps the result, which the CPU
-//   computes (api/keys.cpp). Raw keys are expanded in each job, on the job's device.
+// - A key is expanded first, with its A_hat and H(ek). A key object keeps the result
+//   (api/key_table.cpp). Raw keys are expanded in each job.
 // - Coefficients are signed, and are reduced only where they could overflow or are encoded.
 // - Key generation keeps sigma, and often d, in the bytes that later hold H(ek) (see DecapsKey).
 // One other departure: d, z and m do not each come from the random bit generator. They are derived
@@ -85,28 +85,25 @@ inline void check_modulus(Stages& stages, const EncapsKey& key) {
   stages.run<kThreads<Rq>>(ModulusCheckStage{key.params.k, key.encoded_t_hat.rows, stages.failed});
 }
 
-// The hash check of section 7.3. It fails the items whose h is not H(ek).
-inline void check_hash(Stages& stages, const DecapsKey& key) {
-  const RowSlice test = stages.public_rows(kSeedBytes);
-  H(stages, test, key.ek);
-  stages.require_equal(test, key.h);
-}
-
 // Checks and completes a key that has only its ek.
 inline void expand_encaps_key(Stages& stages, const EncapsKey& key) {
   if (stages.checks_keys()) check_modulus(stages, key);
   if (!stages.uses_keys()) return;
-  H(stages, key.h, key.ek);
-  sample_ntt_matrix(stages, key);
+  stages.side_by_side([&] { H(stages, key.h, key.ek), sample_ntt_matrix(stages, key); });
 }
 
-// Checks and completes keys that have either their whole dk, or only the seed d_and_z().
+// Checks and completes keys that have either their whole dk, or only the seed d_and_z(). The check
+// is the hash check of section 7.3, which fails the items whose h is not H(ek).
 inline void expand_decaps_key(Stages& stages, const DecapsKey& key, const SecretKeyForms& forms) {
+  const bool checks = forms.has_full_keys && stages.checks_keys();
+  const RowSlice test = checks ? stages.public_rows(kSeedBytes) : RowSlice{};
   if (forms.has_seeds)
     keygen_internal(stages, key, key.d_and_z().sub(0, kSeedBytes), {.enabled = forms.is_seed});
-  else if (stages.uses_keys())
-    sample_ntt_matrix(stages, key);
-  if (forms.has_full_keys && stages.checks_keys()) check_hash(stages, key);
+  stages.side_by_side([&] {
+    if (checks) H(stages, test, key.ek);
+    if (!forms.has_seeds && stages.uses_keys()) sample_ntt_matrix(stages, key);
+  });
+  if (checks) stages.require_equal(test, key.h);
 }
 
 }  // namespace ringmill::ml_kem::inline RINGMILL_TARGET

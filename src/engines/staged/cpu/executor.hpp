@@ -11,7 +11,9 @@ struct Executor {
   // past the end of a row.
   static bool can_use_in_place(RowSpan /*rows*/, uint64_t /*count*/) { return false; }
 
-  void hash(uint32_t count, const sponge::Hash& hash) const { sponge::hash(hash, count); }
+  void hash(uint32_t count, const sponge::Hash& hash) const {
+    is_grouping() ? group->add({hash}) : sponge::hash(hash, count);
+  }
 
   void hash(uint32_t count, const sponge::MessageHash& message) const {
     sponge::hash(message, count);
@@ -24,7 +26,20 @@ struct Executor {
 
   template <class Sampler>
   void sample_uniform(uint32_t count, const sponge::Hash& hash, Sampler sampler) const {
-    sponge::sample_uniform(hash, count, sampler);
+    const sponge::SampleFromBlock sample = sponge::fastest_uniform_from_block<Sampler>();
+    is_grouping() ? group->add({hash, sample, sampler.bound})
+                  : sponge::sample(hash, count, sample, sampler.bound);
+  }
+
+  // With fewer items than lanes, the stages that `queue` queues share the lanes.
+  template <class Queue>
+  void side_by_side(uint32_t count, Queue queue) {
+    if (count == 0 || count >= kLanes64) return queue();
+    sponge::Group stages;
+    group = &stages;
+    queue();
+    group = nullptr;
+    stages.run(count);
   }
 
   template <int Threads, class Stage>
@@ -34,7 +49,11 @@ struct Executor {
     each(count, scratch.take<uint8_t>(shared_bytes), stage);
   }
 
+  sponge::Group* group = nullptr;  // collects stages during side_by_side
+
  private:
+  bool is_grouping() const { return group != nullptr && !group->is_full(); }
+
   // Not inlined, so that a stage's secrets lie in a stack frame that the caller can wipe.
   template <class Stage>
   [[gnu::noinline, gnu::flatten]] static void each(uint32_t count, uint8_t* scratch,

@@ -127,6 +127,11 @@ struct Executor {
            UniformSamplerStage<Sampler>{hash, sampler}, 1);
   }
 
+  template <class Queue>
+  void side_by_side(uint32_t /*count*/, Queue queue) const {
+    queue();
+  }
+
   // Each item gets `shared_bytes` of shared memory. The count is rounded up to a multiple of
   // `unit`.
   template <int Threads, class Stage>
