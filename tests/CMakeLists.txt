@@ -33,6 +33,9 @@ target_link_libraries(device_choice PRIVATE ringmill_options)
 add_executable(cgroup native/cgroup.cpp ../src/base/cgroup.cpp)
 target_link_libraries(cgroup PRIVATE ringmill_options)
 
+add_executable(key_tables native/key_tables.cpp ${common_objects})
+target_link_libraries(key_tables PRIVATE ringmill_options ${over_emulator} Threads::Threads)
+
 # With this definition, ct::declassify tells Valgrind too. It adds a few instructions that do nothing.
 include(CheckIncludeFile)
 check_include_file(valgrind/memcheck.h HAVE_VALGRIND)

@@ -18,6 +18,20 @@ void keygen(KeyedCall&& call, const ringmill_batch* public_keys, const ringmill_
   call.execute();
 }
 
+// If a secret key is its seed, expanding it is key generation. This makes a pair in that way, so
+// the secret key has its expanded form for its first use, or for export.
+[[gnu::noinline]] void expand_seed(ringmill_keys& public_key, ringmill_keys& secret_key,
+                                   const uint8_t* seed, Target target) {
+  const Description& d = secret_key.algorithm.description;
+  uint8_t* own_seed = secret_key.put(0, d.seed_size);
+  if (seed != nullptr) {
+    std::memcpy(own_seed, seed, d.seed_size);
+  } else {
+    draw_random(own_seed, d.seed_size);
+  }
+  secret_key.write_public_key(public_key.put(0, d.public_key_size), 0, target);
+}
+
 }  // namespace
 
 ringmill_status ringmill_keygen(const ringmill_scheme* scheme, ringmill_keys** public_key,
@@ -31,10 +45,16 @@ ringmill_status ringmill_keygen(const ringmill_scheme* scheme, ringmill_keys** p
         std::make_unique<ringmill_keys>(algorithm, KeyKind::public_key, 1, d.public_key_size);
     auto secret_table =
         std::make_unique<ringmill_keys>(algorithm, KeyKind::secret_key, 1, d.secret_key_size);
-    keygen({scheme, Operation::keygen, Arity::single},
-           SingleRow(public_table->put(0, d.public_key_size), d.public_key_size).required(),
-           SingleRow(secret_table->put(0, d.secret_key_size), d.secret_key_size).required(),
-           nullptr, SingleRow(seed, seed_size).optional());
+    const bool is_seed_right = seed_size == (seed != nullptr ? d.seed_size : 0);
+    if (d.expanded_key_size != 0 && scheme->device < 0 && is_seed_right) {
+      const StackWiper wiper;
+      expand_seed(*public_table, *secret_table, seed, scheme->target);
+    } else {
+      keygen({scheme, Operation::keygen, Arity::single},
+             SingleRow(public_table->put(0, d.public_key_size), d.public_key_size).required(),
+             SingleRow(secret_table->put(0, d.secret_key_size), d.secret_key_size).required(),
+             nullptr, SingleRow(seed, seed_size).optional());
+    }
     public_out = public_table.release();
     secret_out = secret_table.release();
   });

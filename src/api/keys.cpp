@@ -1,8 +1,6 @@
 // The section "Keys" of ringmill.h, but for ringmill_scheme_reserve (reserve.cpp).
 #include "api/keys.hpp"
 
-#include <pthread.h>
-
 #include <memory>
 #include <optional>
 #include <utility>
@@ -14,16 +12,6 @@
 using namespace ringmill;
 
 namespace {
-
-// How many forks lie between the process that loaded the library and this one.
-std::atomic<uint64_t> forks{0};
-[[maybe_unused]] const int count_forks = pthread_atfork(nullptr, nullptr, [] { ++forks; });
-
-size_t table_size(uint64_t count, uint64_t stride) {
-  size_t size = 0;
-  if (__builtin_mul_overflow(count, stride + sizeof(uint32_t), &size)) throw std::bad_alloc();
-  return size;
-}
 
 KeyKind read_key_kind(ringmill_key_kind kind) {
   if (kind == RINGMILL_PUBLIC_KEY) return KeyKind::public_key;
@@ -82,13 +70,17 @@ ringmill_keys* import_keys(const ringmill_scheme& scheme, KeyKind kind, const Ro
   const bool may_be_seeds = scheme.description().expanded_key_size != 0 && count != 0;
   if (may_be_seeds) max_size = std::min(max_size, RowStats(rows, count).longest);
   auto keys = std::make_unique<ringmill_keys>(algorithm, kind, count, max_size);
-  const uint64_t failed =
-      for_each_key({scheme.threads, interrupt_of(options)}, count, [&](uint64_t i) {
-        const Row key = rows[i];
-        if (key.size > max_size) return false;
-        std::copy_n(key.data, key.size, keys->put(i, key.size));
-        return algorithm.check_key(scheme.target, kind, keys->on_host()[i]).empty();
-      });
+  const auto import_one = [&](uint64_t i) {
+    const Row key = rows[i];
+    if (key.size > max_size) return false;
+    std::copy_n(key.data, key.size, keys->put(i, key.size));
+    return keys->is_valid(i, scheme.target);
+  };
+  // A lone public key needs neither threads nor a wiped stack.
+  const ringmill_keys::Threads threads = {scheme.threads, interrupt_of(options)};
+  const uint64_t failed = count == 1 && kind == KeyKind::public_key
+                              ? (import_one(0) ? kNoItem : 0)
+                              : for_each_key(threads, count, import_one);
   if (failed == kNoItem) return keys.release();
   check_one(failed);
   fail(Fault::input, "rows: they changed during the call");
@@ -108,11 +100,11 @@ void export_key(uint8_t* raw, size_t capacity, size_t* raw_size, const ringmill_
   if (raw != nullptr && capacity < needed) {
     fail(Fault::input, "raw: got room for ", capacity, " bytes, the key has ", needed);
   }
-  const StackWiper wiper;
+  std::optional<StackWiper> wiper;
+  if (raw != nullptr && keys->kind == KeyKind::secret_key) wiper.emplace();
   if (raw != nullptr && expands) {
-    const SecretBuffer buffer(algorithm.expanded_size(keys->kind));
-    algorithm.expand_key(choose_target(), keys->kind, buffer.data(), key);
-    std::memcpy(raw, buffer.data(), needed);
+    keys->with_expanded(index, choose_target(),
+                        [&](const uint8_t* form) { std::memcpy(raw, form, needed); });
   } else if (raw != nullptr) {
     std::memcpy(raw, key.data, needed);
   }
@@ -151,74 +143,6 @@ std::string ringmill::key_error(const ringmill_scheme& scheme, KeyKind kind, Row
     }
   }
   return error;
-}
-
-ringmill_keys::ringmill_keys(const KeyedAlgorithm& algorithm, KeyKind kind, uint64_t count,
-                             uint64_t max_size)
-    : algorithm(algorithm),
-      kind(kind),
-      count(count),
-      stride_(max_size),
-      bytes_(table_size(count, stride_)),
-      used_(algorithm.description.single_use && kind == KeyKind::secret_key ? count : 0),
-      forks_(forks) {}
-
-bool ringmill_keys::mark(uint64_t index, bool used) const {
-  return index < used_.size() && (forks_ != forks || used_[index].exchange(used));
-}
-
-uint8_t* ringmill_keys::put(uint64_t index, uint64_t size) {
-  store(bytes_.data() + index * sizeof(uint32_t), static_cast<uint32_t>(size));
-  return on_host()[index].data;
-}
-
-Rows ringmill_keys::rows_at(uint8_t* base) const {
-  return {.present = true,
-          .length_size = sizeof(uint32_t),
-          .data = base + count * sizeof(uint32_t),
-          .width = stride_,
-          .stride = stride_,
-          .lengths = base};
-}
-
-std::unique_ptr<gpu::Buffer> ringmill_keys::upload(const uint8_t* data, size_t size,
-                                                   int gpu) const {
-  // Secret keys go through pinned memory, which is wiped. From ordinary memory, the driver would
-  // copy them to a staging buffer of its own, and leave them there.
-  std::optional<gpu::Buffer> pinned;
-  if (kind == KeyKind::secret_key)
-    std::memcpy(pinned.emplace(gpu::Memory::pinned, gpu, size).data(), data, size);
-  auto copy = std::make_unique<gpu::Buffer>(gpu::Memory::device, gpu, size);
-  gpu::copy_sync(copy->data(), pinned ? pinned->data() : data, size, gpu);
-  return copy;
-}
-
-Rows ringmill_keys::on_gpu(int gpu) const {
-  return rows_at(
-      copies_[gpu].get([&] { return upload(bytes_.data(), bytes_.size(), gpu); }).data());
-}
-
-const uint8_t* ringmill_keys::expanded_on_gpu(Target target, const Threads& threads,
-                                              int gpu) const {
-  const uint8_t* buffer = algorithm.shares_expanded_keys() ? expanded(target, threads) : nullptr;
-  if (buffer == nullptr) return nullptr;
-  return expanded_copies_[gpu]
-      .get([&] { return upload(buffer, count * algorithm.expanded_size(kind), gpu); })
-      .data();
-}
-
-const uint8_t* ringmill_keys::expanded(Target target, const Threads& threads) const {
-  const size_t size = algorithm.expanded_size(kind);
-  if (size == 0 || count == 0 || count > algorithm.largest_expanded_table() / size) return nullptr;
-  const auto expand = [&] {
-    auto buffer = std::make_unique<SecretBuffer>(count * size);
-    for_each_key(threads, count, [&](uint64_t i) {
-      algorithm.expand_key(target, kind, buffer->data() + i * size, on_host()[i]);
-      return true;
-    });
-    return buffer;
-  };
-  return expanded_[static_cast<int>(target)].get(expand).data();
 }
 
 ringmill_status ringmill_key_import(ringmill_keys** key, const ringmill_scheme* scheme,
@@ -285,9 +209,9 @@ ringmill_status ringmill_keys_public_batch(ringmill_keys** public_keys,
     const KeyedAlgorithm& algorithm = secrets.algorithm;
     auto keys = std::make_unique<ringmill_keys>(algorithm, KeyKind::public_key, secrets.count,
                                                 algorithm.description.public_key_size);
+    const Target target = choose_target();
     for_each_key({1, interrupt_of(options)}, secrets.count, [&](uint64_t i) {
-      algorithm.public_key_of(keys->put(i, algorithm.description.public_key_size),
-                              secrets.on_host()[i]);
+      secrets.write_public_key(keys->put(i, algorithm.description.public_key_size), i, target);
       return true;
     });
     out = keys.release();

@@ -47,10 +47,7 @@ ringmill_status ringmill_mu_start(const ringmill_scheme* scheme, ringmill_mu* st
     if (key->count != 1)
       fail(Fault::input, "key: got a table of ", key->count, ", expected one key");
     std::vector<uint8_t> public_key(d.public_key_size);
-    if (key->kind == KeyKind::secret_key)
-      key->algorithm.public_key_of(public_key.data(), key->on_host()[0]);
-    else
-      std::memcpy(public_key.data(), key->on_host()[0].data, public_key.size());
+    key->write_public_key(public_key.data(), 0, s.target);
 
     uint8_t head[kMuSize + 2];  // tr, and the two bytes of M' before the context
     ShakeStream key_hash = {}, mu = {};

@@ -50,7 +50,7 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     // Count the keys as used once each, so that the first call will use them expanded.
     if (keys != nullptr) keys->repays_expansion(keys->count);
     const ringmill_keys::Threads threads = {.count = s.threads, .interrupt = {}};
-    if (keys != nullptr && s.device < 0) keys->expanded(s.target, threads);
+    if (keys != nullptr && s.device < 0) keys->expand(kCpu, s.target, threads);
 
     // Under "auto", data on the device goes to the GPU however small the batch is.
     const int gpu = s.device == kAuto ? best_device() : s.device;
@@ -59,6 +59,6 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     s.algorithm().prepare(s.target, gpu);
     reserve_gpu_buffers(s.algorithm(), count, gpu);
     const StackWiper wiper;
-    if (keys != nullptr) keys->on_gpu(gpu), keys->expanded_on_gpu(s.target, threads, gpu);
+    if (keys != nullptr) keys->on_gpu(gpu, {}), keys->expand(gpu, s.target, threads);
   });
 }

@@ -9,8 +9,8 @@
 
 namespace ringmill {
 
-void draw_seed(Seed& seed) {
-  if (getentropy(seed.words, sizeof seed.words) != 0) {
+void draw_random(void* bytes, size_t size) {
+  if (getentropy(bytes, size) != 0) {
     fail(Fault::random,
          "the operating system gave no randomness: ", std::generic_category().message(errno));
   }

@@ -11,7 +11,9 @@ struct Seed {
   uint32_t words[8];
 };
 
-// Throws Fault::random if the operating system fails.
-void draw_seed(Seed& seed);
+// Draws up to 256 bytes. Throws Fault::random if the operating system fails.
+void draw_random(void* bytes, size_t size);
+
+inline void draw_seed(Seed& seed) { draw_random(seed.words, sizeof seed.words); }
 
 }  // namespace ringmill

@@ -93,14 +93,20 @@ class KeyedAlgorithm : public Algorithm {
   // CT: leaks whether the key is well formed.
   virtual std::string check_key(Target target, KeyKind kind, Row key) const = 0;
 
-  // Writes the public key that belongs to a secret key, which must have passed check_key.
-  virtual void public_key_of(uint8_t* public_key, Row secret_key) const = 0;
+  // Writes the public key that belongs to a secret key, which must have passed check_key. If
+  // has_expand_operations(), the caller passes the key's expanded form too.
+  virtual void public_key_of(uint8_t* public_key, Row secret_key,
+                             const uint8_t* expanded) const = 0;
 
   // The bytes of an expanded key: the form in which kernels use a key, so that a table need not be
   // parsed for each item. It is a multiple of the cache line, or zero if there is no such form.
   virtual size_t expanded_size(KeyKind /*kind*/) const { return 0; }
 
-  // Writes the expanded key for a raw one, which must have passed check_key.
+  // Whether `run` and `launch` take Operation::expand_public and expand_secret, which expand many
+  // keys at once.
+  virtual bool has_expand_operations() const { return false; }
+
+  // If they do not, this writes the expanded key for a raw one, which must have passed check_key.
   virtual void expand_key(Target /*target*/, KeyKind /*kind*/, uint8_t* /*expanded*/,
                           Row /*key*/) const {}
 

@@ -74,10 +74,12 @@ constexpr Column kUnusedBits = kThirdInput;  // optional, for digest: of the las
 constexpr Column kResult = kOutput;          // the new state, or the digest
 }  // namespace hash
 
-// Operation::expand_public and Operation::expand_secret, which read kKeys.
+// Operation::expand_public and Operation::expand_secret, which read kKeys. They check the keys if
+// the job has kVerdicts, and expand them if it has kExpanded.
 namespace expand {
-constexpr Column kKey = kOutput, kMatrix = kSecondOutput;
-}
+constexpr Column kExpanded = kOutput;
+constexpr Column kKey = kOutput, kMatrix = kSecondOutput;  // its two parts, in the staged engine
+}  // namespace expand
 
 }  // namespace op
 
@@ -101,6 +103,10 @@ struct BatchIndices {
 constexpr Column kNoColumn = kColumns;
 
 enum class KeyKind { public_key, secret_key };
+
+constexpr Operation expand_operation(KeyKind kind) {
+  return kind == KeyKind::public_key ? Operation::expand_public : Operation::expand_secret;
+}
 
 // Copies of a secret column are wiped after use.
 enum class Secrecy { public_data, secret };

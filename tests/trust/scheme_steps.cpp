@@ -33,6 +33,24 @@ class Steps {
     return is("NTRUEncrypt") || is("BCNS") ? Timing::constant : Timing::by_public_values;
   }
 
+  // A lone key of ML-KEM or ML-DSA is expanded as it is made, or as it is checked.
+  void add_lone_keys(const Argument& seeds) {
+    const auto keygen = [&seeds, s = s_, size = a_.seed_size](auto) {
+      ringmill_keys *public_key = nullptr, *secret_key = nullptr;
+      const ringmill_status status =
+          ringmill_keygen(s, &public_key, &secret_key, seeds.bytes.data(), size);
+      return ringmill_keys_free(public_key), ringmill_keys_free(secret_key), status;
+    };
+    const auto import = [raw = expanded_, s = s_, size = a_.expanded_key_size](auto) {
+      ringmill_keys* key = nullptr;
+      const ringmill_status status =
+          ringmill_key_import(&key, s, RINGMILL_SECRET_KEY, raw->bytes.data(), size);
+      return ringmill_keys_free(key), status;
+    };
+    w_.steps.push_back({"keygen of one pair", {}, keygen});
+    w_.steps.push_back({"import of one key", {}, import});
+  }
+
   void add_keys() {
     Argument &seeds = w_.input(a_.seed_size, kSecret),
              &publics = w_.output(a_.public_key_size, kPublic);
@@ -61,6 +79,7 @@ class Steps {
       return ringmill_keys_free(keys), status;
     };
     w_.steps.push_back({"import", {}, import});
+    if (expanded_ != nullptr) add_lone_keys(seeds);
     Argument& exported =
         w_.arguments.emplace_back(1, std::max(a_.secret_key_size, a_.expanded_key_size), part);
     with_secret_handle("export", [&](const ringmill_keys* key_handle) {

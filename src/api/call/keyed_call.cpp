@@ -222,15 +222,13 @@ void KeyedCall::use_table_on(Batch& batch, int device) const {
   // The few items that the cores take from a GPU's batch do not repay a large table's expansion.
   const bool expands = expands_table_ && (device == device_ || table_->count <= job.count);
   const ringmill_keys::Threads threads = {.count = scheme_.threads, .interrupt = batch.interrupt};
-  if (device == kCpu) {
-    if (expands) job.expanded_keys = table_->expanded(scheme_.target, threads);
-    return;
+  if (device != kCpu) {
+    const Rows keys = table_->on_gpu(device, threads.interrupt);
+    job.columns[kKeys].data = keys.data;
+    if (job.is_table(kKeys)) job.columns[kKeys] = keys;
+    batch.placements[kKeys].on_device = true;
   }
-  const Rows keys = table_->on_gpu(device);
-  job.columns[kKeys].data = keys.data;
-  if (job.is_table(kKeys)) job.columns[kKeys] = keys;
-  batch.placements[kKeys].on_device = true;
-  if (expands) job.expanded_keys = table_->expanded_on_gpu(scheme_.target, threads, device);
+  if (expands) job.expanded_keys = table_->try_to_expand(device, scheme_.target, threads);
 }
 
 void KeyedCall::explain(uint64_t item) const {

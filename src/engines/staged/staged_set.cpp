@@ -15,35 +15,40 @@ class StagedAlgorithm final : public KeyedAlgorithm {
       : KeyedAlgorithm(set.description), set_(set), backends_(backends) {}
 
   uint64_t run(Target target, Operation operation, const Job& job) const override {
-    return backends_.cpu(target).run(set_, operation, job);
+    const std::optional<Job> split = split_expanded_keys(operation, job);
+    return backends_.cpu(target).run(set_, operation, split ? *split : job);
   }
 
   void launch(Operation operation, const Job& job, gpu::LaunchContext context) const override {
-    on_gpu().launch(set_, operation, job, context);
+    const std::optional<Job> split = split_expanded_keys(operation, job);
+    on_gpu().launch(set_, operation, split ? *split : job, context);
   }
 
   size_t workspace_size(Operation operation, uint64_t count, int /*device*/) const override {
     return on_gpu().workspace_size(set_, operation, count);
   }
 
-  // An expansion that has no output columns only checks the key.
   std::string check_key(Target target, KeyKind kind, Row key) const override {
     if (std::string error = size_error(kind, key); !error.empty()) return error;
     const char* message = set_.key(kind).check_message;
     const bool is_seed = kind == KeyKind::secret_key && key.size < description.max_secret_key_size;
     if (message == nullptr || is_seed) return "";
-    return run(target, expand_operation(kind), job_for_key(key)) == kNoItem ? "" : message;
+    uint8_t verdict = 0;
+    Job job;
+    job.count = 1;
+    job.columns[kKeys] = Rows::dense(key.data, key.size);
+    job.columns[kVerdicts] = Rows::dense(&verdict, 1);
+    return run(target, expand_operation(kind), job) == kNoItem ? "" : message;
   }
 
-  void public_key_of(uint8_t* public_key, Row secret_key) const override {
+  void public_key_of(uint8_t* public_key, Row secret_key, const uint8_t* expanded) const override {
     if (set_.public_key_offset == 0) {
       fail(Fault::input, "secret_key: in ", description.name,
            " it does not determine the public key; keep the one from keygen");
     }
-    const SecretBuffer expanded(expanded_size(KeyKind::secret_key));
-    expand_key(choose_target(), KeyKind::secret_key, expanded.data(), secret_key);
-    std::memcpy(public_key, expanded.data() + set_.public_key_offset, description.public_key_size);
-    ct::declassify(public_key, description.public_key_size);  // it is the public key
+    std::memcpy(public_key, expanded + set_.public_key_offset, description.public_key_size);
+    ct::declassify(public_key, description.public_key_size);        // it is the public key
+    if (secret_key.size < description.max_secret_key_size) return;  // a seed gives a valid one
     const std::string message =
         check_key(choose_target(), KeyKind::public_key, {public_key, description.public_key_size});
     if (!message.empty()) fail(Fault::input, "secret_key: in its public key, ", message);
@@ -51,18 +56,12 @@ class StagedAlgorithm final : public KeyedAlgorithm {
 
   size_t expanded_size(KeyKind kind) const override { return set_.key(kind).expanded.total(); }
 
-  void expand_key(Target target, KeyKind kind, uint8_t* expanded, Row key) const override {
-    const ExpandedKeySize& size = set_.key(kind).expanded;
-    Job job = job_for_key(key);
-    job.columns[op::expand::kKey] = Rows::dense(expanded, size.bytes);
-    job.columns[op::expand::kMatrix] = Rows::dense(expanded + size.matrix_offset(), size.matrix);
-    run(target, expand_operation(kind), job);
-  }
+  bool has_expand_operations() const override { return true; }
 
   bool shares_expanded_keys() const override { return true; }
 
   // Reading a matrix from memory costs far less than sampling it, so even large tables gain.
-  size_t largest_expanded_table() const override { return 256 << 20; }
+  size_t largest_expanded_table() const override { return SIZE_MAX; }
 
   const char* retry_limit_message(Operation /*operation*/) const override {
     return "every attempt was rejected";
@@ -83,15 +82,17 @@ class StagedAlgorithm final : public KeyedAlgorithm {
   }
 
  private:
-  static Operation expand_operation(KeyKind kind) {
-    return kind == KeyKind::public_key ? Operation::expand_public : Operation::expand_secret;
-  }
-
-  static Job job_for_key(Row key) {
-    Job job;
-    job.count = 1;
-    job.columns[kKeys] = Rows::dense(key.data, key.size);
-    return job;
+  // A program writes the two parts of an expanded key as two outputs. If the job writes expanded
+  // keys, this returns it with a column for each part.
+  std::optional<Job> split_expanded_keys(Operation operation, const Job& job) const {
+    const Rows& whole = job.columns[op::expand::kExpanded];
+    if (!operation_info(operation).is_internal || !whole.present) return std::nullopt;
+    const ExpandedKeySize& size = set_.key(operation_info(operation).key_kind).expanded;
+    std::optional<Job> split = job;
+    split->columns[op::expand::kKey].width = size.bytes;
+    Rows& matrix = split->columns[op::expand::kMatrix] = whole;
+    matrix.data += size.matrix_offset(), matrix.width = size.matrix;
+    return split;
   }
 
   const StagedGpuBackend& on_gpu() const {

@@ -151,7 +151,7 @@ class Stages {
   // What `expand` is needed for. It may skip the checks of keys that the host has checked, and the
   // expansion of keys that are only being checked.
   bool checks_keys() const {
-    return is_expansion() ? !job.columns[op::expand::kKey].present : !job.keys_are_checked();
+    return is_expansion() ? job.columns[kVerdicts].present : !job.keys_are_checked();
   }
   bool uses_keys() const { return !is_expansion() || job.columns[op::expand::kKey].present; }
 

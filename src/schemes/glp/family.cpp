@@ -58,7 +58,8 @@ class Glp final : public PersistentSigner {
     return "";
   }
 
-  void public_key_of(uint8_t* public_key, Row secret_key) const override {
+  void public_key_of(uint8_t* public_key, Row secret_key,
+                     const uint8_t* /*expanded*/) const override {
     Job job;
     job.count = 1;
     job.columns[kKeys] = Rows::dense(secret_key.data, secret_key.size);

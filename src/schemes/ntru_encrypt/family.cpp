@@ -54,7 +54,8 @@ class NtruEncrypt final : public KeyedAlgorithm {
     return valid ? std::string() : diagnose_key(secret, key);
   }
 
-  void public_key_of(uint8_t* public_key, Row secret_key) const override {
+  void public_key_of(uint8_t* public_key, Row secret_key,
+                     const uint8_t* /*expanded*/) const override {
     std::memcpy(public_key, secret_key.data, description.public_key_size);
     public_key[0] = kPublicTag;
   }

@@ -68,7 +68,8 @@ class NtruMls final : public PersistentSigner {
     return "";
   }
 
-  void public_key_of(uint8_t* public_key, Row secret_key) const override {
+  void public_key_of(uint8_t* public_key, Row secret_key,
+                     const uint8_t* /*expanded*/) const override {
     std::memcpy(public_key, secret_key.data + params_.private_size(), description.public_key_size);
   }
 
