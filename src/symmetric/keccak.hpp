@@ -36,6 +36,14 @@ struct RhoOffsets {
 
 template <class T>
 RINGMILL_KERNEL_FN T rotate_left64(T x, int bits) {
+#ifdef RINGMILL_X86_AVX2
+  // AVX2 has no rotation, and shifts run on fewer of a core's ports than additions and shuffles.
+  if constexpr (sizeof(T) == kVectorBytes) {
+    if (bits == 1) return (x + x) | x >> 63;
+    if (bits == 8) return T(shuffle<[](int i) { return i / 8 * 8 + (i + 7) % 8; }>(U8(x), U8(x)));
+    if (bits == 56) return T(shuffle<[](int i) { return i / 8 * 8 + (i + 1) % 8; }>(U8(x), U8(x)));
+  }
+#endif
   return bits == 0 ? x : x << bits | x >> (64 - bits);
 }
 
