@@ -82,27 +82,33 @@ int uniform_from_block_12(uint8_t* out, int filled, int size, const uint8_t* blo
     }
     return orders;
   }();
-  uint8_t spare[2 * Sampler::kFields];  // for values that might not all fit the output
-  uint8_t* const start = size - filled >= int{sizeof spare} ? out + filled : spare;
-  uint8_t* next = start;
+  constexpr int kVectors = Sampler::kFields / kLanes16;
+  __m256i fields[kVectors];
+  uint32_t accepted[kVectors];  // byte 0 has the bits for the low half, and byte 2 for the high one
   RINGMILL_UNROLL
-  for (int i = 0; i < Sampler::kFields; i += kLanes16) {
+  for (int i = 0; i < kVectors; ++i) {
     // Each half of the vector gets eight fields, and each lane the two bytes that hold its own.
-    const uint8_t* bytes = block + 3 * i / 2;
+    const uint8_t* bytes = block + 24 * i;
     const U8 halves = U8(_mm256_set_m128i(load<__m128i>(bytes + 12), load<__m128i>(bytes)));
     const U16 pairs = U16(
         shuffle<[](int j) { return j / 16 * 16 + j % 16 / 2 * 3 / 2 + j % 2; }>(halves, halves));
-    const auto fields =
-        __m256i(_mm256_blend_epi16(__m256i(pairs & 0xfff), __m256i(pairs >> 4), 0b10101010));
-    const auto below = __m256i(I16(fields) < static_cast<int16_t>(bound));
-    uint32_t accepted = _mm256_movemask_epi8(_mm256_packs_epi16(below, below));
-    ct::declassify(&accepted, sizeof accepted);  // only which candidates are rejected
-    const auto keep = [&](__m128i half, uint8_t mask) {
-      store(next, _mm_shuffle_epi8(half, load<__m128i>(&kOrders[mask])));
-      next += 2 * popcount(uint32_t{mask});
-    };
-    keep(_mm256_castsi256_si128(fields), accepted);
-    keep(_mm256_extracti128_si256(fields, 1), accepted >> 16);
+    fields[i] = _mm256_blend_epi16(__m256i(pairs & 0xfff), __m256i(pairs >> 4), 0b10101010);
+    const auto below = __m256i(I16(fields[i]) < static_cast<int16_t>(bound));
+    accepted[i] = _mm256_movemask_epi8(_mm256_packs_epi16(below, below));
+  }
+  ct::declassify(accepted, sizeof accepted);  // only which candidates are rejected
+
+  uint8_t spare[2 * Sampler::kFields];  // for values that might not all fit the output
+  uint8_t* const start = size - filled >= int{sizeof spare} ? out + filled : spare;
+  uint8_t* next = start;
+  const auto keep = [&](__m128i half, uint8_t mask) {
+    store(next, _mm_shuffle_epi8(half, load<__m128i>(&kOrders[mask])));
+    next += 2 * popcount(uint32_t{mask});
+  };
+  RINGMILL_UNROLL
+  for (int i = 0; i < kVectors; ++i) {
+    keep(_mm256_castsi256_si128(fields[i]), accepted[i]);
+    keep(_mm256_extracti128_si256(fields[i], 1), accepted[i] >> 16);
   }
   const int kept = std::min<int>(next - start, size - filled);
   if (start == spare) std::memcpy(out + filled, spare, kept);
