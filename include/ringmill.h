@@ -224,7 +224,7 @@ typedef struct ringmill_config {
   size_t struct_size;
   const char* device; /* "auto" (or NULL); or "cpu", "cuda" or "cuda:N", with no fallback */
   const char* simd;   /* "portable", "avx2" or "avx512" caps the CPU target; NULL does not */
-  uint32_t threads;   /* 0 for every core */
+  uint32_t threads;   /* 0 for every core, within the cgroup's CPU quota */
   uint64_t chunk;     /* at most this many items at a time; 0 lets the library choose */
 } ringmill_config;
 
