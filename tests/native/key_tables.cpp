@@ -1,4 +1,7 @@
 // The copies that a key table makes of itself, on the CPU and on the emulated GPU.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <list>
 #include <thread>
@@ -113,6 +116,18 @@ void while_one_call_expands_a_table_the_others_use_its_raw_keys() {
   CHECK(polls != 0 && made != nullptr && expand(table, kCpu) == made);
 }
 
+void a_child_that_is_forked_during_an_expansion_makes_its_own() {
+  const Keys table = blank_table("ML-KEM-512", 600);
+  int status = -1;
+  auto fork_once = [&] {
+    if (status != -1) return false;
+    const pid_t child = fork();
+    if (child == 0) _exit(expand(table, kCpu) == nullptr);
+    return waitpid(child, &status, 0) != child;
+  };
+  CHECK(expand(table, kCpu, interrupt_by(fork_once)) != nullptr && status == 0);
+}
+
 void threads_share_one_upload_which_can_be_interrupted() {
   const Keys table = blank_table("ML-DSA-87", 14000);  // more than one piece
   table->put(13999, 2592)[2591] = 7;
@@ -174,6 +189,7 @@ int main() {
   an_interrupted_expansion_leaves_nothing_and_can_be_repeated(kCpu);
   an_interrupted_expansion_leaves_nothing_and_can_be_repeated(kGpu);
   while_one_call_expands_a_table_the_others_use_its_raw_keys();
+  a_child_that_is_forked_during_an_expansion_makes_its_own();
   threads_share_one_upload_which_can_be_interrupted();
   only_a_few_unused_keys_keep_their_expanded_form();
   return report();
