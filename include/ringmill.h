@@ -128,7 +128,7 @@ RINGMILL_API ringmill_status ringmill_buffer_new(ringmill_buffer** buffer, size_
 
 /* Promises about a buffer, which make freeing it cheaper. */
 enum {
-  RINGMILL_HOLDS_NO_SECRET = 1, /* so ordinary host memory need not be wiped */
+  RINGMILL_HOLDS_NO_SECRET = 1, /* so it need not be wiped */
   RINGMILL_NO_QUEUED_WORK = 2   /* no work of the caller's on a GPU uses it when it is freed */
 };
 
@@ -157,6 +157,12 @@ RINGMILL_API ringmill_status ringmill_gather(void* to, const void* from, uint64_
                                              int64_t row_stride, int64_t column_stride, int gpu);
 
 /* ---- Batch arguments ---- */
+
+/* For a binding that must visit many objects to make a batch. Calls task(context, part, parts) for
+ * each part below `parts`, side by side on the threads that earlier calls have started, and waits
+ * for them. A task must not call the library. */
+RINGMILL_API void ringmill_share_work(void (*task)(void* context, uint32_t part, uint32_t parts),
+                                      void* context, uint32_t parts);
 
 /* The flags of a ringmill_batch. */
 enum {

@@ -4,7 +4,7 @@
 
 namespace {
 
-// A smaller buffer is always wiped, which costs less than keeping track of it.
+// A smaller host buffer is always wiped, which costs less than keeping track of it.
 constexpr size_t kMinPublicSize = 8 << 10;
 
 // A smaller host buffer is freed sooner than another thread could take the GIL.
@@ -33,8 +33,8 @@ int get_buffer(PyObject* self, Py_buffer* view, int flags) {
 Buffer::Buffer(size_t size, int place, Contents contents)
     : size_(size),
       place_(place),
-      is_public_(contents == Contents::kPublic && place == RINGMILL_HOST &&
-                 size >= kMinPublicSize) {
+      is_public_(contents == Contents::kPublic &&
+                 (is_on_gpu() ? size != 0 : place == RINGMILL_HOST && size >= kMinPublicSize)) {
   uint32_t promises = is_on_gpu() ? RINGMILL_NO_QUEUED_WORK : 0;
   if (is_public_) promises |= RINGMILL_HOLDS_NO_SECRET;
   const auto allocate = [&] { return ringmill_buffer_for_output(&buffer_, size, place, promises); };
@@ -67,6 +67,11 @@ void Buffer::expect_secret_at(uintptr_t address) {
   ringmill_buffer_withdraw(buffer.buffer_, RINGMILL_HOLDS_NO_SECRET);
   buffer.is_public_ = false;
   public_buffers().erase(found);
+}
+
+void Buffer::expect_other_library() {
+  expect_secret_at(address());
+  ringmill_buffer_withdraw(buffer_, RINGMILL_NO_QUEUED_WORK);
 }
 
 void bind_buffer(nb::module_& m) {

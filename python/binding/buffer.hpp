@@ -19,11 +19,11 @@ class Buffer {
   // A new Buffer, as a Python object.
   static nb::object create(size_t size, int place, Contents contents = Contents::kSecret);
 
-  // If this host address lies in a public Buffer, makes that one be wiped after all.
+  // If this address lies in a public Buffer, makes that one be wiped after all.
   static void expect_secret_at(uintptr_t address);
 
-  // Says that another library may queue work on this device memory.
-  void expect_queued_work() { ringmill_buffer_withdraw(buffer_, RINGMILL_NO_QUEUED_WORK); }
+  // Says that another library may queue work on this device memory, and write secrets to it.
+  void expect_other_library();
 
   uint8_t* data() const { return static_cast<uint8_t*>(ringmill_buffer_data(buffer_)); }
   uintptr_t address() const { return reinterpret_cast<uintptr_t>(data()); }

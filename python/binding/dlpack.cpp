@@ -81,7 +81,7 @@ std::pair<Layout, bool> read_capsule(nb::handle name, nb::handle capsule) {
 
 // A capsule for an array on a GPU, from Layout::allocate.
 nb::object make_capsule(const Layout& array) {
-  nb::cast<Buffer&>(array.owner).expect_queued_work();
+  nb::cast<Buffer&>(array.owner).expect_other_library();
   auto exported = std::make_unique<ExportedTensor>(ExportedTensor{{}, array.shape, array.owner});
   nb::dlpack::dltensor& t = exported->managed.tensor;
   t.data = reinterpret_cast<void*>(array.address);

@@ -1,10 +1,12 @@
 #include "list_rows.hpp"
 
+#include <algorithm>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 
 #include "imports.hpp"
+#include "object_walk.hpp"
 
 namespace {
 
@@ -12,20 +14,6 @@ constinit Imported items_overlap("ringmill._batch.rows", "items_overlap");
 
 // Longer than any item may be, so the item fails.
 constexpr uint64_t kBadLength = UINT64_MAX;
-
-// Calls each(i) for `count` objects. They lie all over the heap, and waiting for their headers one
-// at a time would take longer than a GPU needs for the items, so the headers are prefetched.
-template <class Each>
-void for_each_object(PyObject* const* objects, uint64_t count, Each each) {
-  constexpr uint64_t kDistance = 24;
-  for (uint64_t i = 0; i < count; ++i) {
-    if (i + kDistance < count && objects[i + kDistance] != nullptr) {
-      __builtin_prefetch(&objects[i + kDistance]->ob_refcnt);
-      __builtin_prefetch(&reinterpret_cast<PyVarObject*>(objects[i + kDistance])->ob_size);
-    }
-    each(i);
-  }
-}
 
 nb::object as_list_or_tuple(nb::handle items) {
   PyObject* sequence = PySequence_Fast(items.ptr(), "expected a sequence");
@@ -65,40 +53,68 @@ void HeldItems::reserve(uint64_t count) {
   if (memory_ && count <= capacity_) return;
   release();
   capacity_ = 0;
-  const size_t size = sizeof(PyObject*) + sizeof(void*) + sizeof(uint64_t);
+  const size_t size = sizeof(PyObject*) + sizeof(void*) + sizeof(uint64_t) + sizeof(bool);
   uint8_t* data = memory_.emplace(count * size, RINGMILL_HOST, Contents::kPublic).data();
   lengths_ = reinterpret_cast<uint64_t*>(data);
   items_ = reinterpret_cast<PyObject**>(lengths_ + count);
-  addresses_ = reinterpret_cast<const void**>(data + count * (size - sizeof(void*)));
+  addresses_ = static_cast<const void**>(static_cast<void*>(items_ + count));
+  is_left_over_ = reinterpret_cast<bool*>(addresses_ + count);
   capacity_ = count;
 }
 
-// No Python code runs during the walk, so the list cannot change. The exception is a str that fails
-// to encode, which may start a garbage collection, but nothing can resize a column's items.
+// Adds `change`, which is 1 or -1, to the reference count of each item, and calls each(i) too.
+template <class Each>
+void HeldItems::add_references(uint64_t count, int change, Each each) noexcept {
+  SharedFlag has_leftovers;
+  for_each_object(items_, count, [&](uint64_t i) {
+    each(i);
+    is_left_over_[i] = !try_add_reference(items_[i], change);
+    if (is_left_over_[i]) has_leftovers.set();
+  });
+  for (uint64_t i = 0; has_leftovers && i < count; ++i) {
+    if (is_left_over_[i]) change > 0 ? Py_INCREF(items_[i]) : Py_DECREF(items_[i]);
+  }
+}
+
+// No Python code runs until every item has its reference, so the list cannot change before then.
 void HeldItems::hold(const ListRows& rows, uint64_t start, uint64_t stop) noexcept {
   release();
   const Objects list = rows.items();
   if (stop > list.size()) return;
-  PyObject* const* given = list.data() + start;
+  start_ = start, count_ = stop - start;
+  std::copy_n(list.begin() + start, count_, items_);
+  // NumPy reads a null as None.
+  if (rows.is_array())
+    std::replace(items_, items_ + count_, static_cast<PyObject*>(nullptr), Py_None);
   const bool takes_text = rows.takes_text;
-  int64_t text_budget = 32 << 20;
-  start_ = start, count_ = stop - start, are_all_bytes_ = true;
-  for_each_object(given, count_, [&](uint64_t i) {
-    PyObject* item = Py_NewRef(given[i] != nullptr ? given[i] : Py_None);  // as NumPy reads a null
-    if (takes_text && PyUnicode_CheckExact(item) && !is_ascii(item)) encode(item, text_budget);
-    items_[i] = item;
+  const auto locate = [&](uint64_t i) {
+    PyObject* item = items_[i];
     if (PyBytes_CheckExact(item)) {
       addresses_[i] = PyBytes_AS_STRING(item), lengths_[i] = PyBytes_GET_SIZE(item);
     } else if (takes_text && is_ascii(item)) {
       addresses_[i] = PyUnicode_DATA(item), lengths_[i] = PyUnicode_GET_LENGTH(item);
     } else {
-      are_all_bytes_ = false;
+      return false;
     }
+    return true;
+  };
+  SharedFlag has_others;
+  add_references(count_, 1, [&](uint64_t i) {
+    if (!locate(i)) has_others.set();
   });
+  are_all_bytes_ = !has_others;
+  if (are_all_bytes_ || !takes_text) return;
+
+  int64_t text_budget = 32 << 20;
+  are_all_bytes_ = true;
+  for (uint64_t i = 0; i < count_; ++i) {
+    if (PyUnicode_CheckExact(items_[i]) && !is_ascii(items_[i])) encode(items_[i], text_budget);
+    are_all_bytes_ &= locate(i);
+  }
 }
 
 void HeldItems::release() noexcept {
-  for_each_object(items_, std::exchange(count_, 0), [&](uint64_t i) { Py_DECREF(items_[i]); });
+  add_references(std::exchange(count_, 0), -1, [](uint64_t /*index*/) {});
 }
 
 ListRows::ListRows(nb::handle name, nb::handle items, uint64_t typical_size, nb::handle convert,
@@ -115,31 +131,28 @@ Objects ListRows::items() const {
   return {PySequence_Fast_ITEMS(items_.ptr()), static_cast<size_t>(Py_SIZE(items_.ptr()))};
 }
 
-// That is 2^16 items, of 24 bytes each. With smaller ranges a GPU's pipeline drains more often.
-// With larger ones the walk of the first and the release of the last take longer, and no call hides
-// those.
-uint64_t ListRows::max_held() { return rows_per_window(224); }
+// That is 2^18 items, of 25 bytes each. With smaller ranges a GPU's pipeline drains more often.
+uint64_t ListRows::max_held() { return rows_per_window(32); }
 
 void ListRows::hold(uint64_t start, uint64_t stop) {
-  if (!held_->covers(start, stop) && ahead_->covers(start, stop)) std::swap(held_, ahead_);
-  if (held_->covers(start, stop)) return;
-  held_->reserve(stop - start);
-  held_->hold(*this, start, stop);
-  if (!held_->covers(start, stop) && start != stop)
+  if (held_.covers(start, stop)) return;
+  held_.reserve(stop - start);
+  held_.hold(*this, start, stop);
+  if (!held_.covers(start, stop) && start != stop)
     fail(input_error, "{}: the list became shorter during the call", name);
 }
 
 uint64_t ListRows::max_window() const {
   constexpr uint64_t kBytesToConvertAnItem = 384;  // a memoryview, and our hold on it
-  if (held_->are_all_bytes()) return kWholeBatch;
+  if (held_.are_all_bytes()) return kWholeBatch;
   return rows_per_window(typical_size_ + kBytesToConvertAnItem);
 }
 
 void ListRows::open_window(uint64_t start, uint64_t stop) {
   hold(start, stop);
-  if (!held_->are_all_bytes()) convert(start, stop);
-  Batch batch = ringmill_rows(&held_->address(start), stop - start, PTRDIFF_MAX);
-  batch.lengths = &held_->length(start), batch.length_size = sizeof(uint64_t);
+  if (!held_.are_all_bytes()) convert(start, stop);
+  Batch batch = ringmill_rows(&held_.address(start), stop - start, PTRDIFF_MAX);
+  batch.lengths = &held_.length(start), batch.length_size = sizeof(uint64_t);
   batch.flags = RINGMILL_SCATTERED;
   window = batch;
 }
@@ -149,32 +162,33 @@ void ListRows::open_window(uint64_t start, uint64_t stop) {
 void ListRows::convert(uint64_t start, uint64_t stop) {
   std::unordered_map<PyObject*, uint64_t> first_index;
   for (uint64_t i = start; i < stop; ++i) {
-    PyObject* item = held_->item(i);
+    PyObject* item = held_.item(i);
     if (PyBytes_CheckExact(item) || (takes_text && is_ascii(item))) continue;
     if (const auto [found, is_new] = first_index.try_emplace(item, i); !is_new) {
-      held_->address(i) = held_->address(found->second);
-      held_->length(i) = held_->length(found->second);
+      held_.address(i) = held_.address(found->second);
+      held_.length(i) = held_.length(found->second);
       continue;
     }
     const auto label = nb::steal(PyUnicode_FromFormat("%S[%zu]", name.ptr(), size_t{i}));
     if (!label.is_valid()) throw nb::python_error();
     if (const nb::object bytes = call_python(convert_, label, nb::handle(item)); bytes.is_none()) {
-      held_->address(i) = nullptr, held_->length(i) = kBadLength;
+      held_.address(i) = nullptr, held_.length(i) = kBadLength;
     } else {
       const BorrowedBuffer& buffer = converted_.emplace_front(bytes);
-      held_->address(i) = buffer.data(), held_->length(i) = buffer.size();
+      held_.address(i) = buffer.data(), held_.length(i) = buffer.size();
     }
   }
 }
 
 // `bytes` and str cannot be written to, so only the other items can overlap an output.
 bool ListRows::overlaps(const Layout& out) const {
-  const Objects rest = items().subspan(std::min<uint64_t>(items().size(), held_->leading_bytes()));
-  bool may_overlap = false;
+  const Objects rest = items().subspan(std::min<uint64_t>(items().size(), held_.leading_bytes()));
+  SharedFlag may_overlap;
   for_each_object(rest.data(), rest.size(), [&](uint64_t i) {
     PyObject* item = rest[i];
-    may_overlap |= item != nullptr && item != Py_None && !PyBytes_CheckExact(item) &&
-                   !PyUnicode_CheckExact(item);
+    if (item != nullptr && item != Py_None && !PyBytes_CheckExact(item) &&
+        !PyUnicode_CheckExact(item))
+      may_overlap.set();
   });
   return may_overlap && nb::cast<bool>(items_overlap(items_, out));
 }

@@ -37,12 +37,15 @@ class HeldItems {
   uint64_t& length(uint64_t index) { return lengths_[index - start_]; }
 
  private:
+  template <class Each>
+  void add_references(uint64_t count, int change, Each each) noexcept;
   void release() noexcept;
 
-  std::optional<Buffer> memory_;  // for the three arrays
+  std::optional<Buffer> memory_;  // for the four arrays
   PyObject** items_ = nullptr;
   const void** addresses_ = nullptr;
   uint64_t* lengths_ = nullptr;
+  bool* is_left_over_ = nullptr;  // by try_add_reference
   uint64_t capacity_ = 0, start_ = 0, count_ = 0;
   bool are_all_bytes_ = true;
 };
@@ -61,11 +64,6 @@ class ListRows final : public Rows {
   // Holds a range of items, from which windows are then opened.
   void hold(uint64_t start, uint64_t stop);
 
-  // Does the work of a later hold() ahead of time. Another thread may call hold_ahead, with the
-  // GIL, while windows of the present range are in use.
-  void reserve_ahead(uint64_t count) { ahead_->reserve(count); }
-  void hold_ahead(uint64_t start, uint64_t stop) noexcept { ahead_->hold(*this, start, stop); }
-
   uint64_t max_window() const override;
   void open_window(uint64_t start, uint64_t stop) override;
   void close_window() noexcept override { converted_.clear(); }
@@ -73,6 +71,7 @@ class ListRows final : public Rows {
 
   // The items as they are now. Python code that runs later may move or free those of a list.
   Objects items() const;
+  bool is_array() const { return array_data_ != nullptr; }
 
   const bool takes_text;  // whether a str counts as the `bytes` of its UTF-8
 
@@ -83,6 +82,6 @@ class ListRows final : public Rows {
   nb::object items_;             // a list, a tuple, or a dense NumPy array of objects
   uint64_t typical_size_;
   nb::object convert_;
-  HeldItems ranges_[2], *held_ = &ranges_[0], *ahead_ = &ranges_[1];
+  HeldItems held_;
   std::forward_list<BorrowedBuffer> converted_;
 };

@@ -41,7 +41,7 @@ Output Output::given(nb::handle name, nb::handle array, Layout layout, const Sha
          to_tuple(shape));
   }
   if (!layout.is_writable) fail(input_error, "{}: the array is read-only", name);
-  if (contents == Contents::kSecret && !layout.gpu) Buffer::expect_secret_at(layout.address);
+  if (contents == Contents::kSecret) Buffer::expect_secret_at(layout.address);
   return {nb::borrow(array), std::move(layout), true};
 }
 

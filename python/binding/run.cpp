@@ -1,7 +1,6 @@
 #include "run.hpp"
 
 #include <algorithm>
-#include <system_error>
 
 #include "imports.hpp"
 #include "list_rows.hpp"
@@ -51,33 +50,6 @@ uint64_t max_window(std::span<Rows* const> arguments) {
   return size;
 }
 
-// Walks the next items of the lists on another thread, which gets the GIL while this one is in the
-// C ABI. If that thread cannot run, ListRows::hold does the walk later.
-class WalkAhead {
- public:
-  WalkAhead(const Pointers<ListRows>& lists, uint64_t start, uint64_t stop) {
-    if (start >= stop) return;
-    for (ListRows* list : lists) list->reserve_ahead(stop - start);
-    try {
-      thread_ = std::thread([=] {
-        if (Py_IsInitialized() == 0) return;
-        const PyGILState_STATE state = PyGILState_Ensure();
-        for (ListRows* list : lists) list->hold_ahead(start, stop);
-        PyGILState_Release(state);
-      });
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): as said above
-    }
-  }
-  WalkAhead(const WalkAhead&) = delete;
-  WalkAhead& operator=(const WalkAhead&) = delete;
-  ~WalkAhead() {
-    if (thread_.joinable()) without_gil([&] { return thread_.join(), 0; });
-  }
-
- private:
-  std::thread thread_;
-};
-
 class Run {
  public:
   Run(const std::function<void(uint64_t)>& call, std::span<Rows* const> arguments)
@@ -96,7 +68,6 @@ class Run {
       do {
         const uint64_t stop = std::min(start + step, count);
         for (ListRows* list : lists_) list->hold(start, stop);
-        const WalkAhead next(lists_, stop, std::min(stop + step, count));
         held_items(start, stop);
         start = stop;
       } while (start < count);

@@ -29,6 +29,7 @@ struct ringmill_buffer {
       retry_if_short(gpu, [&] {
         cuda = std::make_unique<gpu::Buffer>(gpu::Memory::device, gpu, size, contents);
       });
+      cuda->is_secret = (promises & RINGMILL_HOLDS_NO_SECRET) == 0;
     }
   }
 
@@ -62,8 +63,8 @@ ringmill_status ringmill_buffer_for_output(ringmill_buffer** buffer, size_t size
 void ringmill_buffer_withdraw(ringmill_buffer* buffer, uint32_t promises) {
   if (buffer == nullptr) return;
   if ((promises & RINGMILL_NO_QUEUED_WORK) != 0) buffer->may_be_in_use = true;
-  if ((promises & RINGMILL_HOLDS_NO_SECRET) != 0 && buffer->ordinary)
-    buffer->ordinary->is_secret = true;
+  if ((promises & RINGMILL_HOLDS_NO_SECRET) != 0)
+    (buffer->ordinary ? buffer->ordinary->is_secret : buffer->cuda->is_secret) = true;
 }
 
 void* ringmill_buffer_data(const ringmill_buffer* buffer) {

@@ -112,11 +112,12 @@ constinit Pool pool;
 void wipe_pages(uint8_t* data, size_t size) noexcept {
   if (size < 2 * kHugePage) return wipe(data, size);
   const size_t task_bytes = size < 64 * kHugePage ? kHugePage / 4 : kHugePage;
+  const bool is_unfinished = has_no_resident_page(data + size - 1, 1);
   parallel_for(started_threads(), ceil_div(size, task_bytes), [=](size_t task) {
     uint8_t* part = data + task * task_bytes;
     const size_t bytes = std::min(task_bytes, size - task * task_bytes);
-    if (!has_no_resident_page(part, bytes) || madvise(part, bytes, MADV_DONTNEED) != 0)
-      wipe_past_cache(part, bytes);
+    const bool is_absent = is_unfinished && has_no_resident_page(part, bytes);
+    if (!is_absent || madvise(part, bytes, MADV_DONTNEED) != 0) wipe_past_cache(part, bytes);
   });
 }
 

@@ -22,9 +22,14 @@ void copy_past_cache(uint8_t* to, const uint8_t* from, size_t size) noexcept {
     _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
                      _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
   }
-  _mm_sfence();
 #endif
   std::memcpy(to + at, from + at, size - at);
+}
+
+void finish_copies_past_cache() noexcept {
+#ifdef __x86_64__
+  _mm_sfence();
+#endif
 }
 
 void wipe(void* data, size_t size) noexcept {

@@ -11,6 +11,9 @@ namespace ringmill {
 // into the cache first.
 void copy_past_cache(uint8_t* to, const uint8_t* from, size_t size) noexcept;
 
+// A thread must call this after such copies, before another thread or a device reads them.
+void finish_copies_past_cache() noexcept;
+
 // Zeroes memory in a way that the optimiser cannot drop.
 void wipe(void* data, size_t size) noexcept;
 

@@ -30,8 +30,8 @@ constexpr Clock::duration kMaxSpin = 500us;
 constexpr Clock::duration kMinSpin = 20us;
 
 // The least work for each thread of a loop, if the workers are awake and if they are asleep. The
-// second keeps the cost of waking them to about a tenth of the work.
-constexpr double kMinNsIfAwake = 30e3, kMinNsIfAsleep = 600e3;
+// second keeps the cost of waking them to under a tenth of the work.
+constexpr double kMinNsIfAwake = 30e3, kMinNsIfAsleep = 1.5e6;
 
 // How closely one thread's loops follow each other. A *series* is a sequence of loops with no pause
 // of over kMaxSpin between them. Only loops that are long enough for two threads count.

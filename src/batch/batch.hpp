@@ -18,12 +18,15 @@ namespace ringmill {
 struct RowStats {
   RowStats(const Rows& rows, uint64_t count) {
     if (!rows.ragged()) mean = longest = rows.width;
-    double total = 0;
-    for (uint64_t i = 0; rows.ragged() && i < count; ++i) {
-      const uint64_t size = rows[i].size;
-      if (size != kBadSize) total += static_cast<double>(size), longest = std::max(longest, size);
-    }
-    if (count != 0) mean += static_cast<uint64_t>(total / static_cast<double>(count));
+    if (!rows.ragged() || count == 0) return;
+    __uint128_t total = 0;
+    uint64_t most = 0;
+    rows.for_each(count, [&](uint64_t /*index*/, Row row) {
+      if (row.size != kBadSize) total += row.size, most = std::max(most, row.size);
+      return true;
+    });
+    mean = static_cast<uint64_t>(static_cast<double>(total) / static_cast<double>(count)),
+    longest = most;
   }
 
   uint64_t mean = 0, longest = 0;
@@ -80,7 +83,8 @@ struct Batch {
   uint64_t chunk = 0;  // the most items in a task or chunk, or zero for no cap
   // The kernel reads and writes the pinned staging buffer itself. This pays for a few bytes only.
   bool zero_copy = false;
-  bool serial_chunks = false;  // chunks overlap on a GPU only if that hides copies
+  bool writes_only_failures = false;  // see KeyedAlgorithm::writes_only_failures
+  bool serial_chunks = false;         // chunks overlap on a GPU only if that hides copies
   // The caller's stream, whose work must finish first. Host data has none, unless it is asked for.
   std::optional<gpu::Stream> after = {};
   Interrupt interrupt = {};

@@ -93,12 +93,12 @@ class PipelineRun {
     const Job host = batch_.job.slice(submitted_, counts_[s] = sent.count);
     submitted_ += host.count;
     batch_.started += host.count;
-    if (batch_.zero_copy) {
+    if (staging_.first_failed_is_pinned()) {
       store(buffers.pinned, kNoItem);
     } else if (!std::exchange(slot.first_failed_is_clear, true)) {
       gpu::fill(buffers.device, 0xff, sizeof kNoItem, slot.stream);
     }
-    uint8_t* first_failed = batch_.zero_copy ? buffers.pinned : buffers.device;
+    uint8_t* first_failed = staging_.first_failed_is_pinned() ? buffers.pinned : buffers.device;
     kernel_.launch(sent, {.device = device_,
                           .stream = slot.stream,
                           .first_failed = reinterpret_cast<uint64_t*>(first_failed),

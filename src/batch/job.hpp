@@ -71,6 +71,24 @@ struct Rows {
     return {data + i * stride, size <= width ? size : kBadSize};
   }
 
+  // On the host, calls each(i, row i) for the first `count` rows, or until it returns false. It is
+  // for loops over a whole batch, which must keep up with a GPU.
+  template <class Each>
+  void for_each(uint64_t count, Each each) const {
+    const auto loop = [&](const Rows rows) __attribute__((always_inline)) {
+      for (uint64_t i = 0; i < count && each(i, rows[i]); ++i) {
+      }
+    };
+    if (!scattered || length_size != sizeof(uint64_t)) return loop(*this);
+    // The layout of lists gets a loop of its own, in which the compiler knows these members.
+    loop({.scattered = true,
+          .length_size = sizeof(uint64_t),
+          .data = data,
+          .width = width,
+          .stride = sizeof(uint8_t*),
+          .lengths = lengths});
+  }
+
   RINGMILL_INLINE bool ragged() const { return offsets != nullptr || lengths != nullptr; }
 
   // The rows from `first` on.

@@ -19,9 +19,12 @@ constexpr uint64_t kMinChunkBytes = 4 << 20, kMinChunk = 2048;
 // kSmallCopy bytes is not worth a second thread.
 constexpr uint64_t kTaskBytes = 32 << 10, kSmallCopy = 256 << 10;
 
-// An output of this size has left the cache by the time that the caller reads it, so it is written
-// with non-temporal stores.
-constexpr uint64_t kLargeOutput = 8 << 20;
+// A column of this size has left the cache by the time that the GPU or the caller reads it. So it
+// is copied with non-temporal stores, which need not read the destination first.
+constexpr uint64_t kLargeColumn = 8 << 20;
+
+// The processor cannot foresee where a ragged row starts, so that is prefetched this far ahead.
+constexpr uint64_t kRowsAhead = 4;
 
 // Calls copy(begin, end) over the rows, on several threads: one alone cannot keep up with the bus.
 template <class Copy>
@@ -30,8 +33,10 @@ void parallel_rows(unsigned threads, uint64_t count, uint64_t row_size, Copy cop
   const uint64_t bytes = count * row_size;
   // A byte counts as a nanosecond, so each task gets a thread if the workers are awake.
   threads = bytes <= kSmallCopy ? 1 : useful_threads(static_cast<double>(bytes), threads);
-  parallel_for(threads, ceil_div(count, rows),
-               [&](size_t task) { copy(task * rows, std::min(count, (task + 1) * rows)); });
+  parallel_for(threads, ceil_div(count, rows), [&](size_t task) {
+    copy(task * rows, std::min(count, (task + 1) * rows));
+    finish_copies_past_cache();
+  });
 }
 
 void copy_rows(unsigned threads, uint8_t* to, uint64_t to_stride, const uint8_t* from,
@@ -64,6 +69,7 @@ Staging::Staging(const Batch& batch, int device) : batch_(batch) {
   for (int c = 0; c < kColumns; ++c) {
     const CopyMode mode = regions_[c].mode = copy_mode_of(c);
     if (mode == CopyMode::none) continue;
+    regions_[c].layout = layout_of(c);
     const uint64_t bytes = batch.placements[c].shared ? 0 : bytes_per_item(c);
     (mode == CopyMode::snapshot ? snapshot_per_item : per_item) += bytes;
     if (mode == CopyMode::staged) staged_per_item += bytes;
@@ -115,12 +121,18 @@ Staging::CopyMode Staging::copy_mode_of(int column) const {
   return direct ? CopyMode::direct : CopyMode::staged;
 }
 
-// Whether the column is staged as offsets and rows end to end. Ragged rows are. So are fixed rows
-// that are too long for the kernel, since packing cuts them short.
-bool Staging::is_packed_on_host(int column) const {
+// Packing needs a pass over the sizes by one thread, which cannot keep up with the bus. So rows are
+// padded if that adds little, as for a list of ciphertexts or of keys.
+Staging::Layout Staging::layout_of(int column) const {
+  constexpr uint64_t kMaxPaddedSize = 32 << 10, kSmallPadding = 32;
   const Rows& rows = batch_.job.columns[column];
-  return regions_[column].mode == CopyMode::staged &&
-         (rows.ragged() || rows.width > batch_.placements[column].limit);
+  const Batch::Placement& placement = batch_.placements[column];
+  const uint64_t limit = placement.limit;
+  if (regions_[column].mode != CopyMode::staged || (!rows.ragged() && rows.width <= limit))
+    return Layout::fixed;
+  const uint64_t usual = std::min(placement.typical != 0 ? placement.typical : rows[0].size, limit);
+  return limit <= kMaxPaddedSize && limit - usual <= kSmallPadding + limit / 16 ? Layout::padded
+                                                                                : Layout::packed;
 }
 
 // How many bytes of each row on the device go into a chunk's snapshot. A kernel reads no row that
@@ -138,15 +150,18 @@ uint64_t Staging::bytes_per_item(int column) const {
   const Batch::Placement& placement = batch_.placements[column];
   if (regions_[column].mode == CopyMode::snapshot)
     return copied_width(column) + (rows.ragged() ? sizeof(uint64_t) : 0);
-  if (!is_packed_on_host(column)) return rows.width;
+  if (regions_[column].layout == Layout::fixed) return rows.width;
+  if (regions_[column].layout == Layout::padded) return sizeof(uint32_t) + placement.limit;
   return sizeof(uint8_t*) + sizeof(uint64_t) +
          (placement.typical != 0 ? placement.typical : placement.limit + 1);
 }
 
-// The extra bytes that let one row of any size fit a region that is sized for typical rows.
+// The extra bytes that align padded rows, or that let one row of any size fit a packed region that
+// is sized for typical rows.
 uint64_t Staging::slack(int column) const {
   const Batch::Placement& placement = batch_.placements[column];
-  return regions_[column].mode == CopyMode::staged && placement.typical != 0 ? placement.limit + 1
+  if (regions_[column].layout == Layout::padded) return kCacheLine;
+  return regions_[column].layout == Layout::packed && placement.typical != 0 ? placement.limit + 1
                                                                              : 0;
 }
 
@@ -156,7 +171,7 @@ Staging::RaggedHeader Staging::ragged_header(uint8_t* pinned, int column) const 
 }
 
 // Returns the number of items in the chunk that starts at `begin`. It reads the address and size of
-// each ragged host row, once, into the RaggedHeader. A row over the limit gets limit + 1 bytes and
+// each packed row, once, into the RaggedHeader. A row over the limit gets limit + 1 bytes and
 // is not copied, so the kernel finds it of kBadSize.
 uint64_t Staging::read_sizes(uint64_t begin, uint8_t* pinned) const {
   const uint64_t left = batch_.job.count - begin;
@@ -165,30 +180,62 @@ uint64_t Staging::read_sizes(uint64_t begin, uint8_t* pinned) const {
   if (left <= chunk_ && left < count + min_chunk_ / 2) count = left;
   count = std::min(count, left);
   for (int c = 0; c < kOutput; ++c) {
-    if (!is_packed_on_host(c)) continue;
+    if (regions_[c].layout != Layout::packed) continue;
     const Rows rows = batch_.job.columns[c].from(begin);
     const uint64_t limit = batch_.placements[c].limit;
     const uint64_t budget = regions_[c].size - chunk_ * sizeof(uint8_t*);
     const auto [starts, offsets] = ragged_header(pinned, c);
     offsets[0] = 0;
-    for (uint64_t i = 0; i < count; ++i) {
-      const Row row = rows[i];
-      starts[i] = row.data, offsets[i + 1] = offsets[i] + std::min(row.size, limit + 1);
-      if ((i + 2) * sizeof(uint64_t) + offsets[i + 1] > budget) count = i;
-    }
+    uint64_t end = 0, fitting = 0;
+    rows.for_each(count, [&, starts = starts, offsets = offsets](uint64_t i, Row row) {
+      starts[i] = row.data, offsets[i + 1] = end += std::min(row.size, limit + 1);
+      fitting += (i + 2) * sizeof(uint64_t) + end <= budget;
+      return fitting > i;
+    });
+    count = fitting;
   }
   return count;
 }
 
+// Copies a chunk's rows, reading the address and size of each once, and queues their upload.
+// Returns them as the kernel sees them. A row over the limit is not copied, and has kBadSize there.
+Rows Staging::send_padded(int column, Rows rows, uint64_t count, Buffers buffers) const {
+  const uint64_t limit = batch_.placements[column].limit, offset = regions_[column].offset;
+  const uint64_t header = round_up(count * sizeof(uint32_t), kCacheLine);
+  uint8_t* pinned = buffers.pinned + offset;
+  // Short rows have few whole cache lines, and only those are written past the cache.
+  const bool past_cache = limit >= 4 * kCacheLine && batch_.job.count * limit >= kLargeColumn;
+  parallel_rows(batch_.threads, count, limit + 64, [=](uint64_t begin, uint64_t end) {
+    for (uint64_t i = begin; i < end; ++i) {
+      if (i + kRowsAhead < end) __builtin_prefetch(rows[i + kRowsAhead].data);
+      const Row row = rows[i];
+      store(pinned + i * sizeof(uint32_t), static_cast<uint32_t>(std::min(row.size, limit + 1)));
+      if (row.size == 0 || row.size > limit) continue;
+      uint8_t* to = pinned + header + i * limit;
+      past_cache ? copy_past_cache(to, row.data, row.size)
+                 : void(std::memcpy(to, row.data, row.size));
+    }
+  });
+  uint8_t* device = batch_.zero_copy ? pinned : buffers.device + offset;
+  if (!batch_.zero_copy) gpu::copy(device, pinned, header + count * limit, buffers.stream);
+  return {.present = true,
+          .length_size = sizeof(uint32_t),
+          .data = device + header,
+          .width = limit,
+          .stride = limit,
+          .lengths = device};
+}
+
 // Packs the rows that read_sizes listed, queues their upload, and returns them as the kernel sees
 // them.
-Rows Staging::send_ragged(int column, uint64_t count, Buffers buffers) const {
+Rows Staging::send_packed(int column, uint64_t count, Buffers buffers) const {
   const uint64_t limit = batch_.placements[column].limit;
   const RaggedHeader ragged = ragged_header(buffers.pinned, column);
   const uint64_t header = (count + 1) * sizeof(uint64_t), total = ragged.offsets[count];
   auto* pinned = reinterpret_cast<uint8_t*>(ragged.offsets);
   parallel_rows(batch_.threads, count, total / count + 64, [&](uint64_t begin, uint64_t end) {
     for (uint64_t i = begin; i < end; ++i) {
+      if (i + kRowsAhead < end) __builtin_prefetch(ragged.starts[i + kRowsAhead]);
       const uint64_t size = ragged.offsets[i + 1] - ragged.offsets[i];
       if (size != 0 && size <= limit)
         std::memcpy(pinned + header + ragged.offsets[i], ragged.starts[i], size);
@@ -233,9 +280,10 @@ Job Staging::send(uint64_t begin, Buffers buffers) const {
     const Region& region = regions_[c];
     const Rows rows = job.columns[c];
     if (region.mode == CopyMode::none) continue;
-    if (region.mode == CopyMode::snapshot || is_packed_on_host(c)) {
+    if (region.mode == CopyMode::snapshot || region.layout != Layout::fixed) {
       job.columns[c] = region.mode == CopyMode::snapshot ? snapshot(c, rows, job.count, buffers)
-                                                         : send_ragged(c, job.count, buffers);
+                       : region.layout == Layout::padded ? send_padded(c, rows, job.count, buffers)
+                                                         : send_packed(c, job.count, buffers);
       continue;
     }
     const bool shared = batch_.placements[c].shared;
@@ -247,7 +295,8 @@ Job Staging::send(uint64_t begin, Buffers buffers) const {
 
     uint8_t* pinned = region.mode == CopyMode::direct ? rows.data : buffers.pinned + region.offset;
     if (region.mode == CopyMode::staged)
-      copy_rows(batch_.threads, pinned, rows.width, rows.data, rows.stride, count, rows.width);
+      copy_rows(batch_.threads, pinned, rows.width, rows.data, rows.stride, count, rows.width,
+                !shared && batch_.job.count * rows.width >= kLargeColumn);
     if (!batch_.zero_copy) gpu::copy(device, pinned, count * rows.width, buffers.stream);
   }
   return job;
@@ -255,20 +304,21 @@ Job Staging::send(uint64_t begin, Buffers buffers) const {
 
 void Staging::fetch(const Job& chunk, Buffers buffers) const {
   // A chunk of the largest size fills its regions, so one copy takes all the staged outputs.
-  size_t first_copy_size = sizeof kNoItem;
+  const size_t begin = first_failed_is_pinned() ? kAlignment : 0;
+  size_t end = std::max(begin, sizeof kNoItem);
   for (int c = kOutput; c < kColumns; ++c) {
     const Region& region = regions_[c];
     if (region.mode == CopyMode::none) continue;
     const Rows& rows = chunk.columns[c];
     const size_t size = chunk.count * rows.width;
     if (region.mode == CopyMode::staged && chunk.count == chunk_) {
-      first_copy_size = std::max(first_copy_size, region.offset + size);
+      end = std::max(end, region.offset + size);
       continue;
     }
     gpu::copy(region.mode == CopyMode::direct ? rows.data : buffers.pinned + region.offset,
               buffers.device + region.offset, size, buffers.stream);
   }
-  gpu::copy(buffers.pinned, buffers.device, first_copy_size, buffers.stream);
+  gpu::copy(buffers.pinned + begin, buffers.device + begin, end - begin, buffers.stream);
 }
 
 void Staging::fault_in_outputs(uint64_t begin, uint64_t count) const {
@@ -276,7 +326,7 @@ void Staging::fault_in_outputs(uint64_t begin, uint64_t count) const {
   for (int c = kOutput; c < kColumns; ++c) {
     const Rows& rows = batch_.job.columns[c];
     if (regions_[c].mode != CopyMode::staged || rows.stride != rows.width ||
-        batch_.job.count * rows.width < kLargeOutput)
+        batch_.job.count * rows.width < kLargeColumn)
       continue;
     uint8_t* first = rows.data + begin * rows.width;
     const size_t needed = count * rows.width;
@@ -298,7 +348,7 @@ void Staging::deliver(const Job& chunk, const uint8_t* pinned) const {
     if (regions_[c].mode != CopyMode::staged) continue;
     const Rows& rows = chunk.columns[c];
     copy_rows(batch_.threads, rows.data, rows.stride, pinned + regions_[c].offset, rows.width,
-              chunk.count, rows.width, batch_.job.count * rows.width >= kLargeOutput);
+              chunk.count, rows.width, batch_.job.count * rows.width >= kLargeColumn);
   }
 }
 

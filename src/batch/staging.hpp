@@ -42,6 +42,12 @@ class Staging {
   // Whether no more crosses the bus than a few numbers for each item.
   bool has_little_traffic() const { return has_little_traffic_; }
 
+  // Whether kernels write first_failed in the pinned buffer, which saves a copy. Each such write
+  // takes a microsecond, so this is for a few items only.
+  bool first_failed_is_pinned() const {
+    return batch_.zero_copy || (batch_.writes_only_failures && batch_.job.count <= 512);
+  }
+
   size_t pinned_size() const { return pinned_size_; }
   size_t device_size() const { return device_size_; }
 
@@ -81,13 +87,22 @@ class Staging {
     snapshot  // on the device, where its sizes or its rows are copied
   };
 
+  // How the rows of a staged column lie in the buffers. Ragged rows, and fixed rows that are too
+  // long for the kernel, are padded or packed.
+  enum class Layout {
+    fixed,
+    padded,  // a uint32_t length for each row, and then the rows, each padded to the limit
+    packed   // see RaggedHeader
+  };
+
   // A column's place in the buffers.
   struct Region {
     CopyMode mode = CopyMode::none;
+    Layout layout = Layout::fixed;
     size_t offset = 0, size = 0;
   };
 
-  // The start of the region of a ragged host column. The rows follow the offsets, end to end, and
+  // The start of the region of a packed column. The rows follow the offsets, end to end, and
   // everything but `starts` crosses the bus.
   struct RaggedHeader {
     const uint8_t** starts;  // the addresses of the caller's rows
@@ -95,13 +110,14 @@ class Staging {
   };
 
   CopyMode copy_mode_of(int column) const;
-  bool is_packed_on_host(int column) const;
+  Layout layout_of(int column) const;
   uint64_t copied_width(int column) const;
   uint64_t bytes_per_item(int column) const;
   uint64_t slack(int column) const;
   RaggedHeader ragged_header(uint8_t* pinned, int column) const;
   uint64_t read_sizes(uint64_t begin, uint8_t* pinned) const;
-  Rows send_ragged(int column, uint64_t count, Buffers buffers) const;
+  Rows send_padded(int column, Rows rows, uint64_t count, Buffers buffers) const;
+  Rows send_packed(int column, uint64_t count, Buffers buffers) const;
   Rows snapshot(int column, Rows rows, uint64_t count, Buffers buffers) const;
 
   const Batch& batch_;

@@ -140,6 +140,9 @@ class KeyedAlgorithm : public Algorithm {
   // The most items in one chunk, when a batch of `count` items goes through a GPU.
   virtual uint64_t largest_chunk(uint64_t count) const { return count; }
 
+  // Whether its GPU kernels leave gpu::LaunchContext::first_failed alone unless an item fails.
+  virtual bool writes_only_failures() const { return false; }
+
   // Whether its kernels slow each other down, so that chunks should not run side by side on a GPU.
   virtual bool runs_best_alone() const { return false; }
 

@@ -44,7 +44,8 @@ Buffer::~Buffer() {
 }
 
 void Buffer::free() noexcept {
-  if (memory_ == Memory::device) return DevicePool::find(device_)->free(allocation_, size_);
+  if (memory_ == Memory::device)
+    return DevicePool::find(device_)->free(allocation_, size_, is_secret);
   wipe(data_, size_);
   pages_.reset();
   free_pinned(allocation_);

@@ -29,6 +29,8 @@ class Buffer {
   // Wipes the buffer now, if its device can be reached. Nothing may be using it.
   void scrub() const noexcept;
 
+  bool is_secret = true;  // if it is not, the destructor does not wipe device memory
+
  private:
   void zero() const;
   void free() noexcept;

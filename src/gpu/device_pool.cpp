@@ -26,6 +26,7 @@ DevicePool& DevicePool::of(int device) {
 DevicePool::DevicePool(int device)
     : limit_(properties(device).memory / 16),
       stream_(create_stream(Priority::high)),
+      wipe_stream_(create_stream(Priority::high)),
       pool_(create_memory_pool(device)) {}
 
 size_t DevicePool::block_size(size_t size) {
@@ -44,7 +45,7 @@ void DevicePool::wait_for_wipes() {
   std::unique_lock lock(mutex_);
   const uint64_t queued = wipes_queued_;
   lock.unlock();
-  synchronize(stream_);
+  synchronize(wipe_stream_);
   lock.lock();
   wipes_done_ = std::max(wipes_done_, queued);
 }
@@ -53,46 +54,59 @@ uint8_t* DevicePool::allocate(size_t size) {
   if (size > 16 * limit_)
     fail(Fault::memory, "CUDA failed while allocating device memory: out of memory");
   size = block_size(size);
+  // On stream_, CUDA gives no memory that is still being wiped, so that wipe overlaps the caller's
+  // work. That takes two blocks in turn, which the pool must have room for.
+  Stream stream = size <= limit_ / 2 ? stream_ : wipe_stream_;
   uint8_t* data = nullptr;
   {
     const std::lock_guard lock(mutex_);
     const Block* found = std::ranges::find(cached_, cached_ + cached_count_, size, &Block::size);
-    if (found != cached_ + cached_count_) {
+    // With several blocks of a size in turn, one wait for their wipes serves as many requests.
+    constexpr int kBlocksInTurn = 8;
+    if (found != cached_ + cached_count_ &&
+        (found->wipe_number <= wipes_done_ ||
+         std::ranges::count(cached_, cached_ + cached_count_, size, &Block::size) >=
+             kBlocksInTurn)) {
       const Block block = remove(found - cached_);
       if (block.wipe_number <= wipes_done_) return block.data;
-      data = block.data;
+      data = block.data, stream = wipe_stream_;
     } else {
       // CUDA's threshold counts the memory that is in use too.
       set_release_threshold(pool_, taken_from_cuda_ + size + limit_);
-      data = static_cast<uint8_t*>(allocate_async(pool_, size, stream_));
+      try {
+        data = static_cast<uint8_t*>(allocate_async(pool_, size, stream));
+      } catch (const Error& error) {
+        if (error.fault != Fault::memory) throw;
+        data = static_cast<uint8_t*>(allocate_async(pool_, size, stream = wipe_stream_));
+      }
       taken_from_cuda_ += size;
     }
   }
   try {
-    wait_for_wipes();
+    stream == wipe_stream_ ? wait_for_wipes() : synchronize(stream);
   } catch (...) {
-    free(data, size);
+    free(data, size, /*needs_wipe=*/true);
     throw;
   }
   return data;
 }
 
-void DevicePool::free(uint8_t* data, size_t size) noexcept {
-  bool is_wiped = false;
-  ignore_errors([&] { fill(data, 0, size, stream_), is_wiped = true; });
+void DevicePool::free(uint8_t* data, size_t size, bool needs_wipe) noexcept {
+  bool is_reusable = !needs_wipe;
+  if (needs_wipe) ignore_errors([&] { fill(data, 0, size, wipe_stream_), is_reusable = true; });
   size = block_size(size);
   const std::lock_guard lock(mutex_);
-  if (size > kMaxCachedSize || !is_wiped) return free_in_cuda(data, size);
+  if (size > kMaxCachedSize || !is_reusable) return free_in_cuda(data, size);
   if (cached_count_ == kMaxBlocks) {
     const Block oldest = remove(0);
     free_in_cuda(oldest.data, oldest.size);
   }
-  cached_[cached_count_++] = {data, size, ++wipes_queued_};
+  cached_[cached_count_++] = {data, size, needs_wipe ? ++wipes_queued_ : 0};
 }
 
 void DevicePool::free_in_cuda(uint8_t* data, size_t size) noexcept {
   taken_from_cuda_ -= size;
-  free_async(data, stream_);
+  free_async(data, wipe_stream_);
   ignore_errors([&] { set_release_threshold(pool_, taken_from_cuda_ + limit_); });
 }
 

@@ -1,8 +1,8 @@
 // The pool from which the library takes all its memory on a GPU.
 //
 // cudaMalloc and cudaFree take about a millisecond for a large result, and cudaFree waits for every
-// stream of the process. So memory comes from a pool of CUDA's stream-ordered allocator, on a
-// stream that only the pool uses. If any allocation of the process runs short, the driver takes
+// stream of the process. So memory comes from a pool of CUDA's stream-ordered allocator, on
+// streams that only the pool uses. If any allocation of the process runs short, the driver takes
 // back what such a pool holds unused.
 #pragma once
 
@@ -22,8 +22,8 @@ class DevicePool {
   // Returns uninitialised memory, which any stream may use at once.
   uint8_t* allocate(size_t size);
 
-  // Queues the wiping of memory that nothing uses any more, and takes it back. It does not wait.
-  void free(uint8_t* data, size_t size) noexcept;
+  // Takes back memory that nothing uses any more, and queues its wiping. It does not wait.
+  void free(uint8_t* data, size_t size, bool needs_wipe) noexcept;
 
   // Gives all unused memory back to the driver, and returns its size.
   uint64_t release();
@@ -52,7 +52,7 @@ class DevicePool {
   void free_in_cuda(uint8_t* data, size_t size) noexcept;
 
   const uint64_t limit_;
-  const Stream stream_;
+  const Stream stream_, wipe_stream_;
   const MemoryPool pool_;
 
   std::mutex mutex_;

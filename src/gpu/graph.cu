@@ -22,6 +22,19 @@ void with_parameters(const Node& node, const uint8_t* arguments, Use use) {
   check(use(&parameters), "launching a kernel");
 }
 
+// A multiprocessor divides its on-chip memory between shared memory and the L1 cache, and can
+// change that only while it is idle. So a kernel that needs little shared memory would keep one
+// that needs much off every multiprocessor that it runs on.
+void prefer_shared_memory([[maybe_unused]] cudaGraphNode_t node) {
+#ifdef cudaKernelNodeAttributePreferredSharedMemoryCarveout  // CUDA 12.4 lacks it
+  cudaKernelNodeAttrValue value = {};
+  value.sharedMemCarveout = cudaSharedmemCarveoutMaxShared;
+  check(cudaGraphKernelNodeSetAttribute(node, cudaKernelNodeAttributePreferredSharedMemoryCarveout,
+                                        &value),
+        "making a graph");
+#endif
+}
+
 }  // namespace
 
 void Graphs::add(const KernelLaunch& kernel, uint32_t after) {
@@ -57,6 +70,14 @@ bool Graphs::List::has_arguments_of(const List& other, int node) const {
                      a.argument_size) == 0;
 }
 
+bool Graphs::List::has_sibling(int node) const {
+  for (int i = 0; i < count; ++i) {
+    if (i != node && (nodes[std::max(i, node)].ancestors >> std::min(i, node) & 1) == 0)
+      return true;
+  }
+  return false;
+}
+
 void Graphs::Graph::build(const List& wanted) {
   destroy();
   cudaGraph_t graph = nullptr;
@@ -74,6 +95,7 @@ void Graphs::Graph::build(const List& wanted) {
                                     parent_count, parameters);
     });
     nodes[i] = node;
+    if (wanted.has_sibling(i)) prefer_shared_memory(node);
   }
   cudaGraphExec_t made = nullptr;
   check(cudaGraphInstantiateWithFlags(&made, graph, 0), "making a graph");

@@ -52,6 +52,7 @@ class Graphs {
   struct List {
     bool has_shape_of(const List& other) const;
     bool has_arguments_of(const List& other, int node) const;
+    bool has_sibling(int node) const;  // whether some other kernel may run beside it
 
     int count;
     uint32_t bytes_used;

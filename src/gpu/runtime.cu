@@ -177,6 +177,8 @@ MemoryPool create_memory_pool(int device) {
   properties.location = {cudaMemLocationTypeDevice, device};
   cudaMemPool_t pool = nullptr;
   check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
+  int no = 0;
+  ignore(cudaMemPoolSetAttribute(pool, cudaMemPoolReuseAllowInternalDependencies, &no));
   // cudaDeviceEnablePeerAccess, on which other libraries rely, does not extend to pools.
   for (int peer = 0; peer < device_count(); ++peer) {
     int can_access = 0;

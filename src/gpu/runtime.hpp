@@ -104,7 +104,8 @@ void synchronize_device();
 void wait_for_all_streams();
 
 // A cudaMemPool_t, and the functions of CUDA's stream-ordered allocator. The pool's memory can be
-// reached from every GPU that has peer access. Running out throws Fault::memory.
+// reached from every GPU that has peer access. It never makes one stream wait for
+// another. Running out throws Fault::memory.
 using MemoryPool = void*;
 MemoryPool create_memory_pool(int device);
 void set_release_threshold(MemoryPool pool, uint64_t bytes);

@@ -22,7 +22,8 @@ class WarpPermutation {
       : columns_(reinterpret_cast<uint64_t*>(shared)),
         x_(Warp::rank() % 5),
         y_(Warp::rank() / 5 % 5),
-        rho_(kRhoOffsets.of[x_ + 5 * y_]) {}
+        rho_(kRhoOffsets.of[x_ + 5 * y_]),
+        round_constant_(kRoundConstants.of[Warp::rank() % kRounds]) {}
 
   // Collective. Lane i gives word i of the state, and gets that word of the permuted state. The
   // words of the last seven lanes mean nothing.
@@ -30,16 +31,16 @@ class WarpPermutation {
     const int lane = Warp::rank(), left = (x_ + 4) % 5, right = (x_ + 1) % 5;
     const int sources[] = {pi_source(x_), pi_source(x_ + 1), pi_source(x_ + 2)};
     RINGMILL_ROLLED
-    for (int r = 0; r < kRounds; r += 2) {
-      const uint64_t round_constants[] = {kRoundConstants.of[r], kRoundConstants.of[r + 1]};
+    for (int first = 0; first < kRounds; first += 4) {
       RINGMILL_UNROLL
-      for (const uint64_t round_constant : round_constants) {
+      for (int r = first; r < first + 4; ++r) {
         if (lane < kWords) columns_[kColumnWords * x_ + y_] = word;
         warp::sync();
         word ^= parity(left) ^ rotate_left64(parity(right), 1);  // theta
         word = word << rho_ | word >> (-rho_ & 63);              // rho
         const uint64_t a = warp::broadcast(word, sources[0]);    // pi
         const uint64_t b = warp::broadcast(word, sources[1]), c = warp::broadcast(word, sources[2]);
+        const uint64_t round_constant = warp::broadcast(round_constant_, r);
         word = a ^ (~b & c) ^ (lane == 0 ? round_constant : 0);  // chi and iota
         warp::sync();
       }
@@ -64,6 +65,7 @@ class WarpPermutation {
 
   uint64_t* const columns_;
   const int x_, y_, rho_;
+  const uint64_t round_constant_;  // lane r has that of round r
 };
 
 }  // namespace ringmill::cuda::keccak

@@ -207,7 +207,7 @@ kem, there = ringmill.Kem("ML-KEM-512", "cuda"), ringmill.to_device(sent)
 for mode in "global", "thread_local", "relaxed":
     held = [kem.decapsulate_batch(secret, there), ringmill.pinned_empty(8), kem.keygen()]
     held.append(torch.from_dlpack(kem.decapsulate_batch(secret, there)))
-    kem.encapsulate(held[2].public_key)
+    kem.encapsulate(held[2].public)
     y, graph = torch.zeros(8, device="cuda"), torch.cuda.CUDAGraph()
     y += 1
     with torch.cuda.graph(graph, capture_error_mode=mode):

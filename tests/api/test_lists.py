@@ -16,7 +16,7 @@ RANGE = 16  # the items that are held at a time
 
 @pytest.fixture(autouse=True)
 def _short_ranges(monkeypatch):
-    monkeypatch.setattr(batch_rows, "_WINDOW_BYTES", 256 * RANGE)
+    monkeypatch.setattr(batch_rows, "_WINDOW_BYTES", 64 * RANGE)
 
 
 @pytest.mark.parametrize("count", [0, 1, RANGE, RANGE + 1, 5 * RANGE - 1])
@@ -71,6 +71,24 @@ def test_held_items_outlive_their_list():
     expected = [HASH.digest(bytes(3)), *map(HASH.digest, messages)]
     messages.insert(0, Emptier(messages))
     assert as_list(HASH.digest_batch(messages)) == expected
+
+
+def test_several_threads_walk_a_long_list_and_count_its_references_rightly(monkeypatch):
+    monkeypatch.undo()
+    hasher, count = ringmill.Hash("swifftx-256", "cpu", threads=4), 40_000
+    rows = fixed_rows("long", count // 4, 20)
+    digests = hasher.digest_batch(rows)  # which starts the threads
+    order, distinct = np.random.default_rng(0).integers(0, len(rows), count), as_list(rows)
+    messages = [distinct[i] for i in order]
+    references = list(map(sys.getrefcount, distinct))
+    assert (hasher.digest_batch(messages) == digests[order]).all()
+    assert list(map(sys.getrefcount, distinct)) == references
+
+    blocks = sys.getallocatedblocks()
+    del distinct
+    messages.append(Emptier(messages))  # the call then holds the last references
+    assert (hasher.digest_batch(messages)[:-1] == digests[order]).all()
+    assert sys.getallocatedblocks() < blocks - len(rows) // 2
 
 
 def test_a_list_that_becomes_shorter_is_an_error():

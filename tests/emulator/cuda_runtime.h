@@ -25,7 +25,11 @@ enum cudaDeviceAttr {
   cudaDevAttrMultiProcessorCount
 };
 enum cudaStreamCaptureMode : int { cudaStreamCaptureModeGlobal, cudaStreamCaptureModeRelaxed };
-enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold, cudaMemPoolAttrReservedMemCurrent };
+enum cudaMemPoolAttr {
+  cudaMemPoolAttrReleaseThreshold,
+  cudaMemPoolAttrReservedMemCurrent,
+  cudaMemPoolReuseAllowInternalDependencies
+};
 enum { cudaMemAllocationTypePinned, cudaMemLocationTypeDevice, cudaMemAccessFlagsProtReadWrite };
 enum { cudaHostAllocPortable, cudaStreamNonBlocking, cudaMemcpyDefault };
 

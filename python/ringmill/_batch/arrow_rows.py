@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ringmill import _native
-from ringmill._batch.arrays import View
+from ringmill._batch.arrays import View, host_empty
 from ringmill._batch.output_guard import overlaps_ranges
 from ringmill._batch.rows import (
     ArrayRows,
@@ -129,7 +129,7 @@ def _dictionary_groups(column: Any) -> list[tuple[Any, _Integers]]:
 def _locate(layout: str, groups: Sequence[_Group]) -> tuple[_Integers, _Integers]:
     """The address and length of each item. A null or malformed one gets the length -1."""
     counts = [len(values if index is None else index) for values, index in groups]
-    addresses, lengths = np.empty((2, sum(counts)), np.int64)
+    addresses, lengths = host_empty((2, sum(counts)), np.int64)
     done = 0
     for (values, index), count in zip(groups, counts, strict=True):
         _native.locate_arrow(

@@ -76,6 +76,12 @@ class ByteCall : public Call {
             bool may_be_shared = false);
   const char* name_for_arity(ArgumentName name) const { return single_ ? name.single : name.batch; }
 
+  // The size that every valid row of an input has, if there is only one.
+  std::optional<uint64_t> only_size(Column column) const {
+    const SizeRule& rule = rules_[column];
+    return rule.min == rule.max ? std::optional(rule.max) : std::nullopt;
+  }
+
   // What follows an argument's name in a message about an item: "[7]", or nothing in a single call.
   std::string subscript(uint64_t item) const;
 

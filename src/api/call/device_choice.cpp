@@ -13,7 +13,7 @@ using Clock = std::chrono::steady_clock;
 
 // The model's constants, measured on an H200 beside 16 cores.
 constexpr double kMinGpuCallNs = 40e3;   // no call on a GPU is quicker
-constexpr double kLaunchNs = 70e3;       // the fixed cost of a usual call on a GPU
+constexpr double kLaunchNs = 50e3;       // the fixed cost of a usual call on a GPU
 constexpr double kWakeThreadsNs = 20e3;  // the fixed cost of using several cores
 constexpr double kWorthWaitingNs = 1e6;  // the least gain for which to wait for a busy GPU
 constexpr double kStartCudaNs = 100e6;

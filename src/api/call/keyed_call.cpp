@@ -99,7 +99,9 @@ std::string KeyedCall::key_error_at(uint64_t item) const {
 
 uint64_t KeyedCall::run() {
   if (reuse_ && !marks_) mark_single_use_keys();
-  const RowStats messages = batch_.fit_to_rows(kInput);
+  const std::optional<uint64_t> size = only_size(kInput);  // which saves a pass over ragged rows
+  const RowStats messages =
+      size ? RowStats(Rows::dense(nullptr, *size), 1) : batch_.fit_to_rows(kInput);
   const uint64_t threshold = plan(messages);
   Job& job = batch_.job;
   if (table_ != nullptr) {
@@ -195,6 +197,7 @@ void KeyedCall::fit_to_device(Batch& batch, int device, RowStats messages) const
     job.threads = scheme_.parallel_attempts;
     batch.size_chunks(cost_ns, kItemsToFillGpu);
     batch.cap_chunk(algorithm_.largest_chunk(job.count));
+    batch.writes_only_failures = algorithm_.writes_only_failures();
     batch.serial_chunks = algorithm_.runs_best_alone();
   }
   for (int c = 0; c < kOutput; ++c) {

@@ -12,6 +12,19 @@ bool aligned(const void* address, size_t size) {
   return reinterpret_cast<uintptr_t>(address) % size == 0;
 }
 
+// False only if none of the scattered rows has a byte from `begin` to `end`. It is a quick test for
+// the usual case, with no branch for each row.
+bool is_any_near(const Rows& rows, uint64_t count, uintptr_t begin, uintptr_t end) {
+  if (rows.length_size != sizeof(uint64_t)) return true;
+  bool is_near = false;
+  for (uint64_t i = 0; i < count; ++i) {
+    const auto start = load<uintptr_t>(rows.data + i * sizeof(uintptr_t));
+    is_near |=
+        (start < end) & (begin < start + load<uint64_t>(rows.lengths + i * sizeof(uint64_t)));
+  }
+  return is_near;
+}
+
 }  // namespace
 
 Rows read_rows(const ringmill_batch& batch, const char* name) {
@@ -78,13 +91,14 @@ bool overlap(const Rows& fixed, uint64_t count, const Rows& other, uint64_t othe
     return offset < fixed.width || offset + size > fixed.stride;
   };
   if (other.scattered) {
-    for (uint64_t i = 0; i < other_count; ++i) {
-      const Row row = other[i];
-      if (row.size != kBadSize && intersects(row.data, row.size) &&
-          touches_fixed_row(row.data, row.size))
-        return true;
-    }
-    return intersects(other.data, other_count * other.stride);
+    bool is_found = false;
+    other.for_each(is_any_near(other, other_count, begin, end) ? other_count : 0,
+                   [&](uint64_t /*index*/, Row row) {
+                     is_found = row.size != kBadSize && intersects(row.data, row.size) &&
+                                touches_fixed_row(row.data, row.size);
+                     return !is_found;
+                   });
+    return is_found || intersects(other.data, other_count * other.stride);
   }
   if (other.width == 0 || !intersects(other.data, (other_count - 1) * other.stride + other.width))
     return false;

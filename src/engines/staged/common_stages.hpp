@@ -8,6 +8,14 @@
 // NOLINTBEGIN(misc-definitions-in-headers)
 namespace ringmill::staged::inline RINGMILL_TARGET {
 
+// The job for a stage that only reads it. Results lie somewhere else in each call, and a GPU's
+// graph must be updated for each stage whose arguments have changed.
+inline Job without_outputs(const Job& job) {
+  Job inputs = job;
+  for (int c = kOutput; c < kColumns; ++c) inputs.columns[c].data = nullptr;
+  return inputs;
+}
+
 // The first stage. It clears each item's failure flag, and looks up its row in a key table. An
 // index outside the table fails its item, and so do the items that only fill up a GPU's last warp.
 struct InitItems {
@@ -121,7 +129,9 @@ struct WriteOutputs {
     write_output(kSecondOutput, outputs.second);
     if (!CopyGroup::is_leader()) return;
     job.set_verdict(item, ok);
-    if (!ok) CopyGroup::atomic_min(first_failed, first + item);
+    // An item cannot be the first to fail if the one before it has failed.
+    if (!ok && (item == 0 || failed.word(item - 1) == 0))
+      CopyGroup::atomic_min(first_failed, first + item);
   }
 
   Job job;
@@ -150,7 +160,7 @@ ScratchSize Stages::run_program(ProgramFunction program, const StagedSet& set, O
   const Job items = job.slice(sub_batch.first, sub_batch.count);
   Stages stages(set, operation, items, sub_batch, executor);
   stages.job_count_ = job.count;
-  stages.run<1>(InitItems{items, stages.failed, stages.key_numbers_});
+  stages.run<1>(InitItems{without_outputs(items), stages.failed, stages.key_numbers_});
   const Outputs outputs = program(stages, set, operation);
   stages.run<kCopyThreads>(WriteOutputs{items, outputs, stages.failed, sub_batch.first,
                                         sub_batch.first_failed,
@@ -184,7 +194,7 @@ RowSlice Stages::secret_output(Column column, uint32_t size) {
 }
 
 void Stages::copy_input(Column column, RowSlice to) {
-  run<kCopyThreads>(CopyInput{job, column, to.rows, {}, failed, to.size, to.size});
+  run<kCopyThreads>(CopyInput{without_outputs(job), column, to.rows, {}, failed, to.size, to.size});
 }
 
 SecretKeyForms Stages::copy_secret_keys(RowSpan to) {
@@ -196,7 +206,8 @@ SecretKeyForms Stages::copy_secret_keys(RowSpan to) {
       .has_full_keys = seed_size == full_size || rows.ragged() || rows.width != seed_size,
       .is_seed = {}};
   if (forms.has_seeds && forms.has_full_keys) forms.is_seed = public_rows(sizeof(uint32_t)).rows;
-  run<kCopyThreads>(CopyInput{job, kKeys, to, forms.is_seed, failed, full_size, seed_size});
+  run<kCopyThreads>(
+      CopyInput{without_outputs(job), kKeys, to, forms.is_seed, failed, full_size, seed_size});
   return forms;
 }
 

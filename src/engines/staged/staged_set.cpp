@@ -75,6 +75,8 @@ class StagedAlgorithm final : public KeyedAlgorithm {
                 : set_.other_cost_ns);
   }
 
+  bool writes_only_failures() const override { return true; }
+
   // A large batch is cut into at least four chunks, so that kernels on the other streams fill the
   // gaps between one stream's stages.
   uint64_t largest_chunk(uint64_t count) const override {

@@ -21,10 +21,10 @@ struct HashStage {
   Description description;
 };
 
-// On an H100, a warp for each sponge is the faster way up to about 14 to a multiprocessor.
+// On an H100, a warp for each sponge is the faster way up to about 8 to a multiprocessor.
 template <class Description>
 void run_sponges(const Executor& executor, uint32_t sponges, const Description& description) {
-  if (sponges <= 14 * gpu::attribute(cudaDevAttrMultiProcessorCount)) {
+  if (sponges <= 8 * gpu::attribute(cudaDevAttrMultiProcessorCount)) {
     executor.run<32>(sponges, kWarpSpongeBytes, HashStage<32, Description>{description}, 1);
   } else {
     executor.run<1>(sponges, 0, HashStage<1, Description>{description}, 1);
