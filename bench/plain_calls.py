@@ -99,9 +99,8 @@ def results() -> None:
     KEM.encapsulate_batch(public, COUNT // 8)  # which makes the pipeline's buffers again
     start = time.perf_counter()
     kept = KEM.encapsulate_batch(public, COUNT)
-    print(
-        f"  A first call, into fresh pages: {len(kept[0]) / (time.perf_counter() - start) / 1e6:.1f}"
-    )
+    rate = len(kept.ciphertexts) / (time.perf_counter() - start)
+    print(f"  A first call, into fresh pages: {rate / 1e6:.1f}")
 
 
 def latency() -> None:
@@ -133,9 +132,8 @@ def latency() -> None:
         (one,) = seconds(partial(call, *(rows[:1] for rows in arrays)), turns=300)
         (many,) = seconds(partial(call, *map(to_device, arrays)), turns=300)
         print(f"  {label:46}{one * 1e6:10.0f}{many * 1e6:14.0f}")
-    print(
-        f"  {'encapsulate(key object)':46}{seconds(partial(KEM.encapsulate, public), turns=300)[0] * 1e6:10.0f}"
-    )
+    (single,) = seconds(partial(KEM.encapsulate, public), turns=300)
+    print(f"  {'the single call, a key object':46}{single * 1e6:10.0f}")
 
 
 def servers() -> None:

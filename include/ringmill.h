@@ -116,9 +116,10 @@ RINGMILL_API ringmill_status ringmill_device_at(ringmill_device* device, size_t 
  * ordinary host memory, or RINGMILL_PINNED for host memory that a GPU can copy at full speed (which
  * is ordinary memory if there is no GPU). A child made by fork() gets a copy of host memory.
  *
- * Freeing a buffer does not wait for a GPU. The buffer is wiped, once the work that was queued on
- * the GPU before has ended, and its memory goes to a pool from which later buffers are taken. So a
- * new buffer for each call costs no more than one that is reused. */
+ * Freeing a buffer wipes it, and does not wait for a GPU. Ordinary and device memory then go to a
+ * pool, so a new buffer for each call costs little. Work that is queued on any stream may go on
+ * using a freed buffer: a background thread waits for all such work before the wipe. CUDA holds up
+ * the process's new launches during that wait, which RINGMILL_NO_QUEUED_WORK avoids. */
 #define RINGMILL_PINNED (-1)
 #define RINGMILL_HOST (-2)
 typedef struct ringmill_buffer ringmill_buffer;
@@ -210,7 +211,8 @@ RINGMILL_API ringmill_status ringmill_zero(const ringmill_batch* rows);
 /* Options for one call. Every function that takes them accepts NULL. */
 typedef struct ringmill_options {
   size_t struct_size;
-  /* A cudaStream_t. The call runs after the work on it. NULL is the legacy default stream. */
+  /* A cudaStream_t. On a GPU, the call runs after the work on it. NULL stands for the legacy
+   * default stream if an argument is on the GPU, and otherwise for none. */
   void* stream;
   /* If it is set, the calling thread calls interrupted(context) between chunks of items and within
    * a long product. A nonzero result stops the call. */
@@ -317,7 +319,9 @@ typedef struct ringmill_batch_keys {
  * such calls from this thread allocate nothing, unless they fail, have messages of over 32 KiB in
  * host memory, pick single_use keys by an index, or give NTRUEncrypt, NTRU-MLS or GLP packed rows
  * on a GPU. For GLP from n = 1024, BCNS and ML-DSA, each thread still grows its scratch memory
- * once. */
+ * once. The CUDA driver still makes a graph for each new kind of small batch, and calls that
+ * overlap on a GPU get buffers of their own. ringmill_release_memory undoes this function's work.
+ */
 RINGMILL_API ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t count,
                                                      const ringmill_keys* keys);
 

@@ -84,6 +84,9 @@ void Graphs::Graph::build(const List& wanted) {
   check(cudaGraphCreate(&graph, 0), "making a graph");
   definition = graph;
   for (int i = 0; i < wanted.count; ++i) {
+    // If the build has no code for this GPU, only this call gives the error that says so.
+    cudaFuncAttributes attributes;
+    check(cudaFuncGetAttributes(&attributes, wanted.nodes[i].function), "launching a kernel");
     cudaGraphNode_t node = nullptr, parents[kMaxKernels];
     size_t parent_count = 0;
     for (int j = 0; j < i; ++j) {

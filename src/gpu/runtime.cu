@@ -130,7 +130,8 @@ bool has_code(int device) {
   if (answers[device] == unknown) {
     const UseDevice use(device);
     cudaFuncAttributes attributes;
-    const cudaError_t status = cudaFuncGetAttributes(&attributes, block::entry_point<Gather>);
+    const cudaError_t status = cudaFuncGetAttributes(
+        &attributes, reinterpret_cast<const void*>(block::entry_point<Gather>));
     if (!is_lack_of_code(status)) check(status, "loading a kernel");
     cudaGetLastError();
     answers[device] = status == cudaSuccess ? yes : no;

@@ -11,13 +11,14 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import mldsa, mlkem
 
 import ringmill
 from support import ROOT, run_python
 
 pa = pytest.importorskip("pyarrow")
 parquet = pytest.importorskip("pyarrow.parquet")
+mldsa = pytest.importorskip("cryptography.hazmat.primitives.asymmetric.mldsa")
+mlkem = pytest.importorskip("cryptography.hazmat.primitives.asymmetric.mlkem")
 ops = pytest.importorskip("ringmill.ray")
 example = SimpleNamespace(**runpy.run_path(str(ROOT / "examples/verify_parquet.py")))
 with patch.dict(os.environ, example.LOOPBACK):

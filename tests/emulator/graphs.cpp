@@ -46,8 +46,7 @@ cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph,
   *node = &graph->nodes.emplace_back(EmulatedNode{graph->nodes.size()});
   for (size_t i = 0; i < count; ++i) (*node)->parents.push_back(parents[i]->index);
   (*node)->set(*parameters);
-  ringmill::gpu::prepare_launch();
-  return cudaGetLastError();
+  return cudaSuccess;
 }
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,

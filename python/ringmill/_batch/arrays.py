@@ -34,7 +34,7 @@ NUMPY_API: object = import_module(f"{_CORE}._multiarray_umath")._ARRAY_API
 _MAX_OVERLAP_WORK: Any = 10**6  # Any, since NumPy's hints allow only -1 and 0
 _HOST_ARRAYS = np.ndarray, memoryview
 _DLPACK_CUDA, _DLPACK_MANAGED = 2, 13
-_LEGACY_STREAM = 1  # DLPack's number for CUDA's default stream, which every call waits for
+_LEGACY_STREAM = 1  # DLPack's number for CUDA's default stream, which calls on device data wait for
 
 
 def _checked_layout(shape: Shape, dtype: DTypeLike) -> tuple[tuple[int, ...], np.dtype[Any], int]:
@@ -57,7 +57,7 @@ def _allocate(shape: tuple[int, ...], dtype: DTypeLike, gpu: int | None) -> _nat
 
 
 class DeviceArray:
-    """A dense array in a GPU's memory, wiped when it is freed.
+    """A dense array in a GPU's memory, wiped when it is freed if it may hold a secret.
 
     Batch calls return one when an argument is on a GPU, and `device_empty` and `to_device` make
     one. CuPy, PyTorch and JAX take it without a copy through their `from_dlpack`. The constructor
