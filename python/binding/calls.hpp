@@ -56,8 +56,9 @@ auto without_gil(Call call) {
   return result;
 }
 
-// Owns an object of the C ABI. Freeing device memory waits for the GPU, where a queued Python
-// callback may be waiting for the GIL. So an object that may own such memory is freed without it.
+// Owns an object of the C ABI. A call of CUDA that frees memory may be held up by another thread's
+// cudaFree, and so by a queued Python callback that needs the GIL. So an object that may own such
+// memory is freed without it.
 template <class T, void (*Free)(T*), bool MayOwnDeviceMemory = true>
 struct Handle {
   struct Deleter {

@@ -120,8 +120,8 @@ nb::object index_keys(const Scheme& scheme, const Rows& rows, nb::handle type) {
   DroppedTables dropped;
   Layout index = Layout::allocate({std::ssize(keys)}, {'u', 4}, std::nullopt, Contents::kPublic);
   const std::span numbers(reinterpret_cast<uint32_t*>(index.address), keys.size());
-  const bool may_recur = !keys[0]->is_secret || keys[0]->algorithm->single_use == 0;
-  nb::object table = may_recur ? table_of_group(keys, dropped) : nb::object();
+  const bool is_reusable = !keys[0]->is_secret || keys[0]->algorithm->single_use == 0;
+  nb::object table = is_reusable ? table_of_group(keys, dropped) : nb::object();
   if (table.is_valid()) {
     std::ranges::transform(keys, numbers.begin(), &Keys::number);
   } else {

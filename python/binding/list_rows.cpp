@@ -58,7 +58,7 @@ void HeldItems::reserve(uint64_t count) {
   lengths_ = reinterpret_cast<uint64_t*>(data);
   items_ = reinterpret_cast<PyObject**>(lengths_ + count);
   addresses_ = static_cast<const void**>(static_cast<void*>(items_ + count));
-  is_left_over_ = reinterpret_cast<bool*>(addresses_ + count);
+  needs_serial_update_ = reinterpret_cast<bool*>(addresses_ + count);
   capacity_ = count;
 }
 
@@ -68,11 +68,11 @@ void HeldItems::add_references(uint64_t count, int change, Each each) noexcept {
   SharedFlag has_leftovers;
   for_each_object(items_, count, [&](uint64_t i) {
     each(i);
-    is_left_over_[i] = !try_add_reference(items_[i], change);
-    if (is_left_over_[i]) has_leftovers.set();
+    needs_serial_update_[i] = !try_add_reference(items_[i], change);
+    if (needs_serial_update_[i]) has_leftovers.set();
   });
   for (uint64_t i = 0; has_leftovers && i < count; ++i) {
-    if (is_left_over_[i]) change > 0 ? Py_INCREF(items_[i]) : Py_DECREF(items_[i]);
+    if (needs_serial_update_[i]) change > 0 ? Py_INCREF(items_[i]) : Py_DECREF(items_[i]);
   }
 }
 

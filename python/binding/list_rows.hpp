@@ -45,7 +45,7 @@ class HeldItems {
   PyObject** items_ = nullptr;
   const void** addresses_ = nullptr;
   uint64_t* lengths_ = nullptr;
-  bool* is_left_over_ = nullptr;  // by try_add_reference
+  bool* needs_serial_update_ = nullptr;  // where try_add_reference declined
   uint64_t capacity_ = 0, start_ = 0, count_ = 0;
   bool are_all_bytes_ = true;
 };

@@ -253,7 +253,7 @@ void ringmill_keys::expand_on_cpu(uint8_t* to, Target target, const Threads& thr
   batch.job.columns[kKeys] = on_host();
   batch.job.columns[op::expand::kExpanded] = Rows::dense(to, algorithm.expanded_size(kind));
   batch.threads = threads.count, batch.interrupt = threads.interrupt;
-  // Every family knows the cost of one pass over a key, as that of verification.
+  // Expanding a key costs about as much as one verification.
   batch.size_tasks(algorithm.cost_ns(Operation::verify, 0), algorithm.lanes());
   run_on_cpu(batch, CpuExpansion(algorithm, kind, target));
 }
@@ -269,6 +269,6 @@ void ringmill_keys::expand_on_gpu(uint8_t* to, int gpu, const Threads& threads) 
   batch.placements[kKeys] = {.on_device = true, .secret = secret, .limit = stride_};
   batch.placements[op::expand::kExpanded] = {.on_device = true, .secret = secret, .limit = size};
   batch.interrupt = threads.interrupt;
-  batch.chunk = 4096;  // their matrices' sponges fill a GPU, and more would only take workspace
+  batch.chunk = 4096;  // so many keys fill a GPU, and more would only take workspace
   run_on_gpu(batch, GpuExpansion(algorithm, kind, gpu), gpu);
 }

@@ -1,4 +1,5 @@
 // The key handle: a table of checked keys, and the forms of it that are made on first use.
+// A table of one key is called a lone key.
 #pragma once
 
 #include <vector>

@@ -9,6 +9,7 @@
 #include "batch/batch.hpp"
 #include "batch/pipelines.hpp"
 #include "batch/staging.hpp"
+#include "gpu/deferred_free.hpp"
 
 namespace ringmill {
 namespace {
@@ -30,7 +31,9 @@ class PipelineRun {
         stop_word_(kernel.stop_flag()),
         device_size_(staging_.device_size() + kernel.workspace_size(staging_.chunk())),
         lease_(device, kind(), batch.interrupt),
-        slots_(lease_.slots(slot_count(), staging_.pinned_size(), device_size_)) {}
+        slots_(lease_.slots(slot_count(), staging_.pinned_size(), device_size_)) {
+    if (stop_word_ != nullptr) postponed_frees_.emplace();
+  }
 
   PipelineRun(const PipelineRun&) = delete;
   PipelineRun& operator=(const PipelineRun&) = delete;
@@ -131,8 +134,9 @@ class PipelineRun {
   const size_t device_size_;
   PipelineLease lease_;
   const std::span<Slot> slots_;
-  uint64_t counts_[PipelineLease::kMaxSlots] = {};  // the items in flight in each slot
-  uint64_t submitted_ = 0, delivered_ = 0;          // in items
+  std::optional<gpu::PostponeFrees> postponed_frees_;  // for a kernel that may run for long
+  uint64_t counts_[PipelineLease::kMaxSlots] = {};     // the items in flight in each slot
+  uint64_t submitted_ = 0, delivered_ = 0;             // in items
   uint64_t first_failed_ = kNoItem;
   bool finished_ = false;
 };

@@ -31,7 +31,7 @@ template <class Copy>
 void parallel_rows(unsigned threads, uint64_t count, uint64_t row_size, Copy copy) {
   const uint64_t rows = std::max<uint64_t>(kTaskBytes / std::max<uint64_t>(row_size, 1), 1);
   const uint64_t bytes = count * row_size;
-  // A byte counts as a nanosecond, so each task gets a thread if the workers are awake.
+  // At a nanosecond a byte, one task is enough work for a thread that is awake.
   threads = bytes <= kSmallCopy ? 1 : useful_threads(static_cast<double>(bytes), threads);
   parallel_for(threads, ceil_div(count, rows), [&](size_t task) {
     copy(task * rows, std::min(count, (task + 1) * rows));

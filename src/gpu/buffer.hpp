@@ -46,9 +46,9 @@ class Buffer {
 // waits for the copy. It is for the caller's memory, which such work may be writing.
 void copy_sync(void* to, const void* from, size_t size, int device);
 
-// Copies from the host to the library's memory on a GPU, and waits for nothing but the copy. The
-// bytes go through pinned memory that is wiped. From ordinary memory, the driver would copy them to
-// a staging buffer of its own, and leave them there.
+// Copies from the host to memory on a GPU that no queued work uses, and waits for nothing but the
+// copy. The bytes go through pinned memory that is wiped. From ordinary memory, the driver would
+// copy them to a staging buffer of its own, and leave them there.
 void upload(void* to, const void* from, size_t size, int device);
 
 // A table of public values on the host, which is copied to each GPU on its first use there.

@@ -1,5 +1,6 @@
 #include "gpu/deferred_free.hpp"
 
+#include <atomic>
 #include <bitset>
 #include <chrono>
 #include <condition_variable>
@@ -16,6 +17,8 @@ namespace {
 // wait_for_all_streams). So it does that no more often than this, unless much memory is held.
 constexpr auto kDelay = std::chrono::milliseconds(50);
 constexpr size_t kMaxHeldBytes = size_t{1} << 30;
+
+std::atomic<int> postponements{0};
 
 struct Queue {
   static Queue& get() {
@@ -45,7 +48,9 @@ void wait_for_users_of(const Buffer& buffer) noexcept {
 void free_in_background(Queue* queue) {
   std::unique_lock lock(queue->mutex);
   while (!queue->buffers.empty()) {
-    queue->grown.wait_for(lock, kDelay, [=] { return queue->bytes >= kMaxHeldBytes; });
+    const bool is_urgent =
+        queue->grown.wait_for(lock, kDelay, [=] { return queue->bytes >= kMaxHeldBytes; });
+    if (!is_urgent && postponements != 0) continue;
     lock.unlock();
     finish_deferred_frees();
     lock.lock();
@@ -54,6 +59,9 @@ void free_in_background(Queue* queue) {
 }
 
 }  // namespace
+
+PostponeFrees::PostponeFrees() noexcept { ++postponements; }
+PostponeFrees::~PostponeFrees() { --postponements; }
 
 void free_when_unused(std::unique_ptr<Buffer> buffer) noexcept {
   if (!buffer || lost_to_fork()) return;

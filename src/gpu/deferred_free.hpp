@@ -14,6 +14,16 @@ namespace ringmill::gpu {
 
 void free_when_unused(std::unique_ptr<Buffer> buffer) noexcept;
 
+// While one of these exists, the background thread does not start to wait, unless much memory is
+// held. It is for the library's own long kernels, behind which that wait would hold everything up.
+class PostponeFrees {
+ public:
+  PostponeFrees() noexcept;
+  PostponeFrees(const PostponeFrees&) = delete;
+  PostponeFrees& operator=(const PostponeFrees&) = delete;
+  ~PostponeFrees();
+};
+
 // Waits until every buffer given to free_when_unused has been freed. It also runs at exit.
 void finish_deferred_frees() noexcept;
 

@@ -55,18 +55,19 @@ uint8_t* DevicePool::allocate(size_t size) {
     fail(Fault::memory, "CUDA failed while allocating device memory: out of memory");
   size = block_size(size);
   // On stream_, CUDA gives no memory that is still being wiped, so that wipe overlaps the caller's
-  // work. That takes two blocks in turn, which the pool must have room for.
+  // work. One block is then used while another is wiped, so the pool needs room for two.
   Stream stream = size <= limit_ / 2 ? stream_ : wipe_stream_;
   uint8_t* data = nullptr;
   {
     const std::lock_guard lock(mutex_);
     const Block* found = std::ranges::find(cached_, cached_ + cached_count_, size, &Block::size);
-    // With several blocks of a size in turn, one wait for their wipes serves as many requests.
-    constexpr int kBlocksInTurn = 8;
+    // It waits for wipes only once this many blocks of the size are cached. One wait then serves
+    // as many requests.
+    constexpr int kBlocksPerWait = 8;
     if (found != cached_ + cached_count_ &&
         (found->wipe_number <= wipes_done_ ||
          std::ranges::count(cached_, cached_ + cached_count_, size, &Block::size) >=
-             kBlocksInTurn)) {
+             kBlocksPerWait)) {
       const Block block = remove(found - cached_);
       if (block.wipe_number <= wipes_done_) return block.data;
       data = block.data, stream = wipe_stream_;

@@ -159,6 +159,26 @@ print(calls)
     assert run_python(SETUP + code) == "[True]\n"
 
 
+@pytest.mark.parametrize("size", [100, 4 << 20], ids=["short message", "long message"])
+def test_a_c_call_on_host_data_waits_for_the_stream_that_it_is_given(size):
+    code = f"""
+import struct
+library = ctypes.CDLL(None if hasattr(ctypes.CDLL(None), "ringmill_hash") else next(
+    line.split()[-1] for line in open("/proc/self/maps") if "libringmill.so" in line))
+device, message, digest = b"cuda", np.zeros({size}, np.uint8), np.zeros(32, np.uint8)
+config = struct.pack("NPPIQ", 40, ctypes.cast(device, pointer).value, 0, 0, 0)
+assert library.ringmill_scheme_open(ctypes.byref(scheme := pointer()), b"swifftx-256", config) == 0
+def rows(array):
+    return struct.pack("NPQQQPPII", 64, array.ctypes.data, 1, array.size, 0, 0, 0, 0, 0)
+options = struct.pack("NPPPQ", 40, 1, 0, 0, 0)  # cudaStreamLegacy
+queue(lambda: (time.sleep(0.3), message.fill(7)), on_default_stream=True)
+arguments = scheme, rows(digest), None, None, rows(message), None, options
+assert library.ringmill_hash_batch(*arguments) == 0
+print(bytes(digest) == ringmill.Hash("swifftx-256", "cpu").digest(bytes([7]) * {size}))
+"""
+    assert run_python(SETUP + code) == "True\n"
+
+
 def test_an_exported_array_is_wiped_only_after_the_work_that_was_queued():
     code = """
 array = ringmill.to_device(sent)

@@ -301,7 +301,8 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, int /*flags*/, in
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   use_context();
-  run_stream(stream != nullptr ? stream : &Machine::get().streams.front());
+  const bool is_legacy = reinterpret_cast<uintptr_t>(stream) <= 1;  // null, or cudaStreamLegacy
+  run_stream(is_legacy ? &Machine::get().streams.front() : stream);
   return cudaSuccess;
 }
 

@@ -16,7 +16,12 @@ void report(const Workload& w, const Step& step, const char* what, const std::st
   ++failures;
 }
 
-void check(Workload& w) {
+// CUDA keeps a kernel's arguments. Only those of the staged engine never hold the seed.
+bool runs_on_staged_engine(std::string_view name) {
+  return name.starts_with("ML-") || name.starts_with("newhope") || name.starts_with("bcns");
+}
+
+void check(Workload& w, bool has_seed_in_arguments) {
   constexpr size_t kMaxStack = 100 << 10;  // of a thread's 128 KiB
   std::vector<Bytes> saved[2];
   for (int run = 0; run < 2; ++run) w.draw(run), saved[run] = w.save();
@@ -38,7 +43,7 @@ void check(Workload& w) {
         left[0] = std::move(now);
       }
     }
-    if (!w.setup.on_gpu()) known.secret.add(w.entropy.bytes);  // CUDA keeps a kernel's arguments
+    if (!has_seed_in_arguments) known.secret.add(w.entropy.bytes);
     report(w, step, "leaves a copy in", find_copy(left[1], known));
 
     // The order of work varies among threads, verifying has no secrets, and CUDA leaves times on
@@ -59,7 +64,7 @@ int main(int argc, char** argv) {
   if (setup.threads != 1) setup.chunk = 1, watch_workers(setup.threads);
   for (const char* name : std::span(argv + 4, argv + argc)) {
     Workload w(name, setup);
-    check(w);
+    check(w, setup.on_gpu() && !runs_on_staged_engine(name));
   }
   return failures != 0;
 }

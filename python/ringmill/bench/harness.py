@@ -43,7 +43,7 @@ def plans_for(
     else:
         settings = [(count, Memory.HOST) for count in sorted({threads} if threads else {1, cores})]
         plain = [(threads or cores, Memory.PLAIN)]
-        settings = plain if memory == Memory.PLAIN else settings if memory else plain + settings
+        settings = plain if memory == Memory.PLAIN else settings if memory else settings + plain
     return [Plan(device, count, kind, batch, seconds) for count, kind in settings]
 
 

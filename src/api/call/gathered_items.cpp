@@ -62,8 +62,11 @@ uint64_t GatheredItems::scatter() const {
   for (uint64_t i = 0; i < items_.size(); ++i) {
     for (int c = kOutput; c < kColumns; ++c) {
       const Rows& to = whole_.job.columns[c];
-      if (to.present)
-        copy(to[items_[i].index].data, part_.job.columns[c][i].data, to.width, Column(c));
+      if (!to.present) continue;
+      uint8_t* row = to[items_[i].index].data;
+      const uint8_t* result = part_.job.columns[c][i].data;
+      whole_.placements[c].on_device ? gpu::upload(row, result, to.width, gpu_)
+                                     : copy(row, result, to.width, Column(c));
     }
     if (*part_.job.columns[kVerdicts][i].data == 0)
       first_failed = std::min(first_failed, items_[i].index);

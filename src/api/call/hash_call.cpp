@@ -183,7 +183,7 @@ void HashCall::run_pieces(std::span<const CutMessage> messages) const {
   for (uint64_t i = 0; i < count; ++i) {
     const Row result = job.columns[op::hash::kResult][i];
     if (batch_.placements[op::hash::kResult].on_device) {
-      gpu::copy_sync(outputs[messages[i].item].data, result.data, result.size, data_gpu_);
+      gpu::upload(outputs[messages[i].item].data, result.data, result.size, data_gpu_);
     } else {
       std::memcpy(outputs[messages[i].item].data, result.data, result.size);
     }

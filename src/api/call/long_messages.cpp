@@ -33,7 +33,7 @@ std::vector<uint64_t> cut_into_tasks(const LongItems& items, const Batch& batch)
   return starts;
 }
 
-// A range of the batch's items.
+// A range of the batch's items. Those whose messages are not long are called the rest.
 class Window {
  public:
   // Takes as many items from `begin` on as it can. It reads each message's length once.
@@ -81,7 +81,7 @@ class Window {
     else if (runner_.device != kCpu)
       failed = run_beside_gpu(starts.size() - 1, run_long);
     else
-      failed = run_before_rest(starts.size() - 1, run_long);
+      failed = run_all_on_cpu(starts.size() - 1, run_long);
     failed = first_real_failure(failed);
     return std::min(failed, gathered.scatter());
   }
@@ -90,7 +90,7 @@ class Window {
   using Task = std::function<void(size_t)>;
 
   // These two run the long tasks and the rest. They return the first failed item of the rest.
-  uint64_t run_before_rest(size_t long_tasks, const Task& run_long) {
+  uint64_t run_all_on_cpu(size_t long_tasks, const Task& run_long) {
     runner_.prepare_for_cpu(rest_);
     CpuTasks rest(rest_, runner_.cpu_kernel);
     parallel_for(
@@ -164,9 +164,10 @@ class Window {
 
 uint64_t run_with_long_messages(const Batch& batch, uint64_t threshold, int gpu,
                                 const PartRunner& runner) {
-  if (gpu >= 0) {
-    const gpu::UseDevice use(gpu);
-    gpu::synchronize(batch.after.value_or(nullptr));
+  // The cores read the arguments too, so they must also wait for the caller's stream.
+  if (batch.after && runner.device != kCpu) {
+    const gpu::UseDevice use(runner.device);
+    gpu::synchronize(*batch.after);
   }
   const StackWiper wiper;
   return run_windows(batch, threshold, gpu, runner);

@@ -14,15 +14,15 @@ bool aligned(const void* address, size_t size) {
 
 // False only if none of the scattered rows has a byte from `begin` to `end`. It is a quick test for
 // the usual case, with no branch for each row.
-bool is_any_near(const Rows& rows, uint64_t count, uintptr_t begin, uintptr_t end) {
+bool may_intersect(const Rows& rows, uint64_t count, uintptr_t begin, uintptr_t end) {
   if (rows.length_size != sizeof(uint64_t)) return true;
-  bool is_near = false;
+  bool has_hit = false;
   for (uint64_t i = 0; i < count; ++i) {
     const auto start = load<uintptr_t>(rows.data + i * sizeof(uintptr_t));
-    is_near |=
+    has_hit |=
         (start < end) & (begin < start + load<uint64_t>(rows.lengths + i * sizeof(uint64_t)));
   }
-  return is_near;
+  return has_hit;
 }
 
 }  // namespace
@@ -92,7 +92,7 @@ bool overlap(const Rows& fixed, uint64_t count, const Rows& other, uint64_t othe
   };
   if (other.scattered) {
     bool is_found = false;
-    other.for_each(is_any_near(other, other_count, begin, end) ? other_count : 0,
+    other.for_each(may_intersect(other, other_count, begin, end) ? other_count : 0,
                    [&](uint64_t /*index*/, Row row) {
                      is_found = row.size != kBadSize && intersects(row.data, row.size) &&
                                 touches_fixed_row(row.data, row.size);
