@@ -1,5 +1,6 @@
 """How the words of a command line become a command's arguments."""
 
+import re
 from enum import StrEnum
 from typing import Annotated
 
@@ -54,7 +55,7 @@ def test_words_are_read_as_gnu_programs_read_them(line, expected):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("-k x", "Missing argument FILE..."),
+        ("-k x", "Missing argument FILE.\n"),
         ("a", "Missing option -k / --key"),
         ("a -k", "-k option requires 1 argument"),
         ("a -k x -z", "No such option: -z"),
@@ -88,6 +89,8 @@ def test_help_needs_no_other_argument_and_leaves_out_hidden_options(capsys):
     [
         ("", "Commands:"),
         ("encrpyt", "No such command 'encrpyt'. Did you mean encrypt?"),
+        ("--", "Commands:"),
+        ("-- --version", "No such command '--version'"),
         ("--verbose", "No such option '--verbose'"),
         ("pubkey one two", "unexpected extra argument, 'two'"),
     ],
@@ -95,6 +98,19 @@ def test_help_needs_no_other_argument_and_leaves_out_hidden_options(capsys):
 def test_a_missing_or_unknown_word_gives_status_2(line, message):
     result = invoke(line)
     assert (result.exit_code, result.stdout, message in result.stderr) == (2, "", True)
+
+
+def test_two_hyphens_may_come_before_the_command():
+    assert invoke("-- list") == invoke("list")
+    assert invoke("-- list").exit_code == 0
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("columns", [60, 70, 80, 90])
+def test_help_never_breaks_a_word_at_a_hyphen(command, columns, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    text = invoke([command, "--help"]).stdout
+    assert not re.search(r"\w-\n|\N{NON-BREAKING HYPHEN}", text)
 
 
 def test_the_version_and_the_list_of_commands_go_to_standard_output():

@@ -60,19 +60,21 @@ def _load(name: str) -> Callable[..., int | None]:
 def run(words: list[str]) -> int:
     """Runs the command line that follows "ringmill", and returns its status."""
     match words:
-        case [name, *rest] if name in COMMANDS:
+        case ["--", name, *rest] | [name, *rest] if name in COMMANDS:
             function = _load(name)
             return function(**Parser(f"ringmill {name}", function).parse(rest)) or 0
         case ["--version", *_]:
             print(f"ringmill {ringmill.__version__}")
         case ["-h" | "--help", *_]:
             print(_HELP)
+        case [] | ["--"]:
+            print(_HELP, file=sys.stderr)
+            return 2
+        case ["--", name, *_]:
+            refuse("ringmill", _USAGE, no_such("command", name, COMMANDS))
         case [name, *_]:
             kind = "option" if name.startswith("-") else "command"
             refuse("ringmill", _USAGE, no_such(kind, name, [*COMMANDS, "--help", "--version"]))
-        case []:
-            print(_HELP, file=sys.stderr)
-            return 2
     return 0
 
 

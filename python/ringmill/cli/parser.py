@@ -72,7 +72,7 @@ class _Parameter:
         if not given:
             if self.default is _REQUIRED:
                 kind = "argument" if isinstance(self.declared, Argument) else "option"
-                raise optparse.OptParseError(f"Missing {kind} {self}.")
+                raise optparse.OptParseError(f"Missing {kind} {str(self).removesuffix('...')}.")
             return self.default
         if self.type is bool:
             return given[-1]
@@ -113,11 +113,21 @@ def no_such(kind: str, name: str, known: Iterable[str]) -> str:
     return "".join([f"No such {kind} {name!r}.", *hints])
 
 
+class _Formatter(optparse.IndentedHelpFormatter):
+    """Wraps an option's help only at spaces, so that a name such as ML-DSA-65 stays whole."""
+
+    def expand_default(self, option: optparse.Option) -> str:
+        return super().expand_default(option).replace("-", "\N{NON-BREAKING HYPHEN}")
+
+    def format_option(self, option: optparse.Option) -> str:
+        return super().format_option(option).replace("\N{NON-BREAKING HYPHEN}", "-")
+
+
 class Parser(optparse.OptionParser):
     """The parser of one command. The help starts with the function's docstring."""
 
     def __init__(self, program: str, function: Callable[..., object]) -> None:
-        super().__init__(add_help_option=False, formatter=optparse.IndentedHelpFormatter(2, 32))
+        super().__init__(add_help_option=False, formatter=_Formatter(2, 32))
         self._program, self._about = program, function.__doc__ or ""
         annotations = {k: v for k, v in function.__annotations__.items() if k != "return"}
         defaults = dict(
@@ -183,7 +193,8 @@ class Parser(optparse.OptionParser):
 
     def format_help(self, formatter: optparse.HelpFormatter | None = None) -> str:
         def fill(text: str) -> str:
-            return textwrap.indent(textwrap.fill(" ".join(text.split()), _WIDTH - 2), "  ")
+            lines = textwrap.fill(" ".join(text.split()), _WIDTH - 2, break_on_hyphens=False)
+            return textwrap.indent(lines, "  ")
 
         parts = [f"Usage: {self._program} {self._usage()}", *map(fill, self._about.split("\n\n"))]
         if self._arguments:
