@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 import pyarrow as pa
 
 import ringmill
-from ringmill._batch.columns import is_column, read_table
+from ringmill._batch.columns import is_column, list_columns, read_table
 from ringmill._batch.to_arrow import to_arrow
 from ringmill._batch.types import ArrowStreamExporter
 from ringmill._checks import checked_int
@@ -58,7 +58,9 @@ def _read(name: str, path: _Path, limit: int) -> bytes:
 
 def _column(table: pa.Table, name: str) -> pa.ChunkedArray:
     if name not in table.column_names:
-        raise InputError(f"batch: got the columns {table.column_names}, expected {name!r}")
+        raise InputError(
+            f"batch: got the columns {list_columns(table.column_names)}, expected {name!r}"
+        )
     return table[name]
 
 

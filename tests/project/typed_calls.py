@@ -54,6 +54,7 @@ def series_are_host_arguments(rows: Bytes, series: Series) -> None:
     assert_type(signer.verify_batch(series, series, (rows, series)), Verdicts)
     assert_type(hasher.digest_batch(series, unused_bits=series), Bytes)
     signer.public_keys(series)
+    ringmill.Ring(8, 17, "cyclic").multiply(series, series).tolist()
 
 
 def host_arguments_give_numpy_arrays(rows: Bytes, index: NDArray[np.int64], column: Column) -> None:

@@ -60,6 +60,11 @@ def _layout(column: Any) -> str | None:
     return _LAYOUTS.get(str(_value_type(column)).partition("[")[0])
 
 
+def _is_list(kind: Any) -> bool:
+    types = sys.modules["pyarrow"].types
+    return bool(types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind))
+
+
 def _chunks(column: Any) -> list[Any]:
     return [chunk for chunk in getattr(column, "chunks", [column]) if len(chunk)]
 
@@ -75,13 +80,35 @@ def _is_valid(chunk: Any) -> NDArray[np.bool_]:
     return np.unpackbits(bitmap, count=bit + len(chunk), bitorder="little")[bit:].view(np.bool_)
 
 
-def _refuse_nulls(name: str, column: Any, expected: str) -> None:
+def _has_value(chunk: Any) -> NDArray[np.bool_] | None:
+    """Whether each item is not null, or None if the chunk cannot hold a null.
+
+    A dictionary may have a null among its values, which the chunk's `null_count` leaves out.
+    """
+    if chunk.null_count == len(chunk):
+        return np.zeros(len(chunk), np.bool_)
+    if not is_dictionary(chunk) or not (values := chunk.dictionary).null_count:
+        return _is_valid(chunk) if chunk.null_count else None
+    index = _integers(chunk.indices).astype(np.int64)
+    # A malformed index is refused later, when its item is located.
+    at = index.clip(0, len(values) - 1) + values.offset
+    bits = np.frombuffer(values.buffers()[0], np.uint8)[at // 8] >> at % 8 & 1
+    has_value: NDArray[np.bool_] = (bits == 1) | (at != index + values.offset)
+    return has_value & _is_valid(chunk) if chunk.null_count else has_value
+
+
+def _first_null(column: Any) -> int | None:
     start = 0
-    for chunk in _chunks(column) if column.null_count else ():
-        if chunk.null_count:
-            first = 0 if chunk.null_count == len(chunk) else _is_valid(chunk).argmin()
-            raise InputError(f"{name}[{start + first}]: got a null, expected {expected}")
+    for chunk in _chunks(column) if column.null_count or is_dictionary(column) else ():
+        if (has_value := _has_value(chunk)) is not None and not has_value.all():
+            return start + int(has_value.argmin())
         start += len(chunk)
+    return None
+
+
+def _refuse_nulls(name: str, column: Any, expected: str) -> None:
+    if (first := _first_null(column)) is not None:
+        raise InputError(f"{name}[{first}]: got a null, expected {expected}")
 
 
 def _integers(chunk: Any) -> NDArray[Any]:
@@ -106,7 +133,26 @@ def read_arrow_integers(name: str, column: Any, verdicts: bool) -> NDArray[Any]:
     if not has_values:
         return np.full(len(column), -1)
     parts = [_integers(chunk) for chunk in _chunks(column)]
-    return parts[0] if len(parts) == 1 else np.concatenate(parts, dtype=np.int64, casting="unsafe")
+    if len(parts) == 1:
+        return parts[0]
+    joined = host_empty((len(column),), np.int64 if verdicts else parts[0].dtype)
+    return np.concatenate(parts, out=joined, casting="unsafe")
+
+
+def read_arrow_coefficients(name: str, column: Any, n: int) -> NDArray[Any]:
+    """A column of integers as a 1-D array, or one of lists of `n` integers as a 2-D array."""
+    if not _is_list(column.type):
+        return read_arrow_integers(name, column, verdicts=False)
+    _refuse_nulls(name, column, f"{n} integers")
+    chunks = _chunks(column)
+    lengths = _concatenated([_integers(chunk.value_lengths()) for chunk in chunks])
+    for i in np.flatnonzero(lengths != n)[:1]:
+        raise InputError(f"{name}[{i}]: got a list of {lengths[i]}, expected {n} integers")
+    parts = [chunk.flatten() for chunk in chunks]
+    items = sys.modules["pyarrow"].chunked_array(parts, column.type.value_type)
+    if (first := _first_null(items)) is not None:
+        raise InputError(f"{name}{list(divmod(first, n))}: got a null, expected an integer")
+    return read_arrow_integers(name, items, verdicts=False).reshape(-1, n)
 
 
 def _dictionary_id(chunk: Any) -> tuple[object, ...]:
@@ -148,17 +194,35 @@ def _locate(layout: str, groups: Sequence[_Group]) -> tuple[_Integers, _Integers
 
 
 def _byte_lists_as_binary(chunk: Any) -> Any:
-    """Fixed-size lists of uint8 as fixed-size binary. A list that holds a null becomes a null."""
-    pyarrow, width = sys.modules["pyarrow"], chunk.type.list_size
-    items = chunk.values.slice(chunk.offset * width, len(chunk) * width)
+    """Lists of uint8 as binary, in the same memory. A list that holds a null becomes a null."""
+    pyarrow, values = sys.modules["pyarrow"], chunk.values
+    if pyarrow.types.is_fixed_size_list(chunk.type):
+        width = chunk.type.list_size
+        values = values.slice(chunk.offset * width, len(chunk) * width)
+        kind, offsets, begin, end = pyarrow.binary(width), None, 0, len(values)
+    else:
+        is_large = pyarrow.types.is_large_list(chunk.type)
+        kind = pyarrow.large_binary() if is_large else pyarrow.binary()
+        stored = np.frombuffer(
+            chunk.buffers()[1], _LAYOUTS[str(kind)], chunk.offset + len(chunk) + 1
+        )
+        offsets = stored[chunk.offset :]
+        begin, end = max(int(offsets[0]), 0), min(int(offsets[-1]), len(values))
     is_valid = _is_valid(chunk) if chunk.null_count else np.ones(len(chunk), np.bool_)
-    step = rows_per_window(width)
-    for start in range(0, len(chunk), step):
-        if (part := items.slice(start * width, step * width)).null_count:
-            is_valid[start : start + step] &= _is_valid(part).reshape(-1, width).all(axis=1)
-    validity = pyarrow.py_buffer(np.packbits(is_valid, bitorder="little"))
-    data = items.buffers()[1].slice(items.offset) if width else pyarrow.py_buffer(b"")
-    return pyarrow.Array.from_buffers(pyarrow.binary(width), len(chunk), [validity, data])
+    step = rows_per_window(16)  # a null takes two int64 below
+    for start in range(begin, end, step):
+        if (part := values.slice(start, min(step, end - start))).null_count:
+            nulls = start + np.flatnonzero(~_is_valid(part))
+            items = (
+                nulls // width
+                if offsets is None
+                else np.searchsorted(offsets[1:-1], nulls, "right")
+            )
+            is_valid[items] = False
+    data = values.buffers()[1].slice(values.offset, len(values)) if len(values) else b""
+    buffers = [np.packbits(is_valid, bitorder="little"), offsets, data]
+    wrapped = [pyarrow.py_buffer(each) for each in buffers if each is not None]
+    return pyarrow.Array.from_buffers(kind, len(chunk), wrapped)
 
 
 def _as_binary(name: str, column: Any) -> Any:
@@ -166,8 +230,8 @@ def _as_binary(name: str, column: Any) -> Any:
     pyarrow, kind = sys.modules["pyarrow"], column.type
     if column.null_count == len(column):  # libraries give any type to a column with no values
         return pyarrow.nulls(len(column), pyarrow.binary())
-    # Polars makes such lists of a 2-D uint8 array, such as a batch's result.
-    if pyarrow.types.is_fixed_size_list(kind) and kind.value_type == pyarrow.uint8():
+    # The rows of a batch's result become such lists in Polars, Parquet and Ray.
+    if _is_list(kind) and kind.value_type == pyarrow.uint8():
         return pyarrow.chunked_array([_byte_lists_as_binary(chunk) for chunk in _chunks(column)])
     raise InputTypeError(f"{name}: got a column of {kind}, expected binary or string")
 

@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ringmill._batch.arrays import is_array
-from ringmill._batch.arrow_rows import is_arrow
+from ringmill._batch.arrow_rows import is_arrow, read_arrow_coefficients
 from ringmill._errors import InputError, InputTypeError
 
 _MIN_PYARROW = 16  # the first with string views, and with streams of any type
+_MAX_LISTED_COLUMNS = 20
 
 
 class ObjectColumn(Sequence[Any]):
@@ -74,10 +75,16 @@ def _pyarrow(min_version: int = _MIN_PYARROW) -> ModuleType | None:
     return pyarrow if int(pyarrow.__version__.partition(".")[0]) >= min_version else None
 
 
+def list_columns(names: Sequence[object]) -> str:
+    """The names of a table's columns, for an error. A long list is cut short."""
+    more = len(names) - _MAX_LISTED_COLUMNS
+    return f"{list(names[:_MAX_LISTED_COLUMNS])}{f' and {more} more' if more > 0 else ''}"
+
+
 def _require_one_column(name: str, columns: Sequence[object]) -> None:
     if len(columns) != 1:
         raise InputError(
-            f"{name}: got a table with the columns {list(columns)}, expected one column"
+            f"{name}: got a table with the columns {list_columns(columns)}, expected one column"
         )
 
 
@@ -116,8 +123,16 @@ def _from_polars(name: str, value: Any) -> Any:
     if dtype != polars.Object:
         with suppress(InputError):  # pyarrow is absent, or an old Polars exports categories wrongly
             return _from_arrow_interface(name, value)
-    if (dtype.is_integer() or dtype == polars.Array) and not value.null_count():
-        return value.to_numpy()
+    is_nested = dtype in (polars.Array, polars.List)
+    number = dtype.inner if is_nested else dtype
+    fits_numpy = number.is_integer() and str(number) not in ("Int128", "UInt128")
+    is_dense = fits_numpy and dtype != polars.List and not value.null_count()
+    if is_dense and (array := value.to_numpy()).dtype.kind in "iu":  # a null in a row gives floats
+        return array
+    if is_nested and number == polars.UInt8:
+        return ObjectColumn(
+            [None if row is None or row.null_count() else row.to_numpy() for row in value]
+        )
     kinds = (
         polars.Binary,
         polars.String,
@@ -126,7 +141,7 @@ def _from_polars(name: str, value: Any) -> Any:
         polars.Object,
         polars.Null,
     )
-    if dtype.is_integer() or dtype in kinds:
+    if number.is_integer() or dtype in kinds:
         return ObjectColumn(value.to_list())
     return _from_arrow_interface(name, value)
 
@@ -181,3 +196,20 @@ def read_column(name: str, value: Any) -> Any:
     if _is_pandas(value):
         return _from_pandas(name, value)
     return (_from_polars if _is_polars(value) else _from_arrow_interface)(name, value)
+
+
+def read_coefficients(name: str, value: Any, n: int) -> Any:
+    """A column of integers, or of lists of `n` integers, as a NumPy array or a list.
+
+    A null is an error. The caller checks the shape, and the types of a list's items.
+    """
+    column = read_column(name, value)
+    if is_arrow(column):
+        return read_arrow_coefficients(name, column, n)
+    if not isinstance(column, ObjectColumn):
+        return column
+    items = list(column.items)
+    for i, item in enumerate(items):
+        if is_null(item):
+            raise InputError(f"{name}[{i}]: got a null, expected no missing coefficients")
+    return items

@@ -87,7 +87,9 @@ BatchLike: TypeAlias = HostBatch | DLPackArray | tuple[BytesLike | DLPackArray, 
 
 # A recursive alias would accept a str, which is a sequence of itself.
 _Row: TypeAlias = Sequence[Integer | NDArray[Any]]
-HostPolynomials: TypeAlias = NDArray[Any] | _Row | Sequence[_Row] | Sequence[Sequence[_Row]]
+HostPolynomials: TypeAlias = (
+    NDArray[Any] | Column | _Row | Sequence[_Row] | Sequence[Sequence[_Row]]
+)
 PolynomialsLike: TypeAlias = HostPolynomials | DLPackArray
 
 BatchT = TypeVar("BatchT", bound=BatchLike)

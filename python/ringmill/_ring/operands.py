@@ -23,6 +23,7 @@ from ringmill._batch.arrays import (
     host_empty,
     is_array,
 )
+from ringmill._batch.columns import is_column, read_coefficients
 from ringmill._batch.read import refuse_named_tuple
 from ringmill._batch.rows import rows_per_window
 from ringmill._batch.types import PolynomialsLike
@@ -59,6 +60,8 @@ def _from_objects(name: str, value: Any, q: int) -> View:
 
 def read_polynomials(name: str, value: PolynomialsLike, n: int, q: int) -> View:
     """Reads an operand, which must be integers of shape (..., n)."""
+    if is_column(value):
+        value = read_coefficients(name, value, n)
     if not is_array(value) or (isinstance(value, np.ndarray) and value.dtype == object):
         view = _from_objects(name, value, q)
     else:

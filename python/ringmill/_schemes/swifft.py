@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ringmill import _native
 from ringmill._batch.arrays import Array, View, host_empty, is_array
+from ringmill._batch.columns import is_column, read_coefficients
 from ringmill._batch.items import read_buffer
 from ringmill._batch.rows import ArrayRows, SharedRow, rows_per_window
 from ringmill._batch.types import (
@@ -44,6 +45,8 @@ _VALUES, _PACKED = 64, 65  # the values in an output, and its bytes when packed
 
 
 def _integers(name: str, value: Any) -> NDArray[Any]:
+    if is_column(value) and not hasattr(value, "columns"):  # NumPy reads a table as rows
+        value = read_coefficients(name, value, _VALUES)
     try:
         array = View.of(name, value).to_numpy() if is_array(value) else np.asarray(value)
     except ValueError as error:
@@ -69,7 +72,7 @@ def _read_values(name: str, value: Any) -> View:
     """Reads one output or rows of them as uint16. A number stands for 64 copies of itself."""
     if isinstance(value, int) and not isinstance(value, bool):
         value %= _MODULUS
-    view = View.of(name, value) if is_array(value) else None
+    view = View.of(name, value) if is_array(value) and not is_column(value) else None
     if view is not None and view.dtype == np.uint8:
         raise InputTypeError(
             f"{name}: got bytes, expected 64 values; packed outputs cannot be combined"
