@@ -76,7 +76,7 @@ void Buffer::expect_other_library() {
 
 void bind_buffer(nb::module_& m) {
   static PyType_Slot slots[] = {{Py_bf_getbuffer, reinterpret_cast<void*>(get_buffer)}, {}};
-  nb::class_<Buffer>(m, "Buffer", nb::type_slots(slots));
+  const nb::class_<Buffer> buffer(m, "Buffer", nb::type_slots(slots));
   m.def("pinned_buffer", [](size_t size) { return Buffer::create(size, RINGMILL_PINNED); });
   m.def("release_memory", [] {
     uint64_t bytes = 0;

@@ -145,7 +145,7 @@ nb::handle handle_of(nb::handle item, nb::handle type, const Scheme& scheme) {
 }
 
 void bind_key_lists(nb::module_& m, nb::class_<Scheme>& scheme) {
-  nb::class_<RepeatedKey, Rows>(m, "RepeatedKey");
+  const nb::class_<RepeatedKey, Rows> repeated_key(m, "RepeatedKey");
   scheme.def("index_keys", index_keys)
       .def("join_keys", [](const Scheme& self, const Rows& rows, nb::handle type) {
         const std::vector<Keys*> keys = handles_of(rows, type, self);

@@ -57,7 +57,8 @@ void HeldItems::reserve(uint64_t count) {
   uint8_t* data = memory_.emplace(count * size, RINGMILL_HOST, Contents::kPublic).data();
   lengths_ = reinterpret_cast<uint64_t*>(data);
   items_ = reinterpret_cast<PyObject**>(lengths_ + count);
-  addresses_ = static_cast<const void**>(static_cast<void*>(items_ + count));
+  addresses_ =
+      reinterpret_cast<const void**>(data + count * (sizeof(uint64_t) + sizeof(PyObject*)));
   needs_serial_update_ = reinterpret_cast<bool*>(addresses_ + count);
   capacity_ = count;
 }

@@ -64,6 +64,7 @@ nb::object read_batch(nb::handle name, nb::handle value, uint64_t typical_size, 
     return make_rows<ListRows>(name, value, typical_size, to_bytes);
   }
   if (auto array = layout_if_array(name, value); has_rows_of_bytes(array, 2))
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): has_rows_of_bytes tests it
     return make_rows<ArrayRows>(name, std::move(*array));
   nb::object rows = read_other_batch(name, value, typical_size, verdicts, to_bytes);
   return nb::isinstance<Rows>(rows) ? rows : make_rows<ConvertedRows>(rows);
@@ -76,6 +77,7 @@ nb::object read_shared(nb::handle name, nb::handle value) {
     return make_rows<ArrayRows>(name, std::move(bytes), RINGMILL_SHARED);
   }
   if (auto array = layout_if_array(name, value); has_rows_of_bytes(array, 1))
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): has_rows_of_bytes tests it
     return make_rows<ArrayRows>(name, std::move(*array), RINGMILL_SHARED);
   return make_rows<ConvertedRows>(read_other_shared(name, value));
 }
@@ -145,7 +147,7 @@ void bind_rows(nb::module_& m) {
       .def_ro("name", &Rows::name)
       .def_ro("count", &Rows::count)
       .def_rw("gpu", &Rows::gpu, nb::for_setter(arg_or_none()));
-  nb::class_<ArrayRows, Rows>(m, "ArrayRows");
+  const nb::class_<ArrayRows, Rows> array_rows(m, "ArrayRows");
   nb::class_<ConvertedRows, Rows>(m, "ConvertedRows").def(nb::init<nb::handle>());
   nb::class_<ListRows, Rows>(m, "ListRows")
       .def(nb::init<nb::handle, nb::handle, uint64_t, nb::handle, bool>());

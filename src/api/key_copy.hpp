@@ -52,6 +52,7 @@ class KeyCopy {
  public:
   KeyCopy(int device, size_t size, BudgetShare share = {});
 
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a copy is in one place or the other
   uint8_t* data() const { return on_host_ ? on_host_->data() : on_gpu_->data(); }
 
  private:

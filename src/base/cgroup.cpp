@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <fstream>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -50,8 +51,8 @@ std::optional<uint64_t> number_in(const std::string& path, int index = 0) {
   std::string_view rest = lines.empty() ? std::string_view() : lines[0], word;
   for (int i = 0; i <= index; ++i) word = take_field(rest, " ");
   uint64_t number = 0;
-  const char* end = word.data() + word.size();
-  if (std::from_chars(word.data(), end, number).ptr != end || number == 0) return std::nullopt;
+  const char *begin = std::to_address(word.begin()), *end = begin + word.size();
+  if (std::from_chars(begin, end, number).ptr != end || number == 0) return std::nullopt;
   return number;
 }
 

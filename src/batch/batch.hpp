@@ -86,7 +86,7 @@ struct Batch {
   bool writes_only_failures = false;  // see KeyedAlgorithm::writes_only_failures
   bool serial_chunks = false;         // chunks overlap on a GPU only if that hides copies
   // The caller's stream, whose work must finish first. Host data has none, unless it is asked for.
-  std::optional<gpu::Stream> after = {};
+  std::optional<gpu::Stream> after = std::nullopt;
   Interrupt interrupt = {};
   mutable std::atomic<uint64_t> started{0};  // no item from this index on has written any output
 };

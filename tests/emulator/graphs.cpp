@@ -15,9 +15,9 @@ struct EmulatedNode {
     };
   }
 
-  size_t index;
-  std::vector<size_t> parents = {};
-  std::function<void()> run = {};
+  size_t index = 0;
+  std::vector<size_t> parents;
+  std::function<void()> run;
 };
 
 struct EmulatedGraph {
@@ -43,7 +43,8 @@ cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                    const cudaGraphNode_t* parents, size_t count,
                                    const cudaKernelNodeParams* parameters) {
-  *node = &graph->nodes.emplace_back(EmulatedNode{graph->nodes.size()});
+  *node = &graph->nodes.emplace_back();
+  (*node)->index = graph->nodes.size() - 1;
   for (size_t i = 0; i < count; ++i) (*node)->parents.push_back(parents[i]->index);
   (*node)->set(*parameters);
   return cudaSuccess;

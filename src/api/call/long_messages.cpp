@@ -113,7 +113,7 @@ class Window {
     const size_t threads = std::min<size_t>(batch_.threads, long_tasks + 1);
     parallel_for(threads, threads, work, batch_.interrupt);
     work(0);  // in case the other threads left the calling one no turn
-    return *failed;
+    return failed.value_or(kNoItem);
   }
 
   // Given the first failed item of the rest, returns the index in the batch of the first one that
