@@ -138,10 +138,14 @@ def latency() -> None:
 
 def servers() -> None:
     print("Batches of 1,024 from 8 threads, and from one (target 8 M/s)")
-    public, publics, calls = KEM.keygen().public, KEM.keygen_batch(1024)[0], 160
+    public, publics, calls = KEM.keygen().public, KEM.keygen_batch(1024)[0], 400
+
+    def work(keys: Any) -> None:
+        for _ in range(calls // 8):
+            KEM.encapsulate_batch(keys, 1024)
 
     def serve(pool: ThreadPoolExecutor, keys: Any) -> None:
-        list(pool.map(lambda _: len(KEM.encapsulate_batch(keys, 1024)), range(calls)))
+        list(pool.map(work, [keys] * 8))
 
     with ThreadPoolExecutor(8) as eight, ThreadPoolExecutor(1) as one:
         for label, keys in ("encapsulate", public), ("encapsulate, a key each", publics):

@@ -33,6 +33,7 @@ class PipelineRun {
         lease_(device, kind(), batch.interrupt),
         slots_(lease_.slots(slot_count(), staging_.pinned_size(), device_size_)) {
     if (stop_word_ != nullptr) postponed_frees_.emplace();
+    if (kind() == Kind::small) staging_.share_cores(lease_.calls_of_kind());
   }
 
   PipelineRun(const PipelineRun&) = delete;
@@ -128,7 +129,7 @@ class PipelineRun {
 
   const Batch& batch_;
   const GpuKernel& kernel_;
-  const Staging staging_;
+  Staging staging_;
   const int device_;
   void* const stop_word_;
   const size_t device_size_;

@@ -66,6 +66,8 @@ class Pipelines {
   Pipeline small_[16], large_[2];
 };
 
+bool is_leased(const Pipeline& pipeline) { return pipeline.is_leased; }
+
 // Freeing pinned memory waits for every stream. So a slot gets its full size at once.
 size_t usual_pinned_size(Kind kind) {
   return kind == Kind::small ? PipelineLease::kSmallPinnedSize : Staging::kMaxSize;
@@ -127,6 +129,10 @@ std::span<Slot> PipelineLease::slots(size_t count, size_t pinned_size, size_t de
   return slots;
 }
 
+unsigned PipelineLease::calls_of_kind() const {
+  return std::ranges::count_if(Pipelines::of(device_).of_kind(kind_), is_leased);
+}
+
 gpu::Stream PipelineLease::control_stream() {
   gpu::Stream& stream = pipeline_.control_stream;
   return stream != nullptr ? stream : stream = create_stream(gpu::Priority::high);
@@ -135,7 +141,6 @@ gpu::Stream PipelineLease::control_stream() {
 GpuLoad gpu_load(int device) {
   if (leases_of_this_thread != 0) return GpuLoad::interrupted_batch;
   Pipelines& pipelines = Pipelines::of(device);
-  const auto is_leased = [](const Pipeline& pipeline) { return pipeline.is_leased.load(); };
   return std::ranges::any_of(pipelines.of_kind(Kind::large), is_leased) ||
                  std::ranges::all_of(pipelines.of_kind(Kind::small), is_leased)
              ? GpuLoad::full

@@ -57,6 +57,9 @@ class PipelineLease {
   // Returns `count` slots, whose buffers have at least these sizes.
   std::span<Slot> slots(size_t count, size_t pinned_size, size_t device_size);
 
+  // How many pipelines of this one's kind are leased now, itself included.
+  unsigned calls_of_kind() const;
+
   // A stream that no slot uses, for reaching the GPU while all their kernels run.
   gpu::Stream control_stream();
 

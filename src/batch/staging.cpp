@@ -63,7 +63,7 @@ bool is_dense_and_pinned(const Rows& rows, uint64_t count) {
 
 }  // namespace
 
-Staging::Staging(const Batch& batch, int device) : batch_(batch) {
+Staging::Staging(const Batch& batch, int device) : batch_(batch), threads_(batch.threads) {
   // Choose each column's mode, and add up the bytes that an item takes in each buffer.
   uint64_t per_item = 1, staged_per_item = 1, snapshot_per_item = 1, budget = kMaxSize - kOverhead;
   for (int c = 0; c < kColumns; ++c) {
@@ -205,7 +205,7 @@ Rows Staging::send_padded(int column, Rows rows, uint64_t count, Buffers buffers
   uint8_t* pinned = buffers.pinned + offset;
   // Short rows have few whole cache lines, and only those are written past the cache.
   const bool past_cache = limit >= 4 * kCacheLine && batch_.job.count * limit >= kLargeColumn;
-  parallel_rows(batch_.threads, count, limit + 64, [=](uint64_t begin, uint64_t end) {
+  parallel_rows(threads_, count, limit + 64, [=](uint64_t begin, uint64_t end) {
     for (uint64_t i = begin; i < end; ++i) {
       if (i + kRowsAhead < end) __builtin_prefetch(rows[i + kRowsAhead].data);
       const Row row = rows[i];
@@ -233,7 +233,7 @@ Rows Staging::send_packed(int column, uint64_t count, Buffers buffers) const {
   const RaggedHeader ragged = ragged_header(buffers.pinned, column);
   const uint64_t header = (count + 1) * sizeof(uint64_t), total = ragged.offsets[count];
   auto* pinned = reinterpret_cast<uint8_t*>(ragged.offsets);
-  parallel_rows(batch_.threads, count, total / count + 64, [&](uint64_t begin, uint64_t end) {
+  parallel_rows(threads_, count, total / count + 64, [&](uint64_t begin, uint64_t end) {
     for (uint64_t i = begin; i < end; ++i) {
       if (i + kRowsAhead < end) __builtin_prefetch(ragged.starts[i + kRowsAhead]);
       const uint64_t size = ragged.offsets[i + 1] - ragged.offsets[i];
@@ -295,7 +295,7 @@ Job Staging::send(uint64_t begin, Buffers buffers) const {
 
     uint8_t* pinned = region.mode == CopyMode::direct ? rows.data : buffers.pinned + region.offset;
     if (region.mode == CopyMode::staged)
-      copy_rows(batch_.threads, pinned, rows.width, rows.data, rows.stride, count, rows.width,
+      copy_rows(threads_, pinned, rows.width, rows.data, rows.stride, count, rows.width,
                 !shared && batch_.job.count * rows.width >= kLargeColumn);
     if (!batch_.zero_copy) gpu::copy(device, pinned, count * rows.width, buffers.stream);
   }
@@ -332,10 +332,10 @@ void Staging::fault_in_outputs(uint64_t begin, uint64_t count) const {
     const size_t needed = count * rows.width;
     if (!has_no_resident_page(first + needed - 1, 1)) continue;
     const size_t size =
-        std::min(needed + 2 * kHugePage * batch_.threads, (batch_.job.count - begin) * rows.width);
+        std::min(needed + 2 * kHugePage * threads_, (batch_.job.count - begin) * rows.width);
     // Each task has one huge page.
     const size_t before = reinterpret_cast<uintptr_t>(first) % kHugePage;
-    parallel_for(batch_.threads, ceil_div(before + size, kHugePage), [=](size_t task) {
+    parallel_for(threads_, ceil_div(before + size, kHugePage), [=](size_t task) {
       const size_t end = std::min((task + 1) * kHugePage - before, size);
       for (size_t at = std::max(task * kHugePage, before) - before; at < end; at += kSmallPage)
         first[at] = 0;
@@ -347,7 +347,7 @@ void Staging::deliver(const Job& chunk, const uint8_t* pinned) const {
   for (int c = kOutput; c < kColumns; ++c) {
     if (regions_[c].mode != CopyMode::staged) continue;
     const Rows& rows = chunk.columns[c];
-    copy_rows(batch_.threads, rows.data, rows.stride, pinned + regions_[c].offset, rows.width,
+    copy_rows(threads_, rows.data, rows.stride, pinned + regions_[c].offset, rows.width,
               chunk.count, rows.width, batch_.job.count * rows.width >= kLargeColumn);
   }
 }
@@ -365,7 +365,7 @@ void Staging::wipe_on_host(uint8_t* pinned) const {
   for (int c = 0; c < kColumns; ++c) {
     const Region& region = regions_[c];
     if (region.mode != CopyMode::staged || !batch_.placements[c].secret) continue;
-    parallel_rows(batch_.threads, region.size, 1, [&](uint64_t begin, uint64_t end) {
+    parallel_rows(threads_, region.size, 1, [&](uint64_t begin, uint64_t end) {
       wipe(pinned + region.offset + begin, end - begin);
     });
   }

@@ -33,6 +33,10 @@ class Staging {
   // The device must be current, and done with the work that makes the batch's inputs.
   Staging(const Batch& batch, int device);
 
+  // Uses fewer threads for the host's copies, because this many calls are running. Their own
+  // threads then keep the cores busy, and workers that spin between copies would only hinder them.
+  void share_cores(unsigned calls) { threads_ = std::max(threads_ / (calls * calls), 1U); }
+
   // The most items in any chunk.
   uint64_t chunk() const { return chunk_; }
 
@@ -121,6 +125,7 @@ class Staging {
   Rows snapshot(int column, Rows rows, uint64_t count, Buffers buffers) const;
 
   const Batch& batch_;
+  unsigned threads_;
   Region regions_[kColumns];
   // A reread column on the device that is cut by offsets is copied once, whole: the host does not
   // know which of its bytes a chunk uses.

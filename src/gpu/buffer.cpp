@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "base/memory.hpp"
+#include "gpu/deferred_free.hpp"
 #include "gpu/device_pool.hpp"
 
 namespace ringmill::gpu {
@@ -44,8 +45,13 @@ Buffer::~Buffer() {
 }
 
 void Buffer::free() noexcept {
-  if (memory_ == Memory::device)
-    return DevicePool::find(device_)->free(allocation_, size_, is_secret);
+  if (memory_ == Memory::device) {
+    DevicePool& pool = *DevicePool::find(device_);
+    pool.free(allocation_, size_, is_secret);
+    return ignore_errors([&] {
+      if (size_ > DevicePool::kMaxCachedSize && pool.is_over_limit()) trim_pool_later(device_);
+    });
+  }
   wipe(data_, size_);
   pages_.reset();
   free_pinned(allocation_);

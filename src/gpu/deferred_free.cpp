@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "gpu/device_pool.hpp"
+
 namespace ringmill::gpu {
 namespace {
 
@@ -34,6 +36,7 @@ struct Queue {
   std::condition_variable grown;
   std::vector<std::unique_ptr<Buffer>> buffers;
   size_t bytes = 0;
+  std::bitset<kMaxDevices> pools_to_trim;
   bool has_thread = false;
 };
 
@@ -47,7 +50,7 @@ void wait_for_users_of(const Buffer& buffer) noexcept {
 // The background thread, which ends when nothing is left to free.
 void free_in_background(Queue* queue) {
   std::unique_lock lock(queue->mutex);
-  while (!queue->buffers.empty()) {
+  while (!queue->buffers.empty() || queue->pools_to_trim.any()) {
     const bool is_urgent =
         queue->grown.wait_for(lock, kDelay, [=] { return queue->bytes >= kMaxHeldBytes; });
     if (!is_urgent && postponements != 0) continue;
@@ -58,7 +61,43 @@ void free_in_background(Queue* queue) {
   queue->has_thread = false;
 }
 
+// The queue's mutex must be held.
+void start_thread(Queue& queue) {
+  if (!queue.has_thread) std::thread(free_in_background, &queue).detach();
+  queue.has_thread = true;
+}
+
+void free_buffers(Queue& queue) {
+  std::unique_lock lock(queue.mutex);
+  const auto buffers = std::exchange(queue.buffers, {});
+  queue.bytes = 0;
+  lock.unlock();
+  std::bitset<kMaxDevices> has_waited;
+  for (const auto& buffer : buffers) {
+    if (!has_waited[buffer->device()]) wait_for_users_of(*buffer);
+    has_waited[buffer->device()] = true;
+  }
+}
+
+void trim_pools(Queue& queue) {
+  std::unique_lock lock(queue.mutex);
+  const auto devices = std::exchange(queue.pools_to_trim, {});
+  lock.unlock();
+  for (int device = 0; device < kMaxDevices; ++device) {
+    if (!devices[device]) continue;
+    const UseDevice use(device);
+    DevicePool::of(device).trim();
+  }
+}
+
 }  // namespace
+
+void trim_pool_later(int device) {
+  Queue& queue = Queue::get();
+  const std::lock_guard lock(queue.mutex);
+  start_thread(queue);
+  queue.pools_to_trim[device] = true;
+}
 
 PostponeFrees::PostponeFrees() noexcept { ++postponements; }
 PostponeFrees::~PostponeFrees() { --postponements; }
@@ -68,8 +107,7 @@ void free_when_unused(std::unique_ptr<Buffer> buffer) noexcept {
   ignore_errors([&] {
     Queue& queue = Queue::get();
     const std::lock_guard lock(queue.mutex);
-    if (!queue.has_thread) std::thread(free_in_background, &queue).detach();
-    queue.has_thread = true;
+    start_thread(queue);
     queue.bytes += queue.buffers.emplace_back(std::move(buffer))->size();
     if (queue.bytes >= kMaxHeldBytes) queue.grown.notify_one();
   });
@@ -82,15 +120,8 @@ void finish_deferred_frees() noexcept {
   ignore_errors([] {
     Queue& queue = Queue::get();
     const std::lock_guard freeing(queue.freeing);
-    std::unique_lock lock(queue.mutex);
-    const auto buffers = std::exchange(queue.buffers, {});
-    queue.bytes = 0;
-    lock.unlock();
-    std::bitset<kMaxDevices> has_waited;
-    for (const auto& buffer : buffers) {
-      if (!has_waited[buffer->device()]) wait_for_users_of(*buffer);
-      has_waited[buffer->device()] = true;
-    }
+    free_buffers(queue);
+    trim_pools(queue);
   });
 }
 

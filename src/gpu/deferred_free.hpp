@@ -14,6 +14,9 @@ namespace ringmill::gpu {
 
 void free_when_unused(std::unique_ptr<Buffer> buffer) noexcept;
 
+// Has the same thread call DevicePool::trim, which waits only for the pool's own wipes.
+void trim_pool_later(int device);
+
 // While one of these exists, the background thread does not start to wait, unless much memory is
 // held. It is for the library's own long kernels, behind which that wait would hold everything up.
 class PostponeFrees {
@@ -24,7 +27,8 @@ class PostponeFrees {
   ~PostponeFrees();
 };
 
-// Waits until every buffer given to free_when_unused has been freed. It also runs at exit.
+// Waits until every buffer given to free_when_unused has been freed, and the pools have been
+// trimmed. It also runs at exit.
 void finish_deferred_frees() noexcept;
 
 }  // namespace ringmill::gpu

@@ -111,6 +111,19 @@ void DevicePool::free_in_cuda(uint8_t* data, size_t size) noexcept {
   ignore_errors([&] { set_release_threshold(pool_, taken_from_cuda_ + limit_); });
 }
 
+bool DevicePool::is_over_limit() {
+  const std::lock_guard lock(mutex_);
+  return reserved_size(pool_) > taken_from_cuda_ + limit_;
+}
+
+void DevicePool::trim() {
+  wait_for_wipes();
+  std::unique_lock lock(mutex_);
+  const uint64_t kept = taken_from_cuda_ + limit_;
+  lock.unlock();
+  trim_to(pool_, kept);
+}
+
 uint64_t DevicePool::release() {
   const uint64_t before = reserved_size(pool_);
   for (const std::lock_guard lock(mutex_); cached_count_ != 0;) {
@@ -118,7 +131,7 @@ uint64_t DevicePool::release() {
     free_in_cuda(block.data, block.size);
   }
   wait_for_wipes();
-  trim(pool_);
+  trim_to(pool_, 0);
   return before - std::min(before, reserved_size(pool_));
 }
 

@@ -15,6 +15,10 @@ namespace ringmill::gpu {
 // The device must be current for every function but `find`.
 class DevicePool {
  public:
+  // CUDA's pool takes several microseconds for each request, which is much for a small batch. So
+  // blocks of up to this size are cached in front of it.
+  static constexpr size_t kMaxCachedSize = 1 << 20;
+
   // The device's pool, which is made on first use. `find` gives null before then.
   static DevicePool& of(int device);
   static DevicePool* find(int device);
@@ -25,11 +29,12 @@ class DevicePool {
   // Takes back memory that nothing uses any more, and queues its wiping. It does not wait.
   void free(uint8_t* data, size_t size, bool needs_wipe) noexcept;
 
+  // CUDA gives back what is over the limit only when someone waits for the wipes. `trim` does that.
+  bool is_over_limit();
+  void trim();
+
   // Gives all unused memory back to the driver, and returns its size.
   uint64_t release();
-
-  // The most bytes that stay in CUDA's pool unused: a sixteenth of the device's memory.
-  uint64_t limit() const { return limit_; }
 
   // For short copies and fills. It waits for no other stream.
   Stream stream() const { return stream_; }
@@ -37,20 +42,19 @@ class DevicePool {
  private:
   explicit DevicePool(int device);
 
-  // CUDA's pool takes several microseconds for each request, which is much for a small batch. So
-  // small blocks are cached here first.
   struct Block {
     uint8_t* data;
     size_t size;
     uint64_t wipe_number;
   };
-  static constexpr size_t kMaxCachedSize = 1 << 20, kMaxBlocks = 32;
+  static constexpr size_t kMaxBlocks = 32;
 
   static size_t block_size(size_t size);
   Block remove(size_t index);
   void wait_for_wipes();
   void free_in_cuda(uint8_t* data, size_t size) noexcept;
 
+  // The most bytes that stay in CUDA's pool unused: a sixteenth of the device's memory.
   const uint64_t limit_;
   const Stream stream_, wipe_stream_;
   const MemoryPool pool_;

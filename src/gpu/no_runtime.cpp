@@ -27,7 +27,7 @@ void set_release_threshold(MemoryPool, uint64_t) { refuse(); }
 void* allocate_async(MemoryPool, size_t, Stream) { refuse(); }
 void free_async(void*, Stream) noexcept {}
 uint64_t reserved_size(MemoryPool) { refuse(); }
-void trim(MemoryPool) { refuse(); }
+void trim_to(MemoryPool, uint64_t) { refuse(); }
 void wait_for_all_streams() { refuse(); }
 Stream create_stream(Priority) { refuse(); }
 bool is_idle(Stream) { refuse(); }

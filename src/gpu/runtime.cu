@@ -216,8 +216,8 @@ uint64_t reserved_size(MemoryPool pool) {
   return bytes;
 }
 
-void trim(MemoryPool pool) {
-  check(cudaMemPoolTrimTo(static_cast<cudaMemPool_t>(pool), 0), "sizing a memory pool");
+void trim_to(MemoryPool pool, uint64_t bytes) {
+  check(cudaMemPoolTrimTo(static_cast<cudaMemPool_t>(pool), bytes), "sizing a memory pool");
 }
 
 Stream create_stream(Priority priority) {

@@ -112,7 +112,7 @@ void set_release_threshold(MemoryPool pool, uint64_t bytes);
 void* allocate_async(MemoryPool pool, size_t size, Stream stream);
 void free_async(void* address, Stream stream) noexcept;
 uint64_t reserved_size(MemoryPool pool);
-void trim(MemoryPool pool);
+void trim_to(MemoryPool pool, uint64_t bytes);
 
 // These are queued on the stream. Either side of `copy` may be any kind of memory.
 void copy(void* to, const void* from, size_t size, Stream stream);

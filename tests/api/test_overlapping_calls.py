@@ -1,5 +1,6 @@
 """Calls that share a GPU, and what a GPU keeps from one call to the next: graphs and memory."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -106,6 +107,8 @@ def test_the_pool_is_bounded_and_another_library_can_fill_a_full_device():
     free, total = runtime.memGetInfo()
     arrays = [ringmill.device_empty(total // 64) for _ in range(16)]
     del arrays
-    ringmill.device_empty(2 << 20)  # CUDA trims a pool when its stream is next waited for
+    deadline = time.monotonic() + 30  # a background thread trims the pool
+    while free - runtime.memGetInfo()[0] >= total // 14 and time.monotonic() < deadline:
+        time.sleep(0.05)
     assert total // 32 < free - runtime.memGetInfo()[0] < total // 14
     runtime.free(runtime.malloc(free - total // 64))

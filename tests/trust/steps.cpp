@@ -16,13 +16,33 @@ void run_all(Workload& w, uint64_t label) {
   for (const Step& step : w.steps) w.run(step);
 }
 
-// Runs ringmill_gather, whose kernel is the only one that no step launches.
+// Runs ringmill_gather, whose kernel no step launches.
 void gather() {
   ringmill_buffer* buffer = nullptr;
   expect(ringmill_buffer_new(&buffer, 2000, 0) == RINGMILL_OK, "a GPU has room");
   auto* data = static_cast<uint8_t*>(ringmill_buffer_data(buffer));
   expect(ringmill_gather(data, data + 1000, 10, 50, 2, 2, 20, 0) == RINGMILL_OK, "it gathers");
   ringmill_buffer_free(buffer);
+}
+
+// A few sponges get a warp each, and only many get a thread each. So this verifies many signatures,
+// which is cheaper than to run a whole workload on as many items.
+void hash_with_a_thread_each() {
+  constexpr uint64_t kCount = 1500;
+  const ringmill_config config = {sizeof config, "cuda", nullptr, 0, 0};
+  ringmill_scheme* scheme = nullptr;
+  expect(ringmill_scheme_open(&scheme, "ML-DSA-44", &config) == RINGMILL_OK, "it opens");
+  const ringmill_algorithm& sizes = *ringmill_scheme_algorithm(scheme);
+  const Bytes zeros(kCount * sizes.signature_size);
+  const ringmill_batch signatures = ringmill_rows(zeros.data(), kCount, sizes.signature_size);
+  const ringmill_batch messages = ringmill_rows(zeros.data(), kCount, 300);
+  ringmill_batch key = ringmill_rows(zeros.data(), 1, sizes.public_key_size);
+  key.flags = RINGMILL_SHARED;
+  const ringmill_batch_keys keys = {sizeof keys, nullptr, nullptr, &key};
+  expect(ringmill_verify_batch(scheme, nullptr, &keys, &signatures, &messages, nullptr) ==
+             RINGMILL_REJECTED,
+         "zeros are no signature");
+  ringmill_scheme_close(scheme);
 }
 
 void decrypt_or_decapsulate(Workload& w, uint64_t label, const std::string& kind,
@@ -52,5 +72,5 @@ int main(int argc, char** argv) {
     only_decrypts ? decrypt_or_decapsulate(w, std::stoul(argv[2]), argv[3], argv[4])
                   : run_all(w, 1);
   }
-  if (!only_decrypts) gather();
+  if (!only_decrypts) gather(), hash_with_a_thread_each();
 }

@@ -60,20 +60,28 @@ OPENERS = [
 
 
 @pytest.mark.parametrize(
-    ("keys", "cases"),
+    ("count", "keys", "names", "cases"),
     [
-        (" with a table", [(1, "valid"), (5, "valid"), (1, "altered"), (5, "foreign")]),
-        # The matrix that a kernel samples from a raw key is public, and differs between keys.
-        ("", [(1, "valid"), (1, "altered")]),
+        (
+            70,
+            " with a table",
+            OPENERS,
+            [(1, "valid"), (5, "valid"), (1, "altered"), (5, "foreign")],
+        ),
+        (70, "", OPENERS, [(1, "valid"), (1, "altered")]),
+        (1500, " with a table", ["ML-KEM-768"], [(1, "valid"), (5, "foreign")]),
     ],
-    ids=["expanded keys", "raw keys"],
+    ids=["tables", "raw keys", "a thread for each sponge"],
 )
-def test_counters_do_not_change_with_the_key_or_the_verdict(built, keys, cases):
-    first, *others = (profile(COUNTERS, built("steps"), 70, *c, keys, *OPENERS) for c in cases)
+def test_counters_do_not_change_with_the_key_or_the_verdict(built, count, keys, names, cases):
+    first, *others = (profile(COUNTERS, built("steps"), count, *c, keys, *names) for c in cases)
     print(len(first), "launches")
-    assert len(first) >= len(OPENERS)
-    for other in others:
-        assert other == first
+    assert len(first) >= len(names)
+    for (label, _), other in zip(cases[1:], others, strict=True):
+        # The matrix that is sampled from a key is public, and differs between keys.
+        has_same_keys = label == cases[0][0]
+        for ours, theirs in zip(first, other, strict=True):
+            assert ours == theirs or (not has_same_keys and "UniformSamplerStage" in ours[0])
 
 
 @pytest.mark.parametrize(("fault", "counters"), [("branch", INSTRUCTIONS), ("bank", BANKS)])
