@@ -48,6 +48,7 @@ def test_a_gpu_soaks():
     rounds, count = 500 if DEEP else 10, 2_000_000
 
     def used():
+        ringmill.release_memory()  # how much the pools hold depends on when frees happened
         return resident(), -cupy.cuda.runtime.memGetInfo()[0]
 
     mismatches, growth = soak(ringmill.Cipher("ees1171ep1", "cuda"), cupy, rounds, count, used)
