@@ -93,9 +93,9 @@ uint8_t* DevicePool::allocate(size_t size) {
 }
 
 void DevicePool::free(uint8_t* data, size_t size, bool needs_wipe) noexcept {
+  size = block_size(size);
   bool is_reusable = !needs_wipe;
   if (needs_wipe) ignore_errors([&] { fill(data, 0, size, wipe_stream_), is_reusable = true; });
-  size = block_size(size);
   const std::lock_guard lock(mutex_);
   if (size > kMaxCachedSize || !is_reusable) return free_in_cuda(data, size);
   if (cached_count_ == kMaxBlocks) {

@@ -127,11 +127,13 @@ void Group::run(uint32_t items) const {
   for (const Part& part : std::span(parts_, count_)) {
     const Tag& tag = part.hash.tag;
     for (uint32_t item = 0; item < items; ++item) {
-      for (int i = 0; i < tag.sponges() && !part.hash.skips(item); ++i) {
-        while (wide.running() == kLanes64) wide.step(blocks);
-        const LaneState state = wide.place({part, item, i / tag.columns, i % tag.columns});
-        RINGMILL_UNROLL
-        for (int w = 0; w < keccak::kWords; ++w) state[w] = 0;
+      for (int row = 0; row < tag.rows && !part.hash.skips(item); ++row) {
+        for (int column = 0; column < tag.columns; ++column) {
+          while (wide.running() == kLanes64) wide.step(blocks);
+          const LaneState state = wide.place({part, item, row, column});
+          RINGMILL_UNROLL
+          for (int w = 0; w < keccak::kWords; ++w) state[w] = 0;
+        }
       }
     }
   }

@@ -146,8 +146,10 @@ def test_bench_times_each_method_of_a_ring_beside_flint():
     )
     command = [sys.executable, "-m", "ringmill", *line.split()]
     results = json.loads(run(*command, "--json").stdout)["results"]
-    ours = [m["method"] for m in results if m["implementation"] == "ringmill"]
-    assert ours == ringmill.Ring(35, 2048, "cyclic", "cpu").methods
+    ours = [m for m in results if m["implementation"] == "ringmill"]
+    for memory in "host", "plain":
+        methods = [m["method"] for m in ours if m["memory"] == memory]
+        assert methods == ringmill.Ring(35, 2048, "cyclic", "cpu").methods
     pytest.importorskip("flint")
     assert "x FLINT" in run(*command).stdout
 

@@ -11,6 +11,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+# The first batch would import these, by which time the open files may have used every descriptor.
+from ringmill._batch import read, results  # noqa: F401
 from ringmill._io.files import open_raw, size_of
 from ringmill._io.streams import read_fully
 from ringmill._schemes.hash import Hash, HashStream
