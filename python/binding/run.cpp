@@ -107,8 +107,10 @@ class Run {
     try {
       call_(start);
     } catch (const nb::python_error& error) {
-      was_refused_ =
-          start == 0 && nb::getattr(error.value(), "_was_refused", nb::none()).is(Py_True);
+      // With nanobind 2.5 and Python 3.11, the exception from Ctrl-C has no value yet.
+      const nb::handle value = error.value();
+      was_refused_ = start == 0 && value.is_valid() &&
+                     nb::getattr(value, "_was_refused", nb::none()).is(Py_True);
       set_written(!was_refused_);
       throw;
     }

@@ -113,11 +113,13 @@ def test_each_single_use_object_of_a_list_is_counted():
 
 @pytest.fixture
 def mlkem():
+    pytest.importorskip("cryptography", minversion="48")  # the wheels of 47 lack the algorithm
     return pytest.importorskip("cryptography.hazmat.primitives.asymmetric.mlkem")
 
 
 @pytest.fixture
 def mldsa():
+    pytest.importorskip("cryptography", minversion="48")  # the wheels of 47 lack the algorithm
     return pytest.importorskip("cryptography.hazmat.primitives.asymmetric.mldsa")
 
 

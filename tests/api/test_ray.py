@@ -144,6 +144,7 @@ def test_a_table_that_arrow_cannot_hold_is_refused_without_showing_a_value():
 
 
 def test_pycas_keys_survive_pickling_and_are_never_shown():
+    pytest.importorskip("cryptography", minversion="48")
     private = mlkem.MLKEM768PrivateKey.generate()
     operations = (
         ops.Encapsulate(key=private.public_key()),
@@ -356,6 +357,7 @@ def test_workers_never_share_a_random_stream(cluster, key_files, tmp_path):
 
 
 def test_pycas_keys_reach_the_workers(cluster):
+    pytest.importorskip("cryptography", minversion="48")
     private, texts = mldsa.MLDSA44PrivateKey.generate(), ["né", "", "three"]
     dataset = ray.data.from_arrow(pa.table({"message": texts}))
     signed = ops.apply(dataset, ops.Sign(key=private), workers=1)
