@@ -11,7 +11,7 @@ constexpr size_t kMinPublicSize = 8 << 10;
 constexpr size_t kMinSizeToReleaseGil = 1 << 20;
 
 // The buffers that will not be wiped, by their addresses. They are found by address because a view
-// that has passed through another library no longer leads to its owner. The GIL guards the map.
+// made by another library does not say which Buffer owns it. The GIL guards the map.
 std::map<uintptr_t, Buffer*>& public_buffers() {
   static auto& buffers = *new std::map<uintptr_t, Buffer*>;  // arrays may outlive static objects
   return buffers;

@@ -103,6 +103,22 @@ def test_the_copy_of_a_strided_argument_is_wiped():
     assert not reused.any()
 
 
+@pytest.mark.parametrize("kind", ["plaintexts", "strided rows"])
+def test_the_copy_that_to_arrow_makes_is_wiped(kind):
+    pytest.importorskip("pyarrow")
+    rows = fixed_rows("messages", COUNT, 50)
+    if kind == "plaintexts":
+        public, secret = NTRU.keygen()
+        expected = [row[: 30 + i % 20].tobytes() for i, row in enumerate(rows)]
+        column = ringmill.to_arrow(NTRU.decrypt_batch(secret, NTRU.encrypt_batch(public, expected)))
+    else:
+        expected, column = [row[:40].tobytes() for row in rows], ringmill.to_arrow(rows[:, :40])
+    assert column.to_pylist() == expected
+    address, size = column.buffers()[-1].address, column.buffers()[-1].size
+    del column
+    assert not any(ctypes.string_at(address, size))
+
+
 def test_the_pool_is_bounded_and_gives_its_memory_back():
     kept, size = ciphertexts(300), 256 << 10
     before = kept.copy()

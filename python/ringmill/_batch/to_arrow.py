@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ringmill._batch.arrays import DeviceArray, View, is_array
+from ringmill._batch.arrays import DeviceArray, View, host_copy, host_empty, is_array
 from ringmill._batch.plaintexts import Plaintexts
 from ringmill._batch.types import (
     DLPackArray,
@@ -19,6 +19,24 @@ if TYPE_CHECKING:
 
 def _host(array: object) -> NDArray[Any]:
     return View.of("result", array).to_numpy()
+
+
+def _dense(rows: NDArray[Any]) -> NDArray[Any]:
+    """The rows end to end. If that takes a copy, it is one that is wiped when it is freed."""
+    return (rows if rows.flags.c_contiguous else host_copy(rows, np.uint8)).reshape(-1)
+
+
+def _packed(rows: NDArray[Any], lengths: NDArray[Any], offsets: NDArray[Any]) -> NDArray[Any]:
+    """The first `lengths[i]` bytes of each row, end to end, in memory that is wiped when freed."""
+    packed, step = host_empty((int(offsets[-1]),), np.uint8), 4096
+    for start in range(0, len(rows), step):
+        stop = min(start + step, len(rows))
+        places = np.flatnonzero(np.arange(rows.shape[1]) < lengths[start:stop, None])
+        # In its default mode, `take` would write to a temporary array first.
+        _dense(rows[start:stop]).take(
+            places, out=packed[offsets[start] : offsets[stop]], mode="clip"
+        )
+    return packed
 
 
 def to_arrow(
@@ -57,8 +75,8 @@ def to_arrow(
     if isinstance(result, Plaintexts):
         kind, lengths = pyarrow.large_binary(), _host(result.lengths)
         offsets = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-        buffers += [offsets, rows[np.arange(rows.shape[1]) < lengths[:, None]]]
+        buffers += [offsets, _packed(rows, lengths, offsets)]
     else:
         kind = pyarrow.binary(rows.shape[1])
-        buffers.append(np.ascontiguousarray(rows).reshape(-1))
+        buffers.append(_dense(rows))
     return pyarrow.Array.from_buffers(kind, len(rows), list(map(pyarrow.py_buffer, buffers)))
