@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ringmill import _native
+from ringmill._numpy_import import import_after_numpy as _import_after_numpy
 
 __version__: str = _native.version()
 
@@ -16,7 +17,8 @@ else:
 
     def _load(group: str) -> list[str]:
         """Brings a module's public names into this one, and lists them."""
-        module = import_module(f"ringmill.{group}")
+        load = _import_after_numpy if group == "_public_numpy" else import_module
+        module = load(f"ringmill.{group}")
         for name in module.__all__:
             if callable(value := getattr(module, name)):
                 value.__module__ = __name__  # so that tracebacks and pickles use the public name

@@ -1,5 +1,7 @@
 """The public names load on first use."""
 
+import pytest
+
 from support import ROOT, run_python
 
 
@@ -60,6 +62,44 @@ with ThreadPoolExecutor(len(uses)) as pool:
     print(len(list(pool.map(lambda use: (barrier.wait(), use()), uses))))
 """
     assert run_python(code) == "12\n"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "ringmill.Ring",
+        "ringmill.Kem('ML-KEM-512', 'cpu').keygen_batch(1)",
+        "ringmill.Hash('swifftx-256', 'cpu').digest_batch((b'ab', [1, 1]))",
+        "ringmill.Hash('swifftx-256', 'cpu').digest_batch([b'a'], unused_bits=1)",
+    ],
+)
+def test_ctrl_c_while_a_call_imports_numpy_does_not_spoil_the_next_call(call):
+    code = f"""
+import signal, sys, threading, ringmill
+class CtrlC:
+    def find_spec(self, name, *_):
+        if name == "numpy.linalg":
+            sys.meta_path.remove(self)
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, CtrlC())
+try:
+    {call}
+except KeyboardInterrupt:
+    print("stopped")
+{call}
+import numpy
+print(numpy.dtype("u1"), numpy.lib.__name__)
+"""
+    assert run_python(code).split() == ["stopped", "uint8", "numpy.lib"]
+
+
+def test_the_first_batch_may_run_at_exit():
+    code = """
+import atexit, ringmill
+atexit.register(lambda: print(len(ringmill.Kem("ML-KEM-512", "cpu").keygen_batch(2).publics)))
+"""
+    assert run_python(code) == "2\n"
 
 
 def test_numpy_is_imported_before_its_submodules():

@@ -14,8 +14,9 @@ Beneath them, layout.cpp and arrays.py describe any library's array, and items.p
 of bytes. types.py names the accepted forms for type checkers.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from ringmill._numpy_import import import_after_numpy
 
 # Most of these modules import NumPy, which takes longer than a short program that makes only single
 # calls. So `_batch.read`, for example, imports that module when it is first used.
@@ -46,4 +47,4 @@ else:
     def __getattr__(name: str) -> object:
         if name.startswith("_"):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return import_module(f"{__name__}.{name}")
+        return import_after_numpy(f"{__name__}.{name}")

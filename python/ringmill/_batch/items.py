@@ -9,6 +9,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from ringmill._errors import InputError, InputTypeError, wrong_type
+from ringmill._numpy_import import import_after_numpy
 
 if TYPE_CHECKING:
     from ringmill._batch.arrays import View
@@ -16,9 +17,7 @@ if TYPE_CHECKING:
 
 def byte_array(name: str, array: Any, *dimensions: int) -> View:
     """A view of the array, which must be uint8 and have one of the given numbers of dimensions."""
-    from ringmill._batch.arrays import View
-
-    view = View.of(name, array)
+    view: View = import_after_numpy("ringmill._batch.arrays").View.of(name, array)
     if view.dtype.kind == "S":
         raise InputTypeError(
             f"{name}: got a NumPy {view.dtype} array, which drops trailing zero bytes; "

@@ -20,6 +20,7 @@ from ringmill._native import (
     read_batch,
     read_shared,
 )
+from ringmill._numpy_import import import_after_numpy
 from ringmill._schemes.base import AlgorithmBase
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def _message(data: Any) -> bytes | memoryview:
 def _unused_bits(value: Any) -> Rows | None:
     if value is None:
         return None
-    import numpy as np
+    np = import_after_numpy("numpy")
 
     if isinstance(value, int | np.integer):
         return read_shared("unused_bits", bytes([checked_int("unused_bits", value, 0, 7)]))
@@ -210,8 +211,7 @@ class Hash(AlgorithmBase):
                 raise InputError(
                     f"{name}[{i}]: got a stream of {stream.name}, expected {self.name}"
                 )
-        import numpy as np
-
+        np = import_after_numpy("numpy")
         size = self.algorithm.state_size
         joined = np.frombuffer(b"".join(stream._state for stream in streams), np.uint8)
         return read_batch(name, joined.reshape(len(streams), size), size)

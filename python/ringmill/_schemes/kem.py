@@ -122,7 +122,7 @@ def _result(rows: OutputRows, ok: OutputRows | None) -> Any:
 
 @cache
 def _masked() -> Callable[[Any, Array | None], Any]:
-    from ringmill._masked import masked  # on first use, since it needs NumPy
+    from ringmill._masked import masked  # it needs NumPy, which the call has imported by now
 
     return masked
 

@@ -4,6 +4,7 @@ import struct
 from typing import Any
 
 from ringmill._errors import InputError
+from ringmill._numpy_import import import_after_numpy
 from ringmill.formats.keys import der
 
 OID = der.arcs("1.3.6.1.4.1.8342.1.1.1.1")
@@ -61,8 +62,7 @@ def _fields(label: str, data: bytes, count: int, width: int) -> tuple[Any, bytes
 
     Returns their bits, highest first as a blob has them, and the rest of the data.
     """
-    import numpy as np
-
+    np = import_after_numpy("numpy")
     size = (count * width + 7) // 8
     if len(data) < size:
         raise InputError(f"{label}: it is cut short")
@@ -72,8 +72,7 @@ def _fields(label: str, data: bytes, count: int, width: int) -> tuple[Any, bytes
 
 def from_libntru(name: str, public: bytes, private: bytes | None) -> bytes:
     """Converts libntru's exported key to the raw public key, or with `private` the secret one."""
-    import numpy as np
-
+    np = import_after_numpy("numpy")
     n = int(name[3:].partition("ep")[0])
     for label, data in ("public", public), ("private", private):
         if data is not None and data[:4] != struct.pack(">HH", n, 2048):
