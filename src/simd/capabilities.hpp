@@ -5,6 +5,8 @@
 //   BYTE_SHUFFLE          `look_up` exists, and a shuffle of bytes within    AVX2
 //                         16-byte segments is one instruction
 //   CLMUL                 carry-less multiplication of 64-bit words          AVX2 with PCLMUL
+//   AES                   instructions for AES's rounds                      AVX2 with AES-NI
+//   WORD_PERMUTE          `look_up_word` exists                              AVX2
 //   BIT_EXTRACT           `extract_bits` exists                              BMI2
 //   LANE_MASKS            `mask ? a | b : a` is one masked instruction       AVX-512
 //   MASKED_STORE          `store_low_words` exists                           AVX-512
@@ -15,7 +17,8 @@
 // most one of them is defined. None of these macros is defined in code for the GPU.
 //
 // A new instruction set needs a block here, a file like x86.hpp, and a line in simd.hpp. To claim
-// CLMUL it also needs its own form of the product in ring/mod2048/cpu_bit_product.hpp.
+// CLMUL it also needs its own form of the product in ring/mod2048/cpu_bit_product.hpp, and to claim
+// AES a file like symmetric/aes_gcm_x86.hpp.
 #pragma once
 
 #if defined(__AVX512BW__)
@@ -36,6 +39,14 @@
 
 #if defined(__AVX2__) && defined(__PCLMUL__)
 #define RINGMILL_HAS_CLMUL
+#endif
+
+#if defined(__AVX2__) && defined(__AES__)
+#define RINGMILL_HAS_AES
+#endif
+
+#ifdef __AVX2__
+#define RINGMILL_HAS_WORD_PERMUTE
 #endif
 
 #ifdef __BMI2__

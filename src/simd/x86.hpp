@@ -71,6 +71,16 @@ RINGMILL_INLINE U8 look_up(const uint8_t* table, U8 index) {
 #endif
 }
 
+// Lane i of the result is table[index[i]]. Requires each index below 8.
+// CT: the look-up is within a register, so the indices may be secret.
+RINGMILL_INLINE U64 look_up_word(const uint32_t* table, U64 index) {
+#ifdef RINGMILL_X86_AVX512
+  return U64(_mm512_permutexvar_epi64(__m512i(index), _mm512_cvtepu32_epi64(load<__m256i>(table))));
+#else
+  return U64(_mm256_permutevar8x32_epi32(load<__m256i>(table), __m256i(index))) & UINT32_MAX;
+#endif
+}
+
 template <class V>
 RINGMILL_INLINE V load_segments(const uint8_t* const* from, size_t offset) {
   using Segment = uint32_t __attribute__((vector_size(16)));
