@@ -40,6 +40,16 @@ RINGMILL_INLINE void set_initial_state(T (&state)[8]) {
   for (int i = 0; i < 8; ++i) state[i] = T{} + kInitial[i];
 }
 
+// That of SHA-384 (section 5.3.4), which otherwise differs only in its shorter digest.
+template <class T>
+RINGMILL_INLINE void set_initial_state_384(T (&state)[8]) {
+  constexpr uint64_t kInitial[8] = {0xcbbb9d5dc1059ed8, 0x629a292a367cd507, 0x9159015a3070dd17,
+                                    0x152fecd8f70e5939, 0x67332667ffc00b31, 0x8eb44a8768581511,
+                                    0xdb0c2e0d64f98fa7, 0x47b5481dbefa4fa4};
+  RINGMILL_UNROLL
+  for (int i = 0; i < 8; ++i) state[i] = T{} + kInitial[i];
+}
+
 // One block of section 6.4.2. w holds the block, and is overwritten by the message schedule, 16
 // words at a time.
 template <class T>

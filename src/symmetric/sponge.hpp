@@ -33,9 +33,9 @@ constexpr int kMaxRate = 21;
 // The last bit of pad10*1, in the last word of a block.
 constexpr uint64_t kPadEnd = uint64_t{1} << 63;
 
-// A little-endian integer of `size` bytes, up to two, that ends each input. It lets an item have a
+// A little-endian integer of `size` bytes, up to six, that ends each input. It lets an item have a
 // grid of sponges with the same seed, as for the entries of a matrix, or a run of nonces. The
-// sponge in row r and column c gets first + r * row_step + c * column_step.
+// sponge in row r and column c gets first + r * row_step + c * column_step in its low four bytes.
 struct Tag {
   RINGMILL_INLINE int sponges() const { return rows * columns; }
 
@@ -44,6 +44,7 @@ struct Tag {
   int rows = 1, columns = 1;
   uint32_t row_step = 1, column_step = 0;
   RowSpan item_offset = {};  // optional: a word for each item, which is added to its tags
+  uint16_t high = 0;         // the fifth and sixth bytes
 };
 
 // For each item and each of its tags, function(prefix || first || second || tag). An item's outputs
@@ -54,7 +55,7 @@ struct Hash {
   RINGMILL_INLINE uint64_t last_word(uint32_t item, int row, int column) const {
     const uint32_t value = tag.first + row * tag.row_step + column * tag.column_step +
                            (tag.item_offset.present() ? tag.item_offset.word(item) : 0);
-    return value | uint64_t{function.suffix} << (8 * tag.size);
+    return value | uint64_t{tag.high} << 32 | uint64_t{function.suffix} << (8 * tag.size);
   }
 
   RINGMILL_INLINE uint8_t* output(uint32_t item, int row, int column) const {
