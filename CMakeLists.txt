@@ -33,7 +33,7 @@ file(GLOB dispatch_sources CONFIGURE_DEPENDS src/schemes/*/*.cpp src/ring/genera
 file(GLOB cuda_sources CONFIGURE_DEPENDS
   src/ring/general/cuda/*.cu src/engines/*/cuda/*.cu src/schemes/*/cuda/*.cu)
 file(GLOB vector_sources CONFIGURE_DEPENDS src/ring/general/cpu/*.cpp src/ring/mod2048/*.cpp
-  src/symmetric/*.cpp src/engines/*/cpu/*.cpp src/schemes/*/cpu/*.cpp)
+  src/curve25519/*.cpp src/symmetric/*.cpp src/engines/*/cpu/*.cpp src/schemes/*/cpu/*.cpp)
 
 add_library(ringmill_options INTERFACE)
 target_include_directories(ringmill_options INTERFACE include src)
@@ -57,7 +57,7 @@ set(vector_targets portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT RINGMILL_PORTABLE)
   target_compile_definitions(ringmill_options INTERFACE RINGMILL_WIDE_TARGETS)
   list(APPEND vector_targets avx2 avx512)
-  set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt -mpclmul -mtune=skylake)
+  set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt -mpclmul -maes -mtune=skylake)
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 endif()
 foreach(target IN LISTS vector_targets)

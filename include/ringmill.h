@@ -180,7 +180,7 @@ enum {
 #define RINGMILL_MAX_COUNT ((UINT64_C(1) << 48) - 1)
 
 /* One argument of a batch call: `count` rows of bytes, one for each item. There are four layouts,
- * of which outputs and key indices take only the first.
+ * of which key indices and outputs take only the first, though HPKE's outputs may be packed.
  *   fixed      row i is the row_size bytes at data + i * stride;
  *   padded     row i is the first lengths[i] of those bytes;
  *   packed     row i runs from data + offsets[i] to data + offsets[i + 1], within row_size bytes;
@@ -204,6 +204,13 @@ static inline ringmill_batch ringmill_rows(const void* data, uint64_t count, uin
   ringmill_batch batch = {sizeof(ringmill_batch), data, count, row_size, 0, NULL, NULL, 0, 0};
   return batch;
 }
+
+/* Lays out a packed output in which each row has `growth` more bytes than its row of `rows`. A row
+ * that would have fewer than none, or that is out of bounds, gets none. The first row starts at
+ * `*end`, which is then moved to the end of the last. `offsets` has a row of 8 bytes for each of
+ * the count + 1 offsets, on the host or a GPU. */
+RINGMILL_API ringmill_status ringmill_pack_offsets(const ringmill_batch* offsets, uint64_t* end,
+                                                   const ringmill_batch* rows, int64_t growth);
 
 /* Zeroes fixed rows, on the host or a GPU. */
 RINGMILL_API ringmill_status ringmill_zero(const ringmill_batch* rows);
@@ -317,10 +324,11 @@ typedef struct ringmill_batch_keys {
 
 /* Prepares for batches of up to `count` items, and for `keys` if they are not NULL. Afterwards,
  * such calls from this thread allocate nothing, unless they fail, have messages of over 32 KiB in
- * host memory, pick single_use keys by an index, or give NTRUEncrypt, NTRU-MLS or GLP packed rows
- * on a GPU. For GLP from n = 1024, BCNS and ML-DSA, each thread still grows its scratch memory
- * once. The CUDA driver still makes a graph for each new kind of small batch, and calls that
- * overlap on a GPU get buffers of their own. ringmill_release_memory undoes this function's work.
+ * host memory, pick single_use keys by an index, share a raw X-Wing key, send HPKE's records to a
+ * GPU, or give NTRUEncrypt, NTRU-MLS or GLP packed rows on a GPU. For GLP from n = 1024, BCNS and
+ * ML-DSA, each thread still grows its scratch memory once. The CUDA driver still makes a graph for
+ * each new kind of small batch, and calls that overlap on a GPU get buffers of their own.
+ * ringmill_release_memory undoes this function's work.
  */
 RINGMILL_API ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t count,
                                                      const ringmill_keys* keys);
@@ -414,6 +422,58 @@ RINGMILL_API ringmill_status ringmill_decapsulate_batch(
     const ringmill_scheme* scheme, const ringmill_batch* shareds, const ringmill_batch* ok,
     const ringmill_batch_keys* secret_keys, const ringmill_batch* ciphertexts, ringmill_reuse reuse,
     const ringmill_options* options);
+
+/* ---- HPKE ----
+ * The single-shot base mode of RFC 9180. `scheme` is X-Wing or ML-KEM, and the keys and coins are
+ * that KEM's. A sealed message is enc || ciphertext || tag. `info` and `aad` may be NULL, which
+ * stands for empty ones. In a batch they have a row for each item, or are RINGMILL_SHARED.
+ *
+ * A batch's output is fixed or packed, and ringmill_pack_offsets lays out the latter. An item
+ * fails unless its sealed message is longer than its record by exactly ringmill_hpke_overhead. */
+
+#define RINGMILL_MAX_RECORD_SIZE ((UINT64_C(1) << 36) - 32) /* which is AES-GCM's limit */
+#define RINGMILL_MAX_INFO_SIZE (UINT64_C(1) << 24)          /* for `aad` too */
+
+/* The values are the identifiers of RFC 9180. */
+enum { RINGMILL_HKDF_SHA256 = 1, RINGMILL_HKDF_SHA384 = 2, RINGMILL_HKDF_SHA512 = 3 };
+enum { RINGMILL_AES_128_GCM = 1, RINGMILL_AES_256_GCM = 2, RINGMILL_CHACHA20_POLY1305 = 3 };
+
+/* Every function that takes a suite accepts NULL, for HKDF-SHA256 and ChaCha20-Poly1305. */
+typedef struct ringmill_suite {
+  size_t struct_size;
+  uint32_t kdf;
+  uint32_t aead;
+} ringmill_suite;
+
+/* The bytes that sealing adds to a record. It is an error if HPKE does not use the scheme. */
+RINGMILL_API ringmill_status ringmill_hpke_overhead(size_t* size, const ringmill_scheme* scheme);
+
+RINGMILL_API ringmill_status ringmill_seal(
+    const ringmill_scheme* scheme, const ringmill_suite* suite, uint8_t* sealed, size_t sealed_size,
+    const ringmill_keys* public_key, const uint8_t* record, size_t record_size, const uint8_t* info,
+    size_t info_size, const uint8_t* aad, size_t aad_size, const uint8_t* coins, size_t coins_size,
+    const ringmill_options* options);
+
+/* RINGMILL_REJECTED, with zeros for the record, unless the message is authentic. No byte of a
+ * record is written before its tag has been checked, and `sealed` is read once. Until that check,
+ * the output may hold a copy of the ciphertext. */
+RINGMILL_API ringmill_status ringmill_open(
+    const ringmill_scheme* scheme, const ringmill_suite* suite, uint8_t* record, size_t record_size,
+    const ringmill_keys* secret_key, const uint8_t* sealed, size_t sealed_size, const uint8_t* info,
+    size_t info_size, const uint8_t* aad, size_t aad_size, const ringmill_options* options);
+
+RINGMILL_API ringmill_status ringmill_seal_batch(
+    const ringmill_scheme* scheme, const ringmill_suite* suite, const ringmill_batch* sealed,
+    const ringmill_batch* ok, const ringmill_batch_keys* public_keys, const ringmill_batch* records,
+    const ringmill_batch* info, const ringmill_batch* aad, const ringmill_batch* coins,
+    const ringmill_options* options);
+
+/* Whatever is wrong with one item, even its size, its own key or its key index, that item is
+ * rejected like any message that is not authentic. */
+RINGMILL_API ringmill_status ringmill_open_batch(
+    const ringmill_scheme* scheme, const ringmill_suite* suite, const ringmill_batch* records,
+    const ringmill_batch* ok, const ringmill_batch_keys* secret_keys, const ringmill_batch* sealed,
+    const ringmill_batch* info, const ringmill_batch* aad, const ringmill_options* options);
 
 /* ---- Signatures ----
  * Messages may have any length. Hedged signing mixes fresh randomness into each signature, and

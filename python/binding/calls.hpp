@@ -167,6 +167,7 @@ void bind_key_lists(nb::module_& m, nb::class_<Scheme>& scheme);
 void bind_single_use(nb::module_& m);
 void bind_cipher(nb::class_<Scheme>& scheme);
 void bind_kem(nb::class_<Scheme>& scheme);
+void bind_hpke(nb::class_<Scheme>& scheme);
 void bind_signer(nb::class_<Scheme>& scheme);
 void bind_hash(nb::module_& m);
 void bind_ring(nb::module_& m);

@@ -177,6 +177,7 @@ NB_MODULE(_native, m) {
   bind_single_use(m);
   bind_cipher(scheme);
   bind_kem(scheme);
+  bind_hpke(scheme);
   bind_signer(scheme);
   bind_hash(m);
   bind_ring(m);

@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "imports.hpp"
+#include "run.hpp"
 
 namespace {
 
@@ -51,13 +52,40 @@ Output Output::allocate(Shape shape, Dtype dtype, Gpu gpu, Contents contents) {
   return {std::move(array), std::move(layout), false};
 }
 
+void OutputRows::open_window(uint64_t start, uint64_t stop) {
+  if (!offsets) return ArrayRows::open_window(start, stop);
+  Batch batch =
+      ringmill_rows(reinterpret_cast<void*>(layout.address), stop - start, layout.shape[0]);
+  batch.offsets = reinterpret_cast<const uint64_t*>(offsets->address) + start;
+  batch.flags = RINGMILL_DISCARDABLE | (layout.gpu ? RINGMILL_ON_DEVICE : 0);
+  window = batch;
+}
+
 void OutputRows::zero() const { zero_output(array, layout); }
 
+// Fills `offsets` for an output whose rows have `growth` more bytes than `rows`, and returns its
+// size.
+static uint64_t pack_offsets(const OutputRows& offsets, Rows* rows, int64_t growth) {
+  uint64_t end = 0;
+  run_batch(rows->count.value_or(0), {rows}, Rejection::kIsError,
+            [&](const ringmill_options* options) {
+              const auto* first =
+                  reinterpret_cast<const uint64_t*>(offsets.layout.address) + options->first_index;
+              Batch part = ringmill_rows(first, window_of(rows)->count + 1, sizeof *first);
+              part.flags = offsets.gpu ? RINGMILL_ON_DEVICE : 0;
+              return ringmill_pack_offsets(&part, &end, window_of(rows), growth);
+            });
+  return end;
+}
+
 void bind_outputs(nb::module_& m) {
+  m.def("pack_offsets", pack_offsets);
   nb::class_<OutputRows, ArrayRows>(m, "OutputRows")
       .def_ro("array", &OutputRows::array)
       .def_ro("is_given", &OutputRows::is_given)
       .def_ro("was_written", &OutputRows::was_written)
+      .def("cut_by",
+           [](OutputRows& self, const OutputRows& offsets) { self.offsets = offsets.layout; })
       .def("zero", &OutputRows::zero);
   m.def("output", output, arg(), arg_or_none(), arg(), arg(), arg_or_none(),
         nb::arg("is_public") = false, nb::arg("is_one_row") = false);

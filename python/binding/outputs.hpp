@@ -22,10 +22,13 @@ class OutputRows final : public ArrayRows {
         array(std::move(output.array)),
         is_given(output.is_given) {}
 
+  void open_window(uint64_t start, uint64_t stop) override;
+
   // Zeroes the rows, and any verdicts that the array carries from the call that made it.
   void zero() const;
 
   const nb::object array;
   const bool is_given;
-  bool was_written = false;  // whether a call of the C ABI has started on it
+  std::optional<Layout> offsets;  // if it has these, the array is 1-D and holds packed rows
+  bool was_written = false;       // whether a call of the C ABI has started on it
 };

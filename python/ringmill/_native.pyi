@@ -118,6 +118,7 @@ class OutputRows(Rows):
     array: Any
     is_given: bool
     was_written: bool
+    def cut_by(self, offsets: OutputRows, /) -> None: ...  # makes a 1-D array packed rows
     def zero(self) -> None: ...
 
 # The functions of these names in _batch/read.py and _batch/rows.py explain the arguments.
@@ -149,6 +150,9 @@ def output(
 def output_array(
     name: str, out: object, shape: tuple[int, ...], dtype: str, gpu: int | None, /
 ) -> tuple[Any, Layout]: ...
+
+# Fills `offsets` for an output whose rows have `growth` more bytes than `rows`. Returns its size.
+def pack_offsets(offsets: OutputRows, rows: Rows, growth: int, /) -> int: ...
 
 # Raises unless each argument has `count` rows or is shared. `counted_by` names the items.
 def check_counts(count: int, counted_by: str, /, *arguments: Rows | None) -> None: ...
@@ -214,6 +218,46 @@ class Scheme:
         shareds: Rows,
         ok: Rows | None,
         ciphertexts: Rows,
+        /,
+    ) -> None: ...
+    def hpke_overhead(self) -> int: ...
+    def seal(
+        self,
+        suite: tuple[int, int],
+        key: Keys,
+        record: _Bytes,
+        info: _Bytes,
+        aad: _Bytes,
+        coins: _Bytes | None,
+        /,
+    ) -> bytes: ...
+    def open(
+        self, suite: tuple[int, int], key: Keys, sealed: _Bytes, info: _Bytes, aad: _Bytes, /
+    ) -> bytes: ...
+    def seal_batch(
+        self,
+        suite: tuple[int, int],
+        table: Keys | None,
+        count: int,
+        key_rows: Rows | None,
+        sealed: Rows,
+        records: Rows,
+        info: Rows | None,
+        aad: Rows | None,
+        coins: Rows | None,
+        /,
+    ) -> None: ...
+    def open_batch(
+        self,
+        suite: tuple[int, int],
+        table: Keys | None,
+        count: int,
+        key_rows: Rows | None,
+        records: Rows,
+        ok: Rows,
+        sealed: Rows,
+        info: Rows | None,
+        aad: Rows | None,
         /,
     ) -> None: ...
     def sign(

@@ -18,6 +18,7 @@ from ringmill._keys import KeyPair, KeyPairs, PublicKey, PublicKeyTable, SecretK
 from ringmill._registry import Algorithm, Device, algorithms, devices
 from ringmill._schemes.cipher import Cipher
 from ringmill._schemes.hash import Hash, HashStream
+from ringmill._schemes.hpke import Hpke
 from ringmill._schemes.kem import Encapsulation, Encapsulations, Kem
 from ringmill._schemes.mu import MuHasher
 from ringmill._schemes.signer import Signer
@@ -33,6 +34,7 @@ __all__ = [
     "Error",
     "Hash",
     "HashStream",
+    "Hpke",
     "InputError",
     "InputTypeError",
     "InvalidSignature",

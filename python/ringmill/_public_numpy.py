@@ -9,6 +9,7 @@ from ringmill._batch.arrays import (
     to_device,
 )
 from ringmill._batch.plaintexts import Plaintexts
+from ringmill._batch.records import OpenedRecords, SealedRecords
 from ringmill._batch.to_arrow import to_arrow
 from ringmill._batch.verdicts import Verdicts
 from ringmill._ring.ring import Inverses, Ring
@@ -17,8 +18,10 @@ from ringmill._schemes.swifft import Swifft
 __all__ = [
     "DeviceArray",
     "Inverses",
+    "OpenedRecords",
     "Plaintexts",
     "Ring",
+    "SealedRecords",
     "Swifft",
     "Verdicts",
     "device_empty",

@@ -147,6 +147,23 @@ Rows ringmill_keys::on_gpu(int gpu, Interrupt interrupt) const {
   }
 }
 
+// ---- The multiples of a lone public key.
+
+const uint8_t* ringmill_keys::multiples(int device, Target target) const {
+  const size_t size = algorithm.multiples_size();
+  if (size == 0 || count != 1 || kind != KeyKind::public_key) return nullptr;
+  LazyKeyCopy& lazy = device == kCpu ? multiples_on_host_ : on_gpus().multiples[device];
+  return lazy.find_or_make([&]() -> std::unique_ptr<KeyCopy> {
+    const uint8_t* on_cpu = device == kCpu ? nullptr : multiples(kCpu, target);
+    std::optional<BudgetShare> share = BudgetShare::take(device, size);
+    if (!share || (device != kCpu && on_cpu == nullptr)) return nullptr;
+    auto copy = std::make_unique<KeyCopy>(device, size, std::move(*share));
+    device == kCpu ? algorithm.write_multiples(target, copy->data(), on_host()[0])
+                   : gpu::upload(copy->data(), on_cpu, size, device);
+    return copy;
+  });
+}
+
 // ---- The expanded keys.
 
 ringmill_keys::Expansion& ringmill_keys::on_host_for(Target target) const {

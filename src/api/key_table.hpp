@@ -43,6 +43,15 @@ struct ringmill_keys {
     return (items_served_ += items) >= count;
   }
 
+  // Whether a lone key has served enough items to repay a table of multiples, which takes about as
+  // long to make as it saves in 20.
+  bool repays_multiples() const { return items_served_ >= kItemsForMultiples; }
+  static constexpr uint64_t kItemsForMultiples = 64;
+
+  // That table (KeyedAlgorithm::multiples_size) on a device. It is made on first use. The result is
+  // null unless this is a lone public key that has one, within the device's budget.
+  const uint8_t* multiples(int device, ringmill::Target target) const;
+
   // Whether key `index` of a new table is valid. Checking a secret key's FIPS encoding is much of
   // the work of expanding it, so a lone key may do both at once. The caller wipes the stack.
   bool is_valid(uint64_t index, ringmill::Target target);
@@ -78,6 +87,7 @@ struct ringmill_keys {
   };
   struct OnGpus {
     mutable ringmill::LazyKeyCopy raw[ringmill::gpu::kMaxDevices];
+    mutable ringmill::LazyKeyCopy multiples[ringmill::gpu::kMaxDevices];
     mutable Expansion expanded[ringmill::gpu::kMaxDevices];
   };
 
@@ -98,6 +108,7 @@ struct ringmill_keys {
   const uint64_t generation_;  // of the process that made the table
   mutable std::atomic<uint64_t> items_served_{0};
   mutable Expansion on_host_[ringmill::kTargets];
+  mutable ringmill::LazyKeyCopy multiples_on_host_;
   mutable ringmill::EarlyExpansion early_;
   ringmill::Once<OnGpus> on_gpus_;
 };

@@ -13,6 +13,7 @@
 #include "schemes/ntru_encrypt/family.hpp"
 #include "schemes/ntru_mls/family.hpp"
 #include "schemes/swifftx/family.hpp"
+#include "schemes/x_wing/family.hpp"
 
 namespace ringmill {
 namespace {
@@ -27,6 +28,7 @@ struct Registry {
     newhope::add_algorithms(algorithms);
     bcns::add_algorithms(algorithms);
     ml_dsa::add_algorithms(algorithms);
+    x_wing::add_algorithms(algorithms);
 
     for (const auto& algorithm : algorithms) {
       const Description& d = algorithm->description;
@@ -111,7 +113,9 @@ const RegistryEntry& find_algorithm(std::string_view name, std::string_view kind
   if (std::ranges::none_of(registry(), has_kind))
     fail(Fault::input, "kind: expected cipher, kem, signer or hash");
   for (const RegistryEntry& entry : registry()) {
-    if (normalise(entry.info.name) != wanted) continue;
+    const char* alias = entry.algorithm.description.alias;
+    if (normalise(entry.info.name) != wanted && (alias == nullptr || normalise(alias) != wanted))
+      continue;
     if (has_kind(entry)) return entry;
     fail(Fault::input, "name: ", entry.info.name, " is a ", entry.info.kind, ", not a ", kind);
   }

@@ -26,7 +26,7 @@ void reserve_gpu_buffers(const Algorithm& algorithm, uint64_t count, int gpu) {
   size_t workspace = 0;
   bool rereads = false;
   for (const OperationInfo& info : kOperations) {
-    if (!info.is_offered_by(d.kind)) continue;
+    if (!info.is_offered_by(d.kind) || (info.is_hpke && d.hpke_kem_id == 0)) continue;
     workspace = std::max(workspace, algorithm.workspace_size(
                                         info.operation, std::min<uint64_t>(count, 1 << 20), gpu));
     // Every family that rereads any input rereads raw keys, so only those are asked about.
@@ -50,7 +50,8 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     // Count the keys as used once each, so that the first call will use them expanded.
     if (keys != nullptr) keys->repays_expansion(keys->count);
     const ringmill_keys::Threads threads = {.count = s.threads, .interrupt = {}};
-    if (keys != nullptr && s.device < 0) keys->expand(kCpu, s.target, threads);
+    if (keys != nullptr && s.device < 0)
+      keys->expand(kCpu, s.target, threads), keys->multiples(kCpu, s.target);
 
     // Under "auto", data on the device goes to the GPU however small the batch is.
     const int gpu = s.device == kAuto ? best_device() : s.device;
@@ -59,6 +60,7 @@ ringmill_status ringmill_scheme_reserve(const ringmill_scheme* scheme, uint64_t 
     s.algorithm().prepare(s.target, gpu);
     reserve_gpu_buffers(s.algorithm(), count, gpu);
     const StackWiper wiper;
-    if (keys != nullptr) keys->on_gpu(gpu, {}), keys->expand(gpu, s.target, threads);
+    if (keys != nullptr)
+      keys->on_gpu(gpu, {}), keys->expand(gpu, s.target, threads), keys->multiples(gpu, s.target);
   });
 }

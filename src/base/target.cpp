@@ -15,7 +15,7 @@ Target widest_supported() {
 #ifdef RINGMILL_WIDE_TARGETS
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
                     __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt") &&
-                    __builtin_cpu_supports("pclmul");
+                    __builtin_cpu_supports("pclmul") && __builtin_cpu_supports("aes");
   const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
   if (avx2) return avx512 ? Target::avx512 : Target::avx2;

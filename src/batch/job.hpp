@@ -129,7 +129,8 @@ enum Column {
 };
 
 // A kernel writes every output row of every item. If the item fails, that is zeros, or for a shared
-// secret random bytes. Lengths, offsets and key indices do not change while it runs.
+// secret random bytes. The inputs' lengths, offsets and key indices do not change while it runs.
+// Only HPKE has ragged outputs. Their offsets may change, so its kernels read them once.
 struct Job {
   // The row of kKeys that item i uses. Every item of a shared key gets zero.
   RINGMILL_INLINE uint64_t key_number(uint64_t i) const {
@@ -182,6 +183,7 @@ struct Job {
   Rows columns[kColumns];
   uint64_t table_size = 0;                 // the keys in kKeys, if kKeyIndex is present
   const uint8_t* expanded_keys = nullptr;  // optional: the expanded keys, by key number
+  const uint8_t* key_multiples = nullptr;  // optional: see KeyedAlgorithm::multiples_size
   uint32_t variant = 0;                    // which form of the operation, if it has several
   uint32_t threads = 1;  // the most attempts at once for one item; on the CPU, a core each
 };

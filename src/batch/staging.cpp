@@ -114,6 +114,7 @@ Staging::CopyMode Staging::copy_mode_of(int column) const {
   const Rows& rows = batch_.job.columns[column];
   const Batch::Placement& placement = batch_.placements[column];
   if (!rows.present || batch_.job.is_table(column)) return CopyMode::none;
+  if (placement.on_device && column >= kOutput) return CopyMode::none;
   if (placement.on_device)
     return rows.ragged() || copied_width(column) != 0 ? CopyMode::snapshot : CopyMode::none;
   const bool direct = !batch_.zero_copy && rows.width <= placement.limit &&
@@ -130,6 +131,7 @@ Staging::Layout Staging::layout_of(int column) const {
   const uint64_t limit = placement.limit;
   if (regions_[column].mode != CopyMode::staged || (!rows.ragged() && rows.width <= limit))
     return Layout::fixed;
+  if (column >= kOutput) return Layout::packed;
   const uint64_t usual = std::min(placement.typical != 0 ? placement.typical : rows[0].size, limit);
   return limit <= kMaxPaddedSize && limit - usual <= kSmallPadding + limit / 16 ? Layout::padded
                                                                                 : Layout::packed;
@@ -166,7 +168,7 @@ uint64_t Staging::slack(int column) const {
 }
 
 Staging::RaggedHeader Staging::ragged_header(uint8_t* pinned, int column) const {
-  auto* starts = reinterpret_cast<const uint8_t**>(pinned + regions_[column].offset);
+  auto* starts = reinterpret_cast<uint8_t**>(pinned + regions_[column].offset);
   return {starts, reinterpret_cast<uint64_t*>(starts + chunk_)};
 }
 
@@ -179,7 +181,7 @@ uint64_t Staging::read_sizes(uint64_t begin, uint8_t* pinned) const {
   uint64_t count = std::clamp(std::min(begin, left / 2), min_chunk_, chunk_);
   if (left <= chunk_ && left < count + min_chunk_ / 2) count = left;
   count = std::min(count, left);
-  for (int c = 0; c < kOutput; ++c) {
+  for (int c = 0; c < kColumns; ++c) {
     if (regions_[c].layout != Layout::packed) continue;
     const Rows rows = batch_.job.columns[c].from(begin);
     const uint64_t limit = batch_.placements[c].limit;
@@ -227,27 +229,54 @@ Rows Staging::send_padded(int column, Rows rows, uint64_t count, Buffers buffers
 }
 
 // Packs the rows that read_sizes listed, queues their upload, and returns them as the kernel sees
-// them.
+// them. Of an output, only the offsets are uploaded.
 Rows Staging::send_packed(int column, uint64_t count, Buffers buffers) const {
   const uint64_t limit = batch_.placements[column].limit;
   const RaggedHeader ragged = ragged_header(buffers.pinned, column);
   const uint64_t header = (count + 1) * sizeof(uint64_t), total = ragged.offsets[count];
   auto* pinned = reinterpret_cast<uint8_t*>(ragged.offsets);
-  parallel_rows(threads_, count, total / count + 64, [&](uint64_t begin, uint64_t end) {
-    for (uint64_t i = begin; i < end; ++i) {
-      if (i + kRowsAhead < end) __builtin_prefetch(ragged.starts[i + kRowsAhead]);
-      const uint64_t size = ragged.offsets[i + 1] - ragged.offsets[i];
-      if (size != 0 && size <= limit)
-        std::memcpy(pinned + header + ragged.offsets[i], ragged.starts[i], size);
-    }
-  });
+  const bool is_input = column < kOutput;
+  parallel_rows(threads_, is_input ? count : 0, total / count + 64,
+                [&](uint64_t begin, uint64_t end) {
+                  for (uint64_t i = begin; i < end; ++i) {
+                    if (i + kRowsAhead < end) __builtin_prefetch(ragged.starts[i + kRowsAhead]);
+                    const uint64_t size = ragged.offsets[i + 1] - ragged.offsets[i];
+                    if (size != 0 && size <= limit)
+                      std::memcpy(pinned + header + ragged.offsets[i], ragged.starts[i], size);
+                  }
+                });
   uint8_t* device = batch_.zero_copy ? pinned : buffers.device + (pinned - buffers.pinned);
-  if (!batch_.zero_copy) gpu::copy(device, pinned, header + total, buffers.stream);
+  if (!batch_.zero_copy) gpu::copy(device, pinned, header + (is_input ? total : 0), buffers.stream);
   return {.present = true,
           .data = device + header,
           .width = total,
           .offsets = reinterpret_cast<const uint64_t*>(device),
           .longest = limit};
+}
+
+// Copies the rows of a packed output to where read_sizes found the caller's.
+void Staging::deliver_packed(int column, uint64_t count, uint8_t* pinned) const {
+  const RaggedHeader ragged = ragged_header(pinned, column);
+  const uint8_t* rows = ragged.rows(count);
+  const Batch::Placement& placement = batch_.placements[column];
+  const bool past_cache = batch_.job.count * placement.typical >= kLargeColumn;
+  parallel_rows(
+      threads_, count, ragged.offsets[count] / count + 64, [&](uint64_t begin, uint64_t end) {
+        const auto size_of = [&](uint64_t i) { return ragged.offsets[i + 1] - ragged.offsets[i]; };
+        for (uint64_t i = begin; i < end;) {
+          // Rows that lie end to end in the caller's memory too take one copy.
+          const uint64_t first = i;
+          uint64_t size = 0;
+          while (i < end && size_of(i) <= placement.limit &&
+                 ragged.starts[i] == ragged.starts[first] + size)
+            size += size_of(i++);
+          if (i == first) ++i;  // the kernel has not written a row that is over the limit
+          if (size == 0) continue;
+          const uint8_t* from = rows + ragged.offsets[first];
+          past_cache ? copy_past_cache(ragged.starts[first], from, size)
+                     : void(std::memcpy(ragged.starts[first], from, size));
+        }
+      });
 }
 
 // Queues the snapshot of a device column, and returns the rows as the kernel sees them. The region
@@ -309,6 +338,13 @@ void Staging::fetch(const Job& chunk, Buffers buffers) const {
   for (int c = kOutput; c < kColumns; ++c) {
     const Region& region = regions_[c];
     if (region.mode == CopyMode::none) continue;
+    if (region.layout == Layout::packed) {
+      const RaggedHeader ragged = ragged_header(buffers.pinned, c);
+      uint8_t* pinned = ragged.rows(chunk.count);
+      gpu::copy(pinned, buffers.device + (pinned - buffers.pinned), ragged.offsets[chunk.count],
+                buffers.stream);
+      continue;
+    }
     const Rows& rows = chunk.columns[c];
     const size_t size = chunk.count * rows.width;
     if (region.mode == CopyMode::staged && chunk.count == chunk_) {
@@ -325,7 +361,7 @@ void Staging::fault_in_outputs(uint64_t begin, uint64_t count) const {
   constexpr size_t kSmallPage = 4096;
   for (int c = kOutput; c < kColumns; ++c) {
     const Rows& rows = batch_.job.columns[c];
-    if (regions_[c].mode != CopyMode::staged || rows.stride != rows.width ||
+    if (regions_[c].mode != CopyMode::staged || rows.ragged() || rows.stride != rows.width ||
         batch_.job.count * rows.width < kLargeColumn)
       continue;
     uint8_t* first = rows.data + begin * rows.width;
@@ -343,9 +379,10 @@ void Staging::fault_in_outputs(uint64_t begin, uint64_t count) const {
   }
 }
 
-void Staging::deliver(const Job& chunk, const uint8_t* pinned) const {
+void Staging::deliver(const Job& chunk, uint8_t* pinned) const {
   for (int c = kOutput; c < kColumns; ++c) {
-    if (regions_[c].mode != CopyMode::staged) continue;
+    if (regions_[c].layout == Layout::packed) deliver_packed(c, chunk.count, pinned);
+    if (regions_[c].mode != CopyMode::staged || regions_[c].layout == Layout::packed) continue;
     const Rows& rows = chunk.columns[c];
     copy_rows(threads_, rows.data, rows.stride, pinned + regions_[c].offset, rows.width,
               chunk.count, rows.width, batch_.job.count * rows.width >= kLargeColumn);

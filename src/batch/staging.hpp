@@ -71,7 +71,7 @@ class Staging {
   // finished, `deliver` copies the staged outputs to the caller's memory. `chunk` is that slice of
   // the batch's own job.
   void fetch(const Job& chunk, Buffers buffers) const;
-  void deliver(const Job& chunk, const uint8_t* pinned) const;
+  void deliver(const Job& chunk, uint8_t* pinned) const;
 
   // If these items' outputs go to fresh pages, writes to those pages and to some after them, on all
   // threads. `deliver` would do that slowly, since its threads all write to the same huge page.
@@ -92,7 +92,7 @@ class Staging {
   };
 
   // How the rows of a staged column lie in the buffers. Ragged rows, and fixed rows that are too
-  // long for the kernel, are padded or packed.
+  // long for the kernel, are padded or packed. A ragged output is always packed.
   enum class Layout {
     fixed,
     padded,  // a uint32_t length for each row, and then the rows, each padded to the limit
@@ -106,11 +106,13 @@ class Staging {
     size_t offset = 0, size = 0;
   };
 
-  // The start of the region of a packed column. The rows follow the offsets, end to end, and
-  // everything but `starts` crosses the bus.
+  // The start of the region of a packed column. The rows follow the offsets, end to end. The
+  // offsets go to the device, and the rows go there or come back.
   struct RaggedHeader {
-    const uint8_t** starts;  // the addresses of the caller's rows
-    uint64_t* offsets;       // one for each row of the chunk, and one for the end
+    uint8_t* rows(uint64_t count) const { return reinterpret_cast<uint8_t*>(offsets + count + 1); }
+
+    uint8_t** starts;   // the addresses of the caller's rows
+    uint64_t* offsets;  // one for each row of the chunk, and one for the end
   };
 
   CopyMode copy_mode_of(int column) const;
@@ -122,6 +124,7 @@ class Staging {
   uint64_t read_sizes(uint64_t begin, uint8_t* pinned) const;
   Rows send_padded(int column, Rows rows, uint64_t count, Buffers buffers) const;
   Rows send_packed(int column, uint64_t count, Buffers buffers) const;
+  void deliver_packed(int column, uint64_t count, uint8_t* pinned) const;
   Rows snapshot(int column, Rows rows, uint64_t count, Buffers buffers) const;
 
   const Batch& batch_;

@@ -45,6 +45,8 @@ struct Description {
   uint32_t expanded_key_size = 0;  // of a secret key that is usually kept as its seed
   bool single_use = false;         // whether a secret key may decapsulate only once
   uint32_t max_context_size = 0;
+  uint16_t hpke_kem_id = 0;     // zero for a KEM that HPKE does not use
+  const char* alias = nullptr;  // a second name, if it has one
 };
 
 class Algorithm {
@@ -109,6 +111,14 @@ class KeyedAlgorithm : public Algorithm {
   // If they do not, this writes the expanded key for a raw one, which must have passed check_key.
   virtual void expand_key(Target /*target*/, KeyKind /*kind*/, uint8_t* /*expanded*/,
                           Row /*key*/) const {}
+
+  // The bytes of a table of multiples of a public key's point, or zero for a scheme with no curve.
+  // It is large and slow to make, so only a lone key that serves many items gets one.
+  virtual size_t multiples_size() const { return 0; }
+
+  // Writes that table, which is the same on every back end. The key must have passed check_key.
+  virtual void write_multiples(Target /*target*/, uint8_t* /*multiples*/,
+                               Row /*public_key*/) const {}
 
   // The message for an item whose arguments are well formed, but which ran out of attempts.
   virtual const char* retry_limit_message(Operation operation) const = 0;

@@ -20,6 +20,8 @@ enum class Operation {
   decapsulate,
   sign,
   verify,
+  seal,
+  open,
   absorb,         // a hash takes in whole blocks and gives its new state
   digest,         // a hash takes in the rest of a message and gives the digest
   expand_public,  // a family expands a key for its own kernels; no call of the C ABI does this
@@ -66,6 +68,13 @@ constexpr Column kHostHashes = kSecondInput;  // optional: see KeyedAlgorithm::p
 namespace verify {
 constexpr Column kMessage = sign::kMessage, kContext = sign::kContext, kSignature = kSecondInput;
 }
+
+// Operation::seal and Operation::open. One of kFrom and kTo is the record, and the other the sealed
+// message. Job::variant is an hpke::Suite.
+namespace hpke {
+constexpr Column kFrom = kInput, kTo = kOutput;
+constexpr Column kAad = kSecondInput, kInfo = kThirdInput;  // optional
+}  // namespace hpke
 
 // Operation::absorb and Operation::digest. A hash of single blocks has no kState or kUnusedBits.
 namespace hash {
@@ -144,6 +153,10 @@ struct OperationInfo {
 
   // Whether it is only for a family's own use.
   bool is_internal = false;
+
+  // Whether it is one of HPKE's, which only some KEMs have. The size of an item's output then
+  // follows that of its input, so the output may be ragged.
+  bool is_hpke = false;
 
   // What kKeys holds, if the operation takes keys.
   KeyKind key_kind = KeyKind::public_key;
@@ -226,6 +239,29 @@ inline constexpr OperationInfo kOperations[] = {
      .arguments = {{op::verify::kSignature, {"signature", "signatures"}},
                    {op::verify::kMessage, {"message", "messages"}},
                    {op::verify::kContext, {"context", "context"}}}},
+
+    {.operation = Operation::seal,
+     .scheme_kind = "kem",
+     .is_hpke = true,
+     .key_kind = KeyKind::public_key,
+     .draws_randomness = true,
+     .arguments = {{op::hpke::kFrom, {"record", "records"}, Secrecy::secret},
+                   {op::hpke::kInfo, {"info", "info"}, Secrecy::secret},
+                   {op::hpke::kAad, {"aad", "aad"}, Secrecy::secret},
+                   {kRandomness, {"coins", "coins"}, Secrecy::secret},
+                   {op::hpke::kTo, {"sealed", "sealed"}}}},
+
+    {.operation = Operation::open,
+     .scheme_kind = "kem",
+     .is_hpke = true,
+     .key_kind = KeyKind::secret_key,
+     .rejection = {.column = op::hpke::kFrom,
+                   .reason = "it does not open with this key, info and aad",
+                   .covers_batch_width = true},
+     .arguments = {{op::hpke::kFrom, {"sealed", "sealed"}},
+                   {op::hpke::kInfo, {"info", "info"}, Secrecy::secret},
+                   {op::hpke::kAad, {"aad", "aad"}, Secrecy::secret},
+                   {op::hpke::kTo, {"record", "records"}, Secrecy::secret}}},
 
     {.operation = Operation::absorb,
      .scheme_kind = "hash",

@@ -42,6 +42,14 @@ RINGMILL_DEVICE uint32_t atomic_add(uint32_t* address, uint32_t value) {
   return atomicAdd(address, value);
 }
 
+RINGMILL_DEVICE uint64_t atomic_add(uint64_t* address, uint64_t value) {
+  return atomicAdd(reinterpret_cast<unsigned long long*>(address), value);
+}
+
+RINGMILL_DEVICE void atomic_xor(uint64_t* address, uint64_t value) {
+  atomicXor(reinterpret_cast<unsigned long long*>(address), value);
+}
+
 RINGMILL_DEVICE void atomic_max(uint32_t* address, uint32_t value) { atomicMax(address, value); }
 
 // Makes other blocks see this thread's earlier writes before its later ones.

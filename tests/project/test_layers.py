@@ -15,13 +15,20 @@ NATIVE_LAYERS = [
     ["simd", "gpu"],
     ["batch"],
     ["kernel"],
-    ["ring", "symmetric"],
+    ["curve25519", "ring", "symmetric"],
     ["engines"],
     ["schemes/*"],
     ["ringmill.h"],
     ["api"],
     ["probes"],
 ]
+
+
+# The only families that are built from others.
+BUILT_FROM = {
+    "schemes/ml_kem": ["schemes/hpke"],
+    "schemes/x_wing": ["schemes/hpke", "schemes/ml_kem"],
+}
 
 
 def native_part(path):
@@ -37,7 +44,8 @@ def height(layers, part):
 
 
 def may_use(layers, part, other):
-    return height(layers, part) > height(layers, other) or part == other
+    is_a_part = other in (part, *BUILT_FROM.get(part, ()))
+    return height(layers, part) > height(layers, other) or is_a_part
 
 
 def native_files(folder):
@@ -52,7 +60,7 @@ def includes(path):
     return [name for mark, name in lines if mark == '"' or (SOURCES / name).exists()]
 
 
-def test_includes_point_down_and_no_family_includes_another():
+def test_includes_point_down_and_a_family_includes_only_its_own_parts():
     wrong = [
         f"{name} includes {other}"
         for path in native_files(SOURCES)

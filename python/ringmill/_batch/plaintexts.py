@@ -1,12 +1,13 @@
 """The result of decrypting a batch."""
 
-from collections.abc import Iterator, Sequence, Sized
-from typing import Any, Generic, NoReturn, cast, overload
+from collections.abc import Sized
+from typing import Any, Generic, NoReturn, cast
 
 import numpy  # noqa: F401 (this waits if another thread is importing it; the next line would not)
 from numpy.typing import NDArray
 
 from ringmill._batch.arrays import View
+from ringmill._batch.sequences import ArraySequence
 from ringmill._batch.types import (
     OkT_co,
     RowsT_co,
@@ -14,7 +15,7 @@ from ringmill._batch.types import (
 from ringmill._errors import refuse_truth
 
 
-class Plaintexts(Sequence[bytes | None], Generic[RowsT_co, OkT_co]):
+class Plaintexts(ArraySequence[bytes | None], Generic[RowsT_co, OkT_co]):
     """What `Cipher.decrypt_batch` returns: a sequence of messages, with None for each rejected one.
 
     If its arrays are on a GPU, reading the sequence copies the rows that it needs to the host.
@@ -52,24 +53,3 @@ class Plaintexts(Sequence[bytes | None], Generic[RowsT_co, OkT_co]):
             part(self.data), part(self.lengths).tolist(), part(self.ok).tolist(), strict=True
         )
         return [row[:length].tobytes() if ok else None for row, length, ok in rows]
-
-    def __iter__(self) -> Iterator[bytes | None]:
-        for start in range(0, len(self), 1 << 14):
-            yield from self._read(start, min(start + (1 << 14), len(self)))
-
-    @overload
-    def __getitem__(self, index: int) -> bytes | None: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[bytes | None]: ...
-    def __getitem__(self, index: int | slice) -> bytes | list[bytes | None] | None:
-        chosen = range(len(self))[index]
-        if isinstance(chosen, int):
-            return self._read(chosen, chosen + 1)[0]
-        if chosen and chosen.step == 1:
-            return self._read(chosen.start, chosen.stop)
-        return [self[i] for i in chosen]
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Plaintexts | list | tuple):
-            return NotImplemented
-        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))

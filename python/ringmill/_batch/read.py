@@ -14,7 +14,8 @@ from ringmill._batch.arrays import View, is_array
 from ringmill._batch.arrow_rows import ArrowRows, is_arrow, read_arrow_integers
 from ringmill._batch.columns import ObjectColumn, is_column, is_null, read_column
 from ringmill._batch.items import byte_array, read_buffer, read_buffer_or_none
-from ringmill._batch.rows import ArrayRows, IntegerRows, PackedRows, Rows
+from ringmill._batch.records import OpenedRecords, Records
+from ringmill._batch.rows import ArrayRows, IntegerRows, OffsetRows, PackedRows, Rows
 from ringmill._errors import InputError, InputTypeError, wrong_type
 
 _FORMS = "a list of bytes, a 2-D uint8 array, a Series, an Arrow column or (data, lengths)"
@@ -127,6 +128,21 @@ def _read_ragged(name: str, data: Any, lengths: Any, verdicts: bool) -> Rows:
     return ArrayRows(name, view, sizes)
 
 
+def _read_records(
+    name: str, records: Records[Any, Any], typical_size: int, convert: _Convert, verdicts: bool
+) -> Rows | _native.ListRows:
+    """Reads a result of HPKE. A record that did not open must not pass for its zeros."""
+    rows = OffsetRows(name, View.of(name, records.data), View.of(name, records.offsets))
+    if not isinstance(records, OpenedRecords) or records.all():
+        return rows
+    if not verdicts:
+        first = View.of(name, records.ok).to_numpy().argmin()
+        raise InputError(f"{name}[{first}]: got a record that did not open, expected bytes")
+    listed = _native.ListRows(name, list(records), typical_size, convert, False)
+    listed.gpu = rows.gpu
+    return listed
+
+
 def _read_column_item(convert: _Convert, verdicts: bool, name: str, item: Any) -> Any:
     """Reads an item of a column of objects. As in Arrow, text is UTF-8, and there are nulls."""
     if isinstance(item, str):
@@ -166,6 +182,8 @@ def read_batch(
     if isinstance(value, bytes | bytearray | str):
         raise InputTypeError(f"{name}: got one {type(value).__name__} object, expected {_FORMS}")
     convert: _Convert = to_bytes or (read_buffer_or_none if verdicts else read_buffer)
+    if isinstance(value, Records):
+        return _read_records(name, value, typical_size, convert, verdicts)
     value = read_column(name, value)
     if is_arrow(value):
         return ArrowRows(name, value, typical_size, verdicts)

@@ -202,6 +202,32 @@ class PackedRows(Rows):
         return packed_window(part, _moved_to(part, offsets))
 
 
+class OffsetRows(Rows):
+    """Rows that lie end to end in a 1-D array, with their int64 offsets on the same device."""
+
+    def __init__(self, name: str, data: View, offsets: View) -> None:
+        arrays = (data, np.uint8), (offsets, np.int64)
+        if (
+            any(
+                len(a.shape) != 1 or a.dtype != kind or not a.has_contiguous_rows
+                for a, kind in arrays
+            )
+            or offsets.shape == (0,)
+            or offsets.gpu != data.gpu
+        ):
+            raise InputError(
+                f"{name}: expected dense 1-D uint8 data and int64 offsets, on one device"
+            )
+        self.name, self.count, self.gpu = name, offsets.shape[0] - 1, data.gpu
+        self._data, self._offsets = data, offsets
+
+    def overlaps(self, out: View) -> bool:
+        return self._data.overlaps(out) or self._offsets.overlaps(out)
+
+    def window(self, start: int, stop: int) -> Window:
+        return packed_window(self._data, self._offsets.rows(start, stop + 1))
+
+
 def _extent_of_item(item: Any) -> tuple[int, int]:
     """The item's range of addresses. It is empty for a bad item, which is reported later."""
     try:

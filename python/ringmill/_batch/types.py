@@ -95,6 +95,7 @@ PolynomialsLike: TypeAlias = HostPolynomials | DLPackArray
 BatchT = TypeVar("BatchT", bound=BatchLike)
 BatchT2 = TypeVar("BatchT2", bound=BatchLike)
 BatchT3 = TypeVar("BatchT3", bound=BatchLike)
+BatchT4 = TypeVar("BatchT4", bound=BatchLike)
 IntegersT = TypeVar("IntegersT", bound=IntegersLike)
 PolynomialsT = TypeVar("PolynomialsT", bound=PolynomialsLike)
 PolynomialsT2 = TypeVar("PolynomialsT2", bound=PolynomialsLike)

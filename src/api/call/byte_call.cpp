@@ -27,6 +27,31 @@ void ByteCall::output(Column column, const ringmill_batch* batch, uint64_t size)
   add_output(argument(column), batch, size);
 }
 
+void ByteCall::optional_input(Column column, const ringmill_batch* batch, SizeRule rule) {
+  if (batch == nullptr) return;
+  const Rows& rows = add(argument(column), batch, rule.max, /*may_be_shared=*/true);
+  rules_[column] = rule;
+  if (!rows.ragged() && !rule.allows(rows.width))
+    fail(Fault::input, name(column), ": ", size_error(column, rows.width));
+}
+
+void ByteCall::grown_output(Column column, const ringmill_batch* batch, int64_t growth) {
+  const Rows& rows = add(argument(column), batch, grown_size(rules_[kInput].max, growth));
+  grown_ = column, growth_ = growth;
+  if (rows.lengths != nullptr) fail(Fault::input, name(column), ": an output takes no lengths");
+  const Rows& input = batch_.job.columns[kInput];
+  if (!rows.ragged() && !input.ragged()) check_grown_size(input.width, rows.width, "");
+}
+
+void ByteCall::check_grown_size(uint64_t input_size, uint64_t size,
+                                const std::string& subscript) const {
+  if (size == kBadSize) fail(Fault::input, name(grown_), subscript, ": ", kOutOfBounds);
+  if (const uint64_t needed = grown_size(input_size, growth_); size != needed) {
+    fail(Fault::input, name(grown_), subscript, ": got room for ", size, " bytes, but ",
+         name(kInput), subscript, " has ", input_size, ", which needs ", needed);
+  }
+}
+
 void ByteCall::verdicts(const ringmill_batch* ok) {
   if (ok != nullptr) add_output({kVerdicts, {"ok", "ok"}}, ok, 1);
 }
@@ -87,6 +112,9 @@ void ByteCall::check_sizes(uint64_t item) const {
   for (const Argument& argument : arguments_) {
     if (argument.is_input()) check_size(argument.column, item);
   }
+  if (grown_ == kNoColumn) return;
+  check_grown_size(locate_row(batch_, kInput, item, data_gpu_).size,
+                   locate_row(batch_, grown_, item, data_gpu_).size, subscript(item));
 }
 
 }  // namespace ringmill

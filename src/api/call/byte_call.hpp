@@ -25,6 +25,11 @@ struct SizeRule {
   uint64_t hint_size = 0;
 };
 
+// The size of the output for an input row that grows or shrinks. It is zero if there can be none.
+constexpr uint64_t grown_size(uint64_t size, int64_t growth) {
+  return size > INT64_MAX / 2 ? 0 : std::max<int64_t>(static_cast<int64_t>(size) + growth, 0);
+}
+
 // One buffer as a batch of one row.
 struct SingleRow {
   SingleRow(const void* data, size_t size) : batch(ringmill_rows(data, 1, size)) {}
@@ -50,6 +55,12 @@ class ByteCall : public Call {
   void input(Column column, const ringmill_batch* batch, SizeRule rule);
   void output(Column column, const ringmill_batch* batch, uint64_t size);
   void verdicts(const ringmill_batch* ok);  // which may be null
+
+  // An input like the others, unless it is one row that is flagged RINGMILL_SHARED. It may be null.
+  void optional_input(Column column, const ringmill_batch* batch, SizeRule rule);
+
+  // A fixed or packed output, in which a row has `growth` more bytes than the item's row of kInput.
+  void grown_output(Column column, const ringmill_batch* batch, int64_t growth);
 
   // An input whose size kernels do not check. Its rows all have one size, and may be shared.
   void fixed_input(const Argument& argument, const ringmill_batch* batch, uint64_t size);
@@ -89,7 +100,8 @@ class ByteCall : public Call {
   // which may be kBadSize, but holds only its first `max_bytes`.
   Row copy_row(Column column, uint64_t item, Scratch& scratch, uint64_t max_bytes) const;
 
-  // Throws for the first input, in the table's order, whose row for this item breaks its rule.
+  // Throws for the first input, in the table's order, whose row for this item breaks its rule, or
+  // else for a grown output's row.
   void check_sizes(uint64_t item) const;
 
   const bool single_;
@@ -102,6 +114,7 @@ class ByteCall : public Call {
   const Argument& argument(Column column) const {
     return *std::ranges::find(arguments_, column, &Argument::column);
   }
+  void check_grown_size(uint64_t input_size, uint64_t size, const std::string& subscript) const;
   void check_size(Column column, uint64_t item) const;
   void add_output(const Argument& argument, const ringmill_batch* batch, uint64_t size);
   void require_fixed(Column column, uint64_t size, const char* if_ragged);
@@ -109,6 +122,8 @@ class ByteCall : public Call {
 
   const char* subject_;
   SizeRule rules_[kColumns] = {};
+  Column grown_ = kNoColumn;
+  int64_t growth_ = 0;
 };
 
 }  // namespace ringmill

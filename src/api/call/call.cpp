@@ -79,8 +79,14 @@ void Call::run_steps() {
 void Call::check_overlaps() const {
   const Job& job = batch_.job;
   for (int out = kOutput; out < kColumns && job.count != 0; ++out) {
+    // A packed output may write anywhere in its data.
+    const Rows& given = job.columns[out];
+    const bool is_packed = given.offsets != nullptr;
+    const Rows rows = is_packed ? Rows::dense(given.data, given.width) : given;
+    if (is_packed && overlap(rows, 1, {.present = true, .offsets = given.offsets}, job.count))
+      fail(Fault::input, name(Column(out)), ": this output overlaps its own offsets");
     for (int other = 0; other < out; ++other) {
-      if (overlap(job.columns[out], job.count, job.columns[other], count_of(other)))
+      if (overlap(rows, is_packed ? 1 : job.count, job.columns[other], count_of(other)))
         fail(Fault::input, name(Column(out)), ": this output overlaps ", name(Column(other)));
     }
   }
@@ -146,7 +152,9 @@ void Call::zero_outputs() const noexcept {
     const uint64_t count = placement.discardable ? written : all;
     if (!rows.present || count == 0) continue;
     gpu::ignore_errors([&] {
-      zero_rows(rows, count, placement.on_device ? gpu_holding(rows, count, names_[c]) : kCpu);
+      const int device = placement.on_device ? gpu_holding(rows, count, names_[c]) : kCpu;
+      if (rows.offsets == nullptr) return zero_rows(rows, count, device);
+      zero_rows(span_of_packed(batch_, Column(c), count, device), 1, device);
     });
   }
 }

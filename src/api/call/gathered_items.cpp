@@ -4,14 +4,19 @@
 
 namespace ringmill {
 
-GatheredItems::GatheredItems(const Batch& whole, std::span<const Item> items, int gpu)
+GatheredItems::GatheredItems(const Batch& whole, std::span<const Item> items, int gpu, bool is_hpke)
     : whole_(whole), items_(items), gpu_(gpu), part_(whole, whole.job) {
   Job& job = part_.job;
   job.count = items.size();
-  for (const Item& item : items) indices_.push_back(item.index), messages_.add(item.message);
+  for (const Item& item : items)
+    indices_.push_back(item.index), in_place_[kInput].add(item.message);
   for (int c = 0; c < kColumns; ++c) {
     Rows& rows = job.columns[c];
-    if (c >= kOutput && (rows.present || c == kVerdicts)) {
+    if (is_hpke && rows.present && !whole.placements[c].shared &&
+        (c == op::hpke::kTo || c == op::hpke::kInfo || c == op::hpke::kAad)) {
+      for (const Item& item : items) in_place_[c].add(rows[item.index]);
+      rows = in_place_[c].rows();
+    } else if (c >= kOutput && (rows.present || c == kVerdicts)) {
       const uint64_t width = c == kVerdicts ? 1 : rows.width;
       rows = Rows::dense(allocate(job.count * width), width);
     } else if (rows.present && c != kInput && !job.is_table(c)) {
@@ -19,7 +24,7 @@ GatheredItems::GatheredItems(const Batch& whole, std::span<const Item> items, in
     }
     part_.placements[c].on_device = false;
   }
-  job.columns[kInput] = messages_.rows();
+  job.columns[kInput] = in_place_[kInput].rows();
   job.columns[op::kBatchIndex] =
       Rows::dense(reinterpret_cast<uint8_t*>(indices_.data()), sizeof(uint64_t));
 }
@@ -62,7 +67,7 @@ uint64_t GatheredItems::scatter() const {
   for (uint64_t i = 0; i < items_.size(); ++i) {
     for (int c = kOutput; c < kColumns; ++c) {
       const Rows& to = whole_.job.columns[c];
-      if (!to.present) continue;
+      if (!to.present || in_place_[c].count() != 0) continue;
       uint8_t* row = to[items_[i].index].data;
       const uint8_t* result = part_.job.columns[c][i].data;
       whole_.placements[c].on_device ? gpu::upload(row, result, to.width, gpu_)

@@ -1,6 +1,7 @@
 // Some items of a batch, as a batch of their own in host memory, so that the CPU can run them side
 // by side wherever they lay. Their messages stay where they are, and their other inputs are copied.
-// Their outputs wait here until scatter() writes them to the caller's columns.
+// Their outputs wait here until scatter() writes them to the caller's columns. HPKE's output, info
+// and aad may be long too, so they stay where they are.
 #pragma once
 
 #include <span>
@@ -33,7 +34,7 @@ class GatheredItems {
   };
 
   // `gpu` holds those of the batch's columns that are on a device. `items` must outlive this.
-  GatheredItems(const Batch& whole, std::span<const Item> items, int gpu);
+  GatheredItems(const Batch& whole, std::span<const Item> items, int gpu, bool is_hpke);
 
   // It always has a column of verdicts.
   Batch& batch() { return part_; }
@@ -50,7 +51,7 @@ class GatheredItems {
   const std::span<const Item> items_;
   const int gpu_;
   BatchPart part_;
-  ScatteredRows messages_;
+  ScatteredRows in_place_[kColumns];
   std::vector<uint64_t> indices_, lengths_[kOutput];
   std::vector<std::unique_ptr<SecretBuffer>> buffers_;
   std::vector<std::unique_ptr<gpu::Buffer>> pinned_buffers_;

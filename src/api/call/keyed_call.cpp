@@ -81,6 +81,12 @@ void KeyedCall::check_contents() {
     if (const std::string error = key_error(scheme_, kind, key); !error.empty())
       fail(Fault::input, name_of(kind), ": ", error);
     keys.data = key.data, placement.on_device = false;
+    if (kind == KeyKind::public_key && algorithm_.multiples_size() != 0 &&
+        batch_.job.count >= ringmill_keys::kItemsForMultiples) {
+      own_table_ = std::make_unique<ringmill_keys>(algorithm_, kind, 1, key.size);
+      std::memcpy(own_table_->put(0, key.size), key.data, key.size);
+      table_ = own_table_.get();
+    }
     return;
   }
   // Kernels check each item's own key. Only a width that is wrong for all of them is caught here.
@@ -100,8 +106,7 @@ std::string KeyedCall::key_error_at(uint64_t item) const {
 uint64_t KeyedCall::run() {
   if (reuse_ && !marks_) mark_single_use_keys();
   const std::optional<uint64_t> size = only_size(kInput);  // which saves a pass over ragged rows
-  const RowStats messages =
-      size ? RowStats(Rows::dense(nullptr, *size), 1) : batch_.fit_to_rows(kInput);
+  const RowStats messages = size ? RowStats(Rows::dense(nullptr, *size), 1) : fit_to_rows(batch_);
   const uint64_t threshold = plan(messages);
   Job& job = batch_.job;
   if (table_ != nullptr) {
@@ -116,16 +121,26 @@ uint64_t KeyedCall::run() {
   if (threshold == kNoThreshold) return run_batch(batch_, messages);
 
   const SchemeKernel cpu_kernel(scheme_, info_.operation, kCpu);
-  const auto run_part = [&](Batch& part) { return run_batch(part, part.fit_to_rows(kInput)); };
+  const auto run_part = [&](Batch& part) { return run_batch(part, fit_to_rows(part)); };
   return run_with_long_messages(batch_, threshold, data_gpu_,
                                 {.device = device_,
                                  .cpu_kernel = cpu_kernel,
                                  .prepare_for_cpu =
                                      [&](Batch& part) {
-                                       fit_to_device(part, kCpu, part.fit_to_rows(kInput));
+                                       fit_to_device(part, kCpu, fit_to_rows(part));
                                        if (table_ != nullptr) use_table_on(part, kCpu);
                                      },
-                                 .run = run_part});
+                                 .run = run_part,
+                                 .is_hpke = info_.is_hpke});
+}
+
+// Measures the columns whose rows may have any size, and returns the sizes of the messages.
+RowStats KeyedCall::fit_to_rows(Batch& batch) const {
+  if (info_.is_hpke) {
+    for (const Column column : {op::hpke::kTo, op::hpke::kAad, op::hpke::kInfo})
+      batch.fit_to_rows(column);
+  }
+  return batch.fit_to_rows(kInput);
 }
 
 // Runs the call's batch, or a part of it, on the chosen device.
@@ -172,15 +187,18 @@ uint64_t KeyedCall::plan(RowStats messages) {
                                         {.item_ns = item_ns,
                                          .ns_per_byte = algorithm_.cost_ns(operation, 1) - item_ns,
                                          .in_pieces = false});
-  device_ =
-      choose_device({.kind = call_kind({reinterpret_cast<uintptr_t>(&algorithm_),
-                                        static_cast<uint64_t>(operation), batch_.job.has_one_key(),
-                                        table_ != nullptr, share.threshold != kNoThreshold}),
-                     .cost_ns = algorithm_.cost_ns(operation, messages.mean),
-                     .bytes = item_size() + static_cast<double>(share.mean_size),
-                     .gpu_latency_ns = share.latency_ns +
-                                       kLatencyFactor * algorithm_.cost_ns(Operation::verify, 0),
-                     .parallel_attempts = algorithm_.has_parallel_attempts(operation)});
+  device_ = choose_device(
+      {.kind = call_kind({reinterpret_cast<uintptr_t>(&algorithm_),
+                          static_cast<uint64_t>(operation), batch_.job.has_one_key(),
+                          table_ != nullptr, share.threshold != kNoThreshold}),
+       .cost_ns = algorithm_.cost_ns(operation, messages.mean),
+       .bytes =
+           item_size() + static_cast<double>(share.mean_size + batch_.placements[kOutput].typical),
+       .gpu_latency_ns =
+           share.latency_ns + kLatencyFactor * algorithm_.cost_ns(Operation::verify, 0),
+       .parallel_attempts = algorithm_.has_parallel_attempts(operation)});
+  // The cores seal and open a long record where it lies, so they cannot if a part is on a GPU.
+  if (info_.is_hpke && data_gpu_ >= 0) return kNoThreshold;
   return device_ == kCpu ? threshold_on_cpu(batch_, messages) : share.threshold;
 }
 
@@ -232,6 +250,7 @@ void KeyedCall::use_table_on(Batch& batch, int device) const {
     batch.placements[kKeys].on_device = true;
   }
   if (expands) job.expanded_keys = table_->try_to_expand(device, scheme_.target, threads);
+  if (table_->repays_multiples()) job.key_multiples = table_->multiples(device, scheme_.target);
 }
 
 void KeyedCall::explain(uint64_t item) const {
@@ -266,6 +285,7 @@ void KeyedCall::diagnose(uint64_t item) const {
     const std::string error = key_error_at(item);
     if (!error.empty()) fail(Fault::input, name(kKeys), subscript(item), ": ", error);
   }
+  if (info_.is_hpke) fail(Fault::input, name(kInput), subscript(item), ": ", kChangedDuringCall);
   fail(Fault::input, single_ ? "the item" : "items", subscript(item), ": ",
        algorithm_.retry_limit_message(info_.operation),
        single_ ? "" : concat(" (or else ", kChangedDuringCall, ")"));

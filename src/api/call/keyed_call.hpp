@@ -40,6 +40,7 @@ class KeyedCall final : public ByteCall {
   void add_table(const ringmill_keys& table, const ringmill_batch* index);
   std::string key_error_at(uint64_t item) const;
   void mark_single_use_keys();
+  RowStats fit_to_rows(Batch& batch) const;
   uint64_t plan(RowStats messages);
   uint64_t run_batch(Batch& batch, RowStats messages) const;
   void fit_to_device(Batch& batch, int device, RowStats messages) const;
@@ -55,6 +56,8 @@ class KeyedCall final : public ByteCall {
   int device_ = kCpu;
   std::optional<ringmill_reuse> reuse_;  // set only if the keys are for a single use
   std::optional<SingleUseMarks> marks_;
+  std::unique_ptr<ringmill_keys>
+      own_table_;                      // of a shared raw key that repays a table of multiples
   std::optional<Scratch> shared_key_;  // holds the copy of a raw key that serves every item
 };
 

@@ -50,12 +50,15 @@ class Window {
       const bool is_long = message.size > threshold && message.size != kBadSize;
       if (is_long) long_items_.push_back({i, message});
       messages_.add({message.data, is_long ? kBadSize : message.size});
+      if (runner.is_hpke)
+        outputs_.add(is_long ? Row{nullptr, kBadSize} : batch.job.columns[kOutput][i]);
       is_long_.push_back(is_long);
     }
     std::ranges::stable_sort(long_items_, std::greater(),
                              [](const auto& item) { return item.message.size; });
     rest_.job.count = long_items_.size() != count() ? count() : 0;
     rest_.job.columns[kInput] = messages_.rows();
+    if (runner.is_hpke) rest_.job.columns[kOutput] = outputs_.rows();
     if (Rows& verdicts = rest_.job.columns[kVerdicts]; !verdicts.present) {
       verdicts_.resize(count());
       verdicts = Rows::dense(verdicts_.data(), 1);
@@ -68,7 +71,7 @@ class Window {
   // Returns the index in the batch of the first failed item, or kNoItem.
   uint64_t run() {
     if (long_items_.empty()) return first_real_failure(runner_.run(rest_));
-    GatheredItems gathered(batch_, long_items_, gpu_);
+    GatheredItems gathered(batch_, long_items_, gpu_, runner_.is_hpke);
     Batch& long_batch = gathered.batch();
     runner_.prepare_for_cpu(long_batch);
     const std::vector<uint64_t> starts = cut_into_tasks(long_items_, long_batch);
@@ -140,7 +143,7 @@ class Window {
   const uint64_t begin_;
   const int gpu_;
   BatchPart rest_;  // it is empty if every message is long
-  ScatteredRows messages_;
+  ScatteredRows messages_, outputs_;
   LongItems long_items_;
   std::vector<bool> is_long_;
   std::vector<uint8_t> verdicts_;  // of the rest, unless the caller has them on the host

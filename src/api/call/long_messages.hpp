@@ -6,7 +6,9 @@
 //   2. Threads start on those, while the rest of the batch runs on its device. In the rest, each
 //      long message has kBadSize, so that the kernel refuses its item and neither reads nor signs
 //      anything for it.
-//   3. Their outputs replace the zeros that the refused items got.
+//   3. Their outputs replace the zeros that the refused items got. HPKE's outputs are as long as
+//   its
+//      messages, so they are written in place, and have kBadSize in the rest too.
 //
 // Every back end gives the same bytes for an item, so no result depends on the threshold
 // (message_threshold.hpp). This is done a window of items at a time, which bounds the memory.
@@ -28,6 +30,8 @@ struct PartRunner {
 
   // Sets up a part for `device` and runs it there. Returns its first failed item, or kNoItem.
   std::function<uint64_t(Batch&)> run;
+
+  bool is_hpke = false;  // if it is, every column must be in host memory
 };
 
 // The messages are column kInput, in host memory, and those over `threshold` bytes are long. `gpu`

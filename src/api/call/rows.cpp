@@ -71,7 +71,7 @@ Rows read_rows(const ringmill_batch& batch, const char* name) {
 }
 
 bool overlap(const Rows& fixed, uint64_t count, const Rows& other, uint64_t other_count) {
-  if (!fixed.present || !other.present) return false;
+  if (fixed.width == 0 || !other.present) return false;
   const auto begin = reinterpret_cast<uintptr_t>(fixed.data);
   const uintptr_t end = begin + (count - 1) * fixed.stride + fixed.width;
   const auto intersects = [&](const void* data, uint64_t size) {
@@ -134,6 +134,15 @@ Row locate_row(const Batch& batch, Column column, uint64_t item, int gpu) {
     rows.lengths = reinterpret_cast<const uint8_t*>(bounds);
   }
   return rows[0];
+}
+
+Rows span_of_packed(const Batch& batch, Column column, uint64_t count, int gpu) {
+  const Row first = locate_row(batch, column, 0, gpu),
+            last = locate_row(batch, column, count - 1, gpu);
+  const Rows& rows = batch.job.columns[column];
+  if (first.size == kBadSize || last.size == kBadSize || last.data < first.data)
+    return Rows::dense(rows.data, rows.width);
+  return Rows::dense(first.data, last.data - first.data + last.size);
 }
 
 void zero_rows(const Rows& rows, uint64_t count, int device) {

@@ -26,6 +26,10 @@ int gpu_holding(const Rows& rows, uint64_t count, const char* name);
 // downloads the offsets or the length.
 Row locate_row(const Batch& batch, Column column, uint64_t item, int gpu);
 
+// The bytes from the start of a packed column's first row to the end of its last, as one fixed row.
+// If those rows are out of bounds, it is all of the column's data.
+Rows span_of_packed(const Batch& batch, Column column, uint64_t count, int gpu);
+
 // Builds a column of rows that lie anywhere in host memory.
 class ScatteredRows {
  public:

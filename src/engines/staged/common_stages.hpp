@@ -71,6 +71,17 @@ struct WriteSeedAndIndex {
   RowSpan to;
 };
 
+struct CopyRows {
+  RINGMILL_KERNEL_FN void operator()(uint32_t item) const {
+    CopyGroup::copy(to[item], from.rows[item], from.size);
+  }
+
+  Footprint footprint() const { return {.reads = {from}, .writes = {{to, from.size}}}; }
+
+  RowSpan to;
+  RowSlice from;
+};
+
 struct ReplaceUnlessEqual {
   RINGMILL_KERNEL_FN void operator()(uint32_t item) const {
     const ct::Mask same = CopyGroup::equal(a.rows[item], b[item], a.size);
@@ -119,7 +130,7 @@ struct WriteOutputs {
     const bool ok = failed.word(item) == 0;
     const auto write_output = [&](Column column, const RowSpan& from) {
       const Rows& rows = job.columns[column];
-      if (!rows.present) return;
+      if (!rows.present || outputs.are_written) return;
       uint8_t* row = rows.data + item * rows.stride;
       if (!ok && column == shared_secret) return write_random_secret(row, rows.width, item);
       if (!ok) return CopyGroup::zero(row, rows.width);
@@ -235,6 +246,8 @@ void Stages::fill_random(RowSlice to) {
   run<1>(WriteSeedAndIndex{sub_batch_.seed, BatchIndices(job), seed_and_index.rows});
   hash({.out = to, .function = kShake256, .first = seed_and_index});
 }
+
+void Stages::copy(RowSpan to, RowSlice from) { run<kCopyThreads>(CopyRows{to, from}); }
 
 void Stages::replace_unless_equal(RowSlice value, RowSlice fallback, RowSlice a, RowSlice b) {
   run<kCopyThreads>(ReplaceUnlessEqual{value, fallback.rows, a, b.rows});

@@ -56,6 +56,16 @@ class StagedAlgorithm final : public KeyedAlgorithm {
 
   size_t expanded_size(KeyKind kind) const override { return set_.key(kind).expanded.total(); }
 
+  size_t multiples_size() const override { return set_.curve ? set_.curve->multiples_size : 0; }
+
+  void write_multiples(Target target, uint8_t* multiples, Row public_key) const override {
+    set_.curve->write_multiples(target, multiples, public_key);
+  }
+
+  void prepare(Target /*target*/, int device) const override {
+    if (set_.curve != nullptr) set_.curve->prepare(device);
+  }
+
   bool has_expand_operations() const override { return true; }
 
   bool shares_expanded_keys() const override { return true; }
@@ -68,11 +78,11 @@ class StagedAlgorithm final : public KeyedAlgorithm {
   }
 
   double cost_ns(Operation operation, uint64_t message_size) const override {
-    constexpr double kNsPerByte = 1.5;
-    return kNsPerByte * static_cast<double>(message_size) +
-           (operation == Operation::sign || operation == Operation::decapsulate
-                ? set_.secret_key_cost_ns
-                : set_.other_cost_ns);
+    const OperationInfo& info = operation_info(operation);
+    const double ns_per_byte = info.is_hpke ? 0.5 : 1.5;
+    const bool uses_secret_key = info.key_kind == KeyKind::secret_key && !info.is_internal;
+    return ns_per_byte * static_cast<double>(message_size) +
+           (uses_secret_key ? set_.secret_key_cost_ns : set_.other_cost_ns);
   }
 
   bool writes_only_failures() const override { return true; }

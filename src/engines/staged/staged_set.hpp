@@ -26,6 +26,13 @@ struct StagedKeyInfo {
   const char* check_message = nullptr;
 };
 
+// For a scheme with an elliptic curve: the members of KeyedAlgorithm that concern its tables.
+struct StagedCurve {
+  size_t multiples_size;
+  void (*write_multiples)(Target target, uint8_t* multiples, Row public_key);
+  void (*prepare)(int device);
+};
+
 // The base class of a family's parameter sets.
 struct StagedSet {
   constexpr const StagedKeyInfo& key(KeyKind kind) const {
@@ -41,8 +48,11 @@ struct StagedSet {
   // Rough nanoseconds on one core: to sign or decapsulate an item, and for any other operation.
   double secret_key_cost_ns, other_cost_ns;
 
-  // Polynomials of degree above 256 take more of the stack than a call usually wipes.
-  bool has_long_polynomials = false;
+  // Whether it takes more of the stack than a call usually wipes, as polynomials of degree above
+  // 256 and vectors of points do.
+  bool uses_deep_stack = false;
+
+  const StagedCurve* curve = nullptr;
 };
 
 struct StagedCpuBackend {

@@ -1,4 +1,4 @@
-// The staged engine, which runs ML-KEM, ML-DSA, NewHope and BCNS.
+// The staged engine, which runs ML-KEM, X-Wing, HPKE, ML-DSA, NewHope and BCNS.
 //
 // It takes a sub-batch of items through a scheme one stage at a time, so that every hash has many
 // sponges to run side by side. On the CPU a sub-batch is about eight items, and a stage is a loop.
@@ -20,6 +20,7 @@
 
 #include "engines/staged/footprint.hpp"
 #include "engines/staged/staged_set.hpp"
+#include "kernel/lanes.hpp"
 #include "kernel/subwarp.hpp"
 #include "ring/fixed/poly.hpp"
 #include "symmetric/sponge.hpp"
@@ -42,6 +43,7 @@ using CopyGroup = Subwarp<kCopyThreads>;
 // What a program returns: the rows to copy to the operation's first and second output column.
 struct Outputs {
   RowSpan first = {}, second = {};
+  bool are_written = false;  // the program has written the columns itself, for failed items too
 };
 
 // The two parts of each item's expanded key (see ExpandedKeySize). If all items share one key, the
@@ -94,6 +96,17 @@ struct WithNttScratch {
   Stage stage;
 };
 
+template <int Items, class Stage>
+struct OverRanges {
+  RINGMILL_KERNEL_FN void operator()(uint32_t number, uint8_t* /*scratch*/) const {
+    const uint32_t first = number * Items;
+    if (first < count) stage(ItemRange{first, first + Items < count ? first + Items : count});
+  }
+  std::optional<Footprint> footprint() const { return footprint_if_any(stage); }
+  Stage stage;
+  uint32_t count;
+};
+
 class Stages {
  public:
   using ProgramFunction = Outputs (*)(Stages& stages, const StagedSet& set, Operation operation);
@@ -140,12 +153,19 @@ class Stages {
     ExpandedKey key = {
         (kind == KeyKind::secret_key ? secret_rows(size.bytes) : public_rows(size.bytes)).rows,
         public_rows(size.matrix).rows};
-    const uint32_t count = count_;
-    if (job.has_one_key()) count_ = sub_batch_.first == 0 && count != 0;
-    expand(key);
-    count_ = count;
+    once_if(job.has_one_key(), [&] { expand(key); });
     if (job.has_one_key()) key.bytes.stride = key.matrix.stride = 0;
     return key;
+  }
+
+  // Calls queue(). If `is_shared` holds, the stages that it queues run only for the job's first
+  // item, whose rows then keep the results for the whole job.
+  template <class Queue>
+  void once_if(bool is_shared, Queue queue) {
+    const uint32_t count = count_;
+    if (is_shared) count_ = sub_batch_.first == 0 && count != 0;
+    queue();
+    count_ = count;
   }
 
   // What `expand` is needed for. It may skip the checks of keys that the host has checked, and the
@@ -202,11 +222,26 @@ class Stages {
                                WithNttScratch<R, Stage>{stage});
   }
 
+  // Calls stage(ItemRange) on one thread for each range of up to `Items` items (kernel/lanes.hpp).
+  template <int Items, class Stage>
+  void run_ranges(const Stage& stage) {
+    if (count_ != 0)
+      executor_.run<1>(ceil_div(count_, Items), 0, OverRanges<Items, Stage>{stage, count_});
+  }
+
+  // Calls stage(thread) on an even number of threads, however many items there are.
+  template <class Stage>
+  void run_threads(uint32_t threads, const Stage& stage) {
+    if (count_ != 0) executor_.run<1>(threads, 0, WithoutScratch<Stage>{stage});
+  }
+
   // Runs the sub-batch on the persistent engine, as the job `inner`. team_stage.hpp defines this.
   template <class Work>
   void run_teams(const Work& work, Job inner);
 
-  // ---- Comparisons. Sizes must be multiples of 16.
+  // ---- Copies and comparisons. Sizes must be multiples of 16.
+
+  void copy(RowSpan to, RowSlice from);
 
   // Overwrites `value` with `fallback` in the items where a != b. CT: leaks nothing.
   void replace_unless_equal(RowSlice value, RowSlice fallback, RowSlice a, RowSlice b);

@@ -28,7 +28,7 @@ void add_algorithms(Algorithms& registry) {
       .public_key_offset = 0,
       .secret_key_cost_ns = 9e3,
       .other_cost_ns = 55e3,
-      .has_long_polynomials = true};
+      .uses_deep_stack = true};
   registry.push_back(make_staged_algorithm(kSet, RINGMILL_STAGED_BACKENDS(kBcns)));
 }
 

@@ -6,7 +6,7 @@
 namespace ringmill::ml_kem {
 namespace {
 
-constexpr Set make_set(const char* name, uint32_t security_bits, Params p) {
+constexpr Set make_set(const char* name, uint32_t security_bits, uint16_t hpke_kem_id, Params p) {
   return {
       {.description = {.name = name,
                        .family = "ML-KEM",
@@ -21,7 +21,8 @@ constexpr Set make_set(const char* name, uint32_t security_bits, Params p) {
                        .seed_size = 2 * kSeedBytes,
                        .coins_size = kSeedBytes,
                        .shared_secret_size = kSeedBytes,
-                       .expanded_key_size = p.dk_size()},
+                       .expanded_key_size = p.dk_size(),
+                       .hpke_kem_id = hpke_kem_id},
        .public_key = {.expanded = {.bytes = p.ek_size() + kSeedBytes, .matrix = p.matrix_size()},
                       .check_message =
                           "a coefficient is not below 3329 (the modulus check of FIPS 203)"},
@@ -34,8 +35,9 @@ constexpr Set make_set(const char* name, uint32_t security_bits, Params p) {
       p};
 }
 
-constexpr Set kSets[] = {make_set("ML-KEM-512", 128, k512), make_set("ML-KEM-768", 192, k768),
-                         make_set("ML-KEM-1024", 256, k1024)};
+constexpr Set kSets[] = {make_set("ML-KEM-512", 128, 0x40, k512),
+                         make_set("ML-KEM-768", 192, 0x41, k768),
+                         make_set("ML-KEM-1024", 256, 0x42, k1024)};
 
 }  // namespace
 

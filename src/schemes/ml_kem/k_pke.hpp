@@ -5,6 +5,7 @@
 #pragma once
 
 #include "schemes/ml_kem/hashes.hpp"
+#include "schemes/ml_kem/internal.hpp"
 
 namespace ringmill::ml_kem::inline RINGMILL_TARGET {
 
@@ -37,14 +38,6 @@ inline void sample_ntt_matrix(Stages& stages, const EncapsKey& key) {
 }
 
 // ---- K-PKE.KeyGen, Algorithm 13.
-
-struct KeyGenOptions {
-  // False if only ek is wanted, as when the caller keeps the seed for a secret key.
-  bool writes_dk = true;
-
-  // Optional: a word for each item, zero if the item has its key already. It still gets A_hat.
-  RowSpan enabled = {};
-};
 
 struct KeyGenStage {
   RINGMILL_KERNEL_FN void operator()(uint32_t item, NttScratch<Rq> scratch) const {

@@ -18,7 +18,7 @@
 //
 // A variable such as m or c is a RowSlice, with a row for each item, and a call queues stages that
 // run on all items (engines/staged/stages.hpp). Only program.hpp reads a job's columns, so a larger
-// scheme can call the functions here on rows of its own.
+// scheme can call the functions here on rows of its own, through internal.hpp.
 //
 // Departures from the pseudocode, none of which changes a result:
 // - A key is expanded first, with its A_hat and H(ek). A key object keeps the result
@@ -34,17 +34,17 @@
 
 #include "schemes/ml_kem/k_pke.hpp"
 
+// NOLINTBEGIN(misc-definitions-in-headers): only ML-KEM's own kernels include this file
 namespace ringmill::ml_kem::inline RINGMILL_TARGET {
 
 // ML-KEM.KeyGen_internal, Algorithm 16. The caller puts z in key.z, if dk is wanted.
-inline void keygen_internal(Stages& stages, const DecapsKey& key, RowSlice d,
-                            KeyGenOptions options = {}) {
+void keygen_internal(Stages& stages, const DecapsKey& key, RowSlice d, KeyGenOptions options) {
   pke_keygen(stages, key, d, options);                               // lines 1 and 2
   if (options.writes_dk) H(stages, key.h, key.ek, options.enabled);  // line 3
 }
 
 // ML-KEM.Encaps_internal, Algorithm 17. Writes c and returns K.
-inline RowSlice encaps_internal(Stages& stages, RowSlice c, const EncapsKey& key, RowSlice m) {
+RowSlice encaps_internal(Stages& stages, RowSlice c, const EncapsKey& key, RowSlice m) {
   const auto [K, r] = G(stages, m, key.h);  // line 1
   pke_encrypt(stages, c, key, m, r);        // line 2
   return K;
@@ -52,7 +52,7 @@ inline RowSlice encaps_internal(Stages& stages, RowSlice c, const EncapsKey& key
 
 // ML-KEM.Decaps_internal, Algorithm 18. Returns K'. It reads c three times, so c must be in memory
 // that the library's caller cannot change.
-inline RowSlice decaps_internal(Stages& stages, const DecapsKey& key, RowSlice c) {
+RowSlice decaps_internal(Stages& stages, const DecapsKey& key, RowSlice c) {
   const RowSlice m_prime = pke_decrypt(stages, key, c);       // line 5
   const auto [K_prime, r_prime] = G(stages, m_prime, key.h);  // line 6
   const RowSlice K_bar = J(stages, key.z, c);                 // line 7
@@ -86,7 +86,7 @@ inline void check_modulus(Stages& stages, const EncapsKey& key) {
 }
 
 // Checks and completes a key that has only its ek.
-inline void expand_encaps_key(Stages& stages, const EncapsKey& key) {
+void expand_encaps_key(Stages& stages, const EncapsKey& key) {
   if (stages.checks_keys()) check_modulus(stages, key);
   if (!stages.uses_keys()) return;
   stages.side_by_side([&] { H(stages, key.h, key.ek), sample_ntt_matrix(stages, key); });
@@ -107,3 +107,4 @@ inline void expand_decaps_key(Stages& stages, const DecapsKey& key, const Secret
 }
 
 }  // namespace ringmill::ml_kem::inline RINGMILL_TARGET
+// NOLINTEND(misc-definitions-in-headers)

@@ -1,12 +1,13 @@
-// Connects ML-KEM (ml_kem.hpp) to a job's columns. These are FIPS 203's outer algorithms, which
-// draw the randomness and check the inputs.
+// Connects ML-KEM (ml_kem.hpp) to a job's columns, and to HPKE. These are FIPS 203's outer
+// algorithms, which draw the randomness and check the inputs.
 #pragma once
 
+#include "schemes/hpke/kem.hpp"
 #include "schemes/ml_kem/ml_kem.hpp"
 
 namespace ringmill::ml_kem::inline RINGMILL_TARGET {
 
-class Program {
+class Program final : public hpke::Kem {
  public:
   Program(Stages& stages, const Params& params) : stages_(stages), p_(params) {}
 
@@ -24,21 +25,28 @@ class Program {
     return {key.ek.rows, writes_dk ? key.dk.rows : seed.rows};
   }
 
-  // ML-KEM.Encaps, Algorithm 20.
   Outputs encapsulate() {
+    const RowSlice c = stages_.public_output(op::encapsulate::kCiphertext, p_.ciphertext_size());
+    return {c.rows, encap(c).rows};
+  }
+
+  Outputs decapsulate() {
+    const RowSlice c = stages_.public_rows(p_.ciphertext_size());
+    stages_.copy_input(op::decapsulate::kCiphertext, c);
+    return {decap(c).rows};
+  }
+
+  // ML-KEM.Encaps, Algorithm 20.
+  RowSlice encap(RowSlice c) override {
     const EncapsKey key(p_, public_key());
     const RowSlice m = stages_.secret_rows(kSeedBytes);
-    const RowSlice c = stages_.public_output(op::encapsulate::kCiphertext, p_.ciphertext_size());
     stages_.fill_random(m);
-    return {c.rows, encaps_internal(stages_, c, key, m).rows};
+    return encaps_internal(stages_, c, key, m);
   }
 
   // ML-KEM.Decaps, Algorithm 21.
-  Outputs decapsulate() {
-    const DecapsKey key(p_, secret_key());
-    const RowSlice c = stages_.public_rows(p_.ciphertext_size());
-    stages_.copy_input(op::decapsulate::kCiphertext, c);
-    return {decaps_internal(stages_, key, c).rows};
+  RowSlice decap(RowSlice c) override {
+    return decaps_internal(stages_, DecapsKey(p_, secret_key()), c);
   }
 
   ExpandedKey public_key() {
@@ -61,7 +69,10 @@ class Program {
 };
 
 inline Outputs run(Stages& stages, const StagedSet& set, Operation operation) {
-  return run_kem_operation(Program(stages, static_cast<const Set&>(set).params), operation);
+  Program program(stages, static_cast<const Set&>(set).params);
+  if (operation_info(operation).is_hpke)
+    return hpke::run(stages, program, set.description, operation);
+  return run_kem_operation(program, operation);
 }
 
 }  // namespace ringmill::ml_kem::inline RINGMILL_TARGET

@@ -29,7 +29,7 @@ constexpr Set make_set(const char* name, Params p) {
        .public_key_offset = p.cca ? encoded_poly_size(p.n) : 0,
        .secret_key_cost_ns = (p.cca ? 13.0 : 1.0) * p.n,
        .other_cost_ns = 7.0 * p.n,
-       .has_long_polynomials = true},
+       .uses_deep_stack = true},
       p};
 }
 

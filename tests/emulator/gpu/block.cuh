@@ -35,6 +35,12 @@ inline uint32_t atomic_add(uint32_t* address, uint32_t value) {
   return std::exchange(*address, *address + value);
 }
 
+inline uint64_t atomic_add(uint64_t* address, uint64_t value) {
+  return (*address += value) - value;
+}
+
+inline void atomic_xor(uint64_t* address, uint64_t value) { *address ^= value; }
+
 inline void atomic_max(uint32_t* address, uint32_t value) { *address = std::max(*address, value); }
 inline void fence() {}
 

@@ -2,13 +2,28 @@
 #include "engines/staged/common_stages.hpp"
 
 namespace ringmill::staged::inline RINGMILL_TARGET {
+namespace {
+
+// A long record may be interrupted, so the wipe must follow an exception too.
+struct DeepStackWiper {
+  ~DeepStackWiper() {
+    if (is_needed) wipe_deep_stack();
+  }
+  bool is_needed;
+};
+
+}  // namespace
 
 uint64_t run(Stages::ProgramFunction program, const StagedSet& set, Operation operation,
              const Job& job) {
-  // Eight items fill the widest Keccak vectors. Signing takes more, since its lanes stay full only
-  // while messages are waiting. Either way the rows must fit the L2 cache.
+  // Eight items fill the widest Keccak vectors. HPKE's SHA-256 may have twice as many lanes, and a
+  // curve's items share an inversion. Signing takes more, since its lanes stay full only while
+  // messages are waiting. In each case the rows must fit the L2 cache.
   constexpr uint32_t kMaxRowBytes = 768 << 10, kNttScratchBytes = 64 << 10;
-  const uint32_t max_items = operation == Operation::sign ? 64 : 8;
+  const uint32_t max_items = operation == Operation::sign        ? 64
+                             : set.curve != nullptr              ? 16
+                             : operation_info(operation).is_hpke ? std::max(8, kLanes32)
+                                                                 : 8;
   alignas(kCacheLine) uint8_t nowhere[1];
   const ScratchSize size =
       Stages::run_program(program, set, operation, job, {nowhere, nowhere}, {});
@@ -17,6 +32,8 @@ uint64_t run(Stages::ProgramFunction program, const StagedSet& set, Operation op
   capacity = std::min<uint64_t>(capacity, job.count);
 
   Scratch scratch(capacity * size.per_item() + size.for_teams + kNttScratchBytes);
+  // Opening keeps a copy of each ciphertext on the stack, and its secrets lie below that.
+  const DeepStackWiper wiper = {set.uses_deep_stack || operation == Operation::open};
   uint64_t first_failed = kNoItem;
   SubBatch sub_batch = {
       .public_memory = scratch.take<uint8_t>(capacity * size.public_per_item),
@@ -28,7 +45,6 @@ uint64_t run(Stages::ProgramFunction program, const StagedSet& set, Operation op
     sub_batch.count = std::min<uint64_t>(capacity, job.count - sub_batch.first);
     Stages::run_program(program, set, operation, job, sub_batch, {});
   }
-  if (set.has_long_polynomials) wipe_deep_stack();
   return first_failed;
 }
 

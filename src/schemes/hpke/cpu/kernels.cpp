@@ -1,0 +1,2 @@
+// Compiles HPKE once for each CPU target.
+#include "schemes/hpke/hpke.hpp"

@@ -1,0 +1,2 @@
+// Compiles HPKE for the GPU.
+#include "schemes/hpke/hpke.hpp"
