@@ -14,7 +14,7 @@ from ringmill._keys import PublicKey, SecretKey
 from ringmill._schemes.pair_test import import_and_test
 from ringmill._schemes.scheme import Scheme
 from ringmill.age import armor, container, header, key_text
-from ringmill.age.keys import Identity, Recipient
+from ringmill.age.keys import Identity, Recipient, in_age_form
 from ringmill.formats.keys import certificates, der, key_der, ntru_keys, pem
 from ringmill.formats.keys.passwords import spellings
 from ringmill.formats.text import decode
@@ -230,14 +230,14 @@ def read_key_file(data: bytes, passwords: Sequence[Password | None]) -> Contents
 def only_key(keys: list[Key]) -> Key:
     """The one key among a file's keys, or InputError if there are several.
 
-    Copies of that key's public half, bare or from a certificate, do not count.
+    Copies of that key's public half, in any form or from a certificate, do not count.
     """
     secrets = [key for key in keys if isinstance(key, SecretKey | Identity)]
     chosen = (secrets or keys)[0]
     others = [key for key in keys if key is not chosen]
     if others and len(secrets) < 2:
-        public = secrets[0].public_key() if secrets else chosen
-        others = [key for key in others if key != public]
+        public = in_age_form(secrets[0].public_key() if secrets else chosen)
+        others = [key for key in others if in_age_form(key) != public]
     if others:
         raise InputError(f"it holds {len(keys)} keys, expected one; load_keys gives them all")
     return chosen

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import hmac
+from abc import abstractmethod
 from collections.abc import Sequence, Sized
+from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple, NoReturn, Self, TypeAlias, TypeVar, cast
 
 from ringmill import _native
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from ringmill.formats.keys.pyca_keys import PycaPublicKey, PycaSecretKey
 else:
     RowsT_co = TypeVar("RowsT_co", covariant=True)
+
+X_WING = "X-Wing"
 
 
 class _Keys:
@@ -166,6 +170,33 @@ class SecretKeyTable(_Table, _Secret):
         return PublicKeyTable(self.algorithm, self._handle.public())
 
 
+class AgeKey:
+    """The base of age's keys, by which the schemes know them without importing ringmill.age."""
+
+    algorithm: str
+
+    @abstractmethod
+    def to_bytes(self) -> bytes:
+        """The raw key."""
+
+    @property
+    def _is_hybrid(self) -> bool:
+        return self.algorithm == "mlkem768x25519"
+
+    @cached_property
+    def _x_wing(self) -> PublicKey | SecretKey:
+        """A hybrid key as the X-Wing key that it is. This keeps its expanded form between calls."""
+        return _imported(X_WING, isinstance(self, AgeSecretKey), self.to_bytes())
+
+
+class AgePublicKey(AgeKey):
+    """The base of `age.Recipient`."""
+
+
+class AgeSecretKey(AgeKey):
+    """The base of `age.Identity`."""
+
+
 class KeyPair(NamedTuple):
     """What `keygen` returns: a named tuple of the `public` key and the `secret` key."""
 
@@ -187,10 +218,13 @@ class KeyPairs(NamedTuple, Generic[RowsT_co]):
 
 
 if TYPE_CHECKING:
-    OnePublicKey: TypeAlias = PublicKey | PycaPublicKey | BytesLike
-    OneSecretKey: TypeAlias = SecretKey | PycaSecretKey | BytesLike
-    ListedPublicKey: TypeAlias = PublicKey | PycaPublicKey | BufferLike
-    ListedSecretKey: TypeAlias = SecretKey | PycaSecretKey | BufferLike
+    # The key objects of other classes that serve in place of a PublicKey or a SecretKey.
+    OtherPublicKey: TypeAlias = AgePublicKey | PycaPublicKey
+    OtherSecretKey: TypeAlias = AgeSecretKey | PycaSecretKey
+    OnePublicKey: TypeAlias = PublicKey | OtherPublicKey | BytesLike
+    OneSecretKey: TypeAlias = SecretKey | OtherSecretKey | BytesLike
+    ListedPublicKey: TypeAlias = PublicKey | OtherPublicKey | BufferLike
+    ListedSecretKey: TypeAlias = SecretKey | OtherSecretKey | BufferLike
     HostPublicKeys: TypeAlias = (
         OnePublicKey | PublicKeyTable | Sequence[ListedPublicKey | None] | HostBatch
     )
@@ -205,12 +239,21 @@ if TYPE_CHECKING:
     SecretKeysT = TypeVar("SecretKeysT", bound=SecretKeysLike)
 
 
+def _imported(algorithm: str, is_secret: bool, raw: bytes) -> PublicKey | SecretKey:
+    handle = open_on_cpu(algorithm).import_key(is_secret, raw)
+    return (SecretKey if is_secret else PublicKey)(algorithm, handle)
+
+
 def as_key_object(key: object) -> object:
-    """The key object for a key of pyca/cryptography. Any other value comes back as it is."""
+    """The key object for a hybrid key of age, or for a key of pyca/cryptography.
+
+    Any other value comes back as it is. An age key keeps the result, so do not close it.
+    """
+    if isinstance(key, AgeKey):
+        return key._x_wing if key._is_hybrid else key
     if (kind := pyca_kind(key)) is None:
         return key
-    handle = open_on_cpu(kind.algorithm).import_key(kind.is_secret, kind.raw_key(key))
-    return (SecretKey if kind.is_secret else PublicKey)(kind.algorithm, handle)
+    return _imported(kind.algorithm, kind.is_secret, kind.raw_key(key))
 
 
 # Stored pickles name these two functions, so they must keep their names and their module.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ringmill import _batch, _native
 from ringmill._batch.items import is_one_item, read_buffer
 from ringmill._errors import InputError, wrong_type
-from ringmill._keys import PublicKey, SecretKey, _Key, _Keys
+from ringmill._keys import X_WING, AgeKey, AgeSecretKey, PublicKey, SecretKey, _Key, _Keys
 from ringmill._registry import Algorithm
 from ringmill.formats.keys.pyca_keys import pyca_kind
 
@@ -34,13 +34,16 @@ class KeyReader:
         self._pyca_exports: dict[type, Callable[[Any], bytes]] = {}  # for classes that were checked
 
     def imported(self, raw: Any) -> _native.Keys:
-        """A new handle for a raw key, or for a key of pyca/cryptography."""
+        """A new handle for a raw key, or for a key of age or pyca/cryptography."""
         return self._scheme.import_key(self._is_secret, self._raw_key(self._name, raw))
 
     def one(self, key: Any) -> _native.Keys:
         """The handle for a single call's key."""
         if isinstance(key, _Key):
             return key._handle
+        if isinstance(key, AgeKey):
+            self._check_age_key(self._name, key)
+            return key._x_wing._handle
         is_raw = isinstance(key, (bytes, bytearray, memoryview)) or hasattr(
             key, "__dlpack_device__"
         )
@@ -51,7 +54,10 @@ class KeyReader:
     def table(self, keys: Any) -> _native.Keys:
         """A new table of a batch of keys."""
         rows = self._rows(keys, verdicts=False)
-        if (joined := self._scheme.join_keys(rows, self._type)) is not None:
+        joined = self._scheme.join_keys(rows, self._type)
+        if joined is None and (objects := self._age_keys_as_objects(keys, rows)):
+            joined = self._scheme.join_keys(objects, self._type)
+        if joined is not None:
             return joined
         if rows.gpu is not None:  # the C ABI imports keys from host memory only
             if not _batch.arrays.is_array(keys):
@@ -72,6 +78,8 @@ class KeyReader:
         if isinstance(keys, _Key):
             return keys._handle, None
         if type(keys) is not list and not _is_2d_array(keys):
+            if isinstance(keys, AgeKey):
+                return self.one(keys), None
             if isinstance(keys, _Keys):
                 raise InputError(f"{self._plural}: a key table needs key_index=")
             if is_one_item(keys):
@@ -83,14 +91,17 @@ class KeyReader:
                 if indexed := self._dictionary_as_table(keys, verdicts):
                     return indexed
         rows = self._rows(keys, verdicts)
-        return self._scheme.index_keys(rows, self._type) or (None, rows)
+        indexed = self._scheme.index_keys(rows, self._type)
+        if indexed is None and (objects := self._age_keys_as_objects(keys, rows)):
+            indexed = self._scheme.index_keys(objects, self._type)
+        return indexed or (None, rows)
 
     def _indexed(
         self, keys: Any, key_index: IntegersLike, verdicts: bool
     ) -> tuple[_native.Keys, _native.Rows]:
         if isinstance(keys, _Keys) and not isinstance(keys, _Key):
             return keys._handle, _native.read_integers("key_index", key_index, verdicts)
-        if isinstance(keys, _Key) or is_one_item(keys) or pyca_kind(keys):
+        if isinstance(keys, _Key | AgeKey) or is_one_item(keys) or pyca_kind(keys):
             raise InputError(f"key_index: it needs a key table, but {self._plural} is one key")
         table, index = self.table(keys), _native.read_integers("key_index", key_index, verdicts)
         is_array = _batch.arrays.is_array(keys) and not _batch.arrow_rows.is_arrow(keys)
@@ -114,6 +125,25 @@ class KeyReader:
                 return self.table(found[0]), _native.read_integers(self._plural, found[1])
         return None
 
+    def _age_keys_as_objects(self, keys: Any, rows: _native.Rows) -> _native.Rows | None:
+        """A list of keys, with the key object of each hybrid age key in its place.
+
+        Returns None unless every item is then a key object of the right kind. In that case `rows`
+        serves, which gives each key's bytes, so that only the items of a bad key fail.
+        """
+        if self._algorithm.name != X_WING or not isinstance(rows, _native.ListRows):
+            return None
+        objects = []
+        for key in keys:
+            try:
+                each = key._x_wing if isinstance(key, AgeKey) and key._is_hybrid else key
+            except InputError:
+                return None
+            if type(each) is not self._type:
+                return None
+            objects.append(each)
+        return self._rows(objects, verdicts=False)
+
     def _rows(self, keys: Any, verdicts: bool) -> _native.Rows:
         convert = self._listed_key_or_none if verdicts else self._listed_key
         return _native.read_batch(self._plural, keys, self._size, verdicts, convert)
@@ -127,9 +157,16 @@ class KeyReader:
             got, expected = ("secret", "public") if is_secret else ("public", "secret")
             raise InputError(f"{name}: got a {got} key, expected a {expected} key")
 
+    def _check_age_key(self, name: str, key: AgeKey) -> None:
+        algorithm = X_WING if key._is_hybrid else key.algorithm
+        self._check(name, algorithm, isinstance(key, AgeSecretKey))
+
     def _raw_key(self, name: str, key: Any) -> bytes | memoryview:
         if type(key) is bytes:
             return key
+        if isinstance(key, AgeKey):
+            self._check_age_key(name, key)
+            return key.to_bytes()
         if kind := pyca_kind(key):
             self._check(name, *kind)
             self._pyca_exports[type(key)] = export = kind.raw_key

@@ -23,7 +23,7 @@ def import_and_test(scheme: Scheme, raw: bytes) -> SecretKey:
     and a single-use key contain no public key.
     """
     key, algorithm = scheme.secret_key(raw), scheme.algorithm
-    is_seed = algorithm.expanded_key_size != 0 and len(raw) == algorithm.secret_key_size
+    is_seed = len(raw) == algorithm.seed_size
     needs_test = not (algorithm.kind == "signer" or algorithm.single_use or is_seed)
     if needs_test and not _is_consistent(scheme, key):
         raise InputError("the key is damaged: its secret and public halves disagree")

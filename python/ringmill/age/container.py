@@ -122,6 +122,7 @@ def encrypt(
         source: A binary file to read to its end, or io.BytesIO.
         sink: A binary file to write to.
         public_keys: One recipient or several: age's own, or keys of a `Kem` or a `Cipher`.
+            An X-Wing key counts as age's hybrid, so age can open the file.
         armor: Writes age's text form.
         progress: Called with the size of each block that is read.
 

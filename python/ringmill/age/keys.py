@@ -1,14 +1,13 @@
 """age's own keys: the hybrid of ML-KEM-768 and X25519 (X-Wing), and X25519 alone."""
 
-import hashlib
 import os
 from functools import cached_property
-from typing import Final, NamedTuple, NoReturn, Self
+from typing import Final, NamedTuple, NoReturn, Self, cast
 
-from ringmill._errors import InputError, InputTypeError
-from ringmill._keys import KeyPair
+from ringmill._errors import InputError, InputTypeError, wrong_type
+from ringmill._keys import X_WING, AgePublicKey, AgeSecretKey, PublicKey, SecretKey
 from ringmill._schemes.kem import Kem
-from ringmill.age.primitives import BASE_POINT, x25519
+from ringmill.age.primitives import BASE_POINT, has_low_order, x25519
 from ringmill.formats.keys import bech32
 
 HYBRID, X25519 = "mlkem768x25519", "X25519"
@@ -34,22 +33,32 @@ PREFIXES = {prefix: Kind(name, size, False) for name, (prefix, size) in _PUBLIC.
 
 
 def _kem() -> Kem:
-    return Kem("ML-KEM-768", "cpu", threads=1)
+    return Kem(X_WING, "cpu", threads=1)
 
 
 def _x25519_public(scalar: bytes) -> bytes:
     return x25519(scalar, BASE_POINT) or b""  # never None: the base point has a large order
 
 
-def _combine(ml_kem_secret: bytes, x25519_secret: bytes, share: bytes, point: bytes) -> bytes:
-    """X-Wing's combiner. `share` is the ephemeral X25519 key, and `point` the recipient's."""
-    return hashlib.sha3_256(ml_kem_secret + x25519_secret + share + point + b"\\.//^\\").digest()
+def _checked_algorithm(algorithm: str) -> str:
+    if algorithm not in (HYBRID, X25519):
+        raise InputError(f"algorithm: expected {HYBRID!r} or {X25519!r}")
+    return algorithm
 
 
-class Recipient:
+def _x_wing_bytes(key: object, kind: type[PublicKey | SecretKey]) -> bytes:
+    """The bytes of an X-Wing key of this kind. Any other value raises."""
+    if not isinstance(key, kind):
+        raise wrong_type("key", key, f"a {kind.__name__} for {X_WING}")
+    if key.algorithm != X_WING:
+        raise InputError(f"key: got a key for {key.algorithm}, expected one for {X_WING}")
+    return key.to_bytes()
+
+
+class Recipient(AgePublicKey):
     """An age public key, from `load_key` or `Identity.public_key`.
 
-    `str()` gives its "age1..." text.
+    `str()` gives its "age1..." text. A hybrid one serves wherever an X-Wing public key does.
 
     Attributes:
         algorithm: "mlkem768x25519" or "X25519".
@@ -57,14 +66,24 @@ class Recipient:
     """
 
     def __init__(self, algorithm: str, raw: bytes) -> None:
-        self.algorithm: Final = algorithm
+        self.algorithm = _checked_algorithm(algorithm)
         self.raw: Final = raw
 
+    @classmethod
+    def from_key(cls, key: PublicKey) -> Self:
+        """The hybrid recipient that is the X-Wing public `key`. Another key raises InputError."""
+        return cls(HYBRID, _x_wing_bytes(key, PublicKey))
+
     def __eq__(self, other: object) -> bool:
-        return vars(self) == vars(other) if isinstance(other, Recipient) else NotImplemented
+        if not isinstance(other, Recipient):
+            return NotImplemented
+        return (self.algorithm, self.raw) == (other.algorithm, other.raw)
 
     def __hash__(self) -> int:
         return hash(self.raw)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.algorithm, self.raw)  # without the cached key object
 
     def __repr__(self) -> str:
         return f"Recipient(algorithm={self.algorithm!r})"
@@ -78,30 +97,38 @@ class Recipient:
 
     def encapsulate(self) -> tuple[bytes, bytes]:
         """A new shared secret and its ciphertext. A point of low order raises InputError."""
-        scalar, point = os.urandom(32), self.raw[-POINT_SIZE:]
-        share, x25519_secret = _x25519_public(scalar), x25519(scalar, point)
-        if x25519_secret is None:
+        if self._is_hybrid:
+            shared, ciphertext = _kem().encapsulate(self)
+            return shared, ciphertext
+        if (secret := x25519(scalar := os.urandom(32), self.raw)) is None:
             raise InputError("the recipient's X25519 point has a low order")
-        if self.algorithm == X25519:
-            return x25519_secret, share
-        ml_kem_secret, ciphertext = _kem().encapsulate(self.raw[:-POINT_SIZE])
-        return _combine(ml_kem_secret, x25519_secret, share, point), ciphertext + share
+        return secret, _x25519_public(scalar)
 
 
-class Identity:
+class Identity(AgeSecretKey):
     """An age secret key, from `load_key` or `Identity.generate`.
+
+    A hybrid one serves wherever an X-Wing secret key does.
 
     Its `repr` hides its value, and it refuses to be pickled. The constructor takes the `algorithm`,
     which is "mlkem768x25519" or "X25519", and a `seed` of 32 bytes.
     """
 
     def __init__(self, algorithm: str, seed: bytes) -> None:
-        self.algorithm, self._seed = algorithm, seed
+        self.algorithm, self._seed = _checked_algorithm(algorithm), seed
 
     @classmethod
     def generate(cls) -> Self:
         """Generates a key of the post-quantum hybrid, mlkem768x25519."""
         return cls(HYBRID, os.urandom(SEED_SIZE))
+
+    @classmethod
+    def from_key(cls, key: SecretKey) -> Self:
+        """The hybrid identity that is the X-Wing secret `key`. Another key raises InputError.
+
+        It holds a copy of the seed, which closing `key` does not wipe.
+        """
+        return cls(HYBRID, _x_wing_bytes(key, SecretKey))
 
     def __repr__(self) -> str:
         return f"<Identity {self.algorithm}>"
@@ -119,28 +146,29 @@ class Identity:
         return f"# public key: {self.public_key()}\n{secret}\n"
 
     @cached_property
-    def _expanded(self) -> tuple[KeyPair | None, bytes]:
-        """The ML-KEM pair, if it is a hybrid key, and the X25519 scalar."""
-        if self.algorithm == X25519:
-            return None, self._seed
-        seeds = hashlib.shake_256(self._seed).digest(96)
-        return _kem().keygen(seed=seeds[:64]), seeds[64:]
+    def _recipient(self) -> Recipient:
+        if self._is_hybrid:
+            return Recipient.from_key(cast(SecretKey, self._x_wing).public_key())
+        return Recipient(X25519, _x25519_public(self._seed))
 
     def public_key(self) -> Recipient:
         """The matching recipient."""
-        pair, scalar = self._expanded
-        return Recipient(
-            self.algorithm, (pair.public.to_bytes() if pair else b"") + _x25519_public(scalar)
-        )
+        return self._recipient
 
     def decapsulate(self, ciphertext: bytes) -> bytes | None:
         """The shared secret of a `ciphertext`, or None if its X25519 point has a low order."""
-        (pair, scalar), share = self._expanded, ciphertext[-POINT_SIZE:]
-        x25519_secret = x25519(scalar, share)
-        if x25519_secret is None or pair is None:
-            return x25519_secret
-        ml_kem_secret = _kem().decapsulate(pair.secret, ciphertext[:-POINT_SIZE])
-        return _combine(ml_kem_secret, x25519_secret, share, _x25519_public(scalar))
+        share = ciphertext[-POINT_SIZE:]
+        if not self._is_hybrid:
+            return x25519(self._seed, share)
+        shared = _kem().decapsulate(self, ciphertext)  # X-Wing itself takes any point
+        return None if has_low_order(share) else shared
+
+
+def in_age_form(key: object) -> object:
+    """An X-Wing key as a Recipient or an Identity. Any other value comes back as it is."""
+    if not isinstance(key, PublicKey | SecretKey) or key.algorithm != X_WING:
+        return key
+    return Identity.from_key(key) if isinstance(key, SecretKey) else Recipient.from_key(key)
 
 
 def from_bech32(prefix: str, digits: str) -> Recipient | Identity:
@@ -150,5 +178,5 @@ def from_bech32(prefix: str, digits: str) -> Recipient | Identity:
     if is_secret:
         return Identity(algorithm, raw)
     if algorithm == HYBRID:
-        _kem().public_key(raw[:-POINT_SIZE])  # raises if it is malformed
+        _kem().public_key(raw)  # raises if it is malformed
     return Recipient(algorithm, raw)

@@ -9,20 +9,20 @@ if TYPE_CHECKING:
 TAG_SIZE = 16
 BASE_POINT = (9).to_bytes(32, "little")
 
-
-def extract(salt: bytes, material: bytes) -> bytes:
-    """HKDF-Extract with SHA-256 (RFC 5869)."""
-    return hmac.digest(salt, material, "sha256")
-
-
-def expand(key: bytes, info: bytes) -> bytes:
-    """The first 32 bytes of HKDF-Expand with SHA-256."""
-    return hmac.digest(key, info + b"\1", "sha256")
+_FIELD_PRIME = 2**255 - 19
+# The u-coordinates of the points of Curve25519 and its twist whose order is 2, 4 or 8.
+_LOW_ORDER = {
+    0,
+    1,
+    _FIELD_PRIME - 1,
+    0x00B8495F16056286FDB1329CEB8D09DA6AC49FF1FAE35616AEB8413B7C7AEBE0,
+    0x57119FD0DD4E22D8868E1C58C45C44045BEF839C55B1D0B1248C50A3BC959C5F,
+}
 
 
 def hkdf(material: bytes, salt: bytes, info: bytes) -> bytes:
-    """32 bytes of HKDF-SHA-256."""
-    return expand(extract(salt, material), info)
+    """32 bytes of HKDF-SHA-256 (RFC 5869)."""
+    return hmac.digest(hmac.digest(salt, material, "sha256"), info + b"\1", "sha256")
 
 
 def aead(key: bytes) -> "ChaCha20Poly1305":
@@ -37,14 +37,19 @@ def seal(key: bytes, plain: bytes, nonce: bytes = bytes(12)) -> bytes:
     return aead(key).encrypt(nonce, plain, None)
 
 
-def unseal(key: bytes, sealed: bytes, nonce: bytes = bytes(12)) -> bytes | None:
-    """Decrypts with ChaCha20-Poly1305, or returns None if the tag is wrong."""
+def unseal(key: bytes, sealed: bytes) -> bytes | None:
+    """Decrypts with ChaCha20-Poly1305 and a nonce of zeros, or returns None for a wrong tag."""
     from cryptography.exceptions import InvalidTag
 
     try:
-        return aead(key).decrypt(nonce, sealed, None)
+        return aead(key).decrypt(bytes(12), sealed, None)
     except InvalidTag:
         return None
+
+
+def has_low_order(point: bytes) -> bool:
+    """Whether X25519 maps this public point to zero. As in RFC 7748, its top bit is ignored."""
+    return int.from_bytes(point, "little") % 2**255 % _FIELD_PRIME in _LOW_ORDER
 
 
 def x25519(scalar: bytes, point: bytes) -> bytes | None:

@@ -5,17 +5,20 @@ import re
 from typing import Any
 
 from ringmill._errors import DecryptionError, InputError, wrong_type
-from ringmill._keys import PublicKey, SecretKey
+from ringmill._keys import X_WING, PublicKey, SecretKey
 from ringmill._registry import algorithm_named
 from ringmill._schemes.cipher import Cipher
+from ringmill._schemes.hpke import Hpke
 from ringmill._schemes.kem import Kem
 from ringmill.age.header import Stanza, damaged, from_base64, to_base64
-from ringmill.age.keys import CIPHERTEXT_SIZES, HYBRID, Identity, Recipient
-from ringmill.age.primitives import TAG_SIZE, expand, extract, hkdf, seal, unseal
+from ringmill.age.keys import CIPHERTEXT_SIZES, HYBRID, POINT_SIZE, Identity, Recipient
+from ringmill.age.primitives import TAG_SIZE, has_low_order, hkdf, seal, unseal
 from ringmill.formats.keys.passwords import scrypt
 
 FILE_KEY_SIZE = 16
 RINGMILL_STANZA = "ringmill/v1"
+_HYBRID_INFO = b"age-encryption.org/mlkem768x25519"
+_BAD_SHARE = "a stanza's key share is not valid"
 _SCRYPT_LOG_N = 18  # age's default work factor
 
 
@@ -35,43 +38,44 @@ def check_key(key: Any, secret: bool) -> None:
         raise InputError("it is a secret key; encrypting needs the public key")
 
 
-def _hpke(shared: bytes) -> tuple[bytes, bytes]:
-    """HPKE's key and nonce (RFC 9180).
-
-    It is the base mode, with X-Wing, HKDF-SHA256 and ChaCha20-Poly1305.
-    """
-    label = b"HPKE-v1HPKE\x64\x7a\0\1\0\3"
-    info = b"age-encryption.org/mlkem768x25519"
-    context = (
-        b"\0" + extract(b"", label + b"psk_id_hash") + extract(b"", label + b"info_hash" + info)
-    )
-    secret = extract(shared, label + b"secret")
-    key, nonce = (
-        expand(secret, size.to_bytes(2) + label + name + context)[:size]
-        for name, size in [(b"key", 32), (b"base_nonce", 12)]
-    )
-    return key, nonce
+def _is_hybrid(key: PublicKey | SecretKey | Recipient | Identity) -> bool:
+    """Whether the key is X-Wing's, in either form. Both forms use age's own stanza."""
+    return key.algorithm in (HYBRID, X_WING)
 
 
-def _key_and_nonce(
-    public: PublicKey | Recipient, shared: bytes, ciphertext: bytes
-) -> tuple[bytes, bytes]:
-    """The key and nonce that encrypt the file key, from a shared secret and its ciphertext."""
-    if isinstance(public, Recipient) and public.algorithm == HYBRID:
-        return _hpke(shared)
+def _hpke() -> Hpke:
+    return Hpke(X_WING, "HKDF-SHA256", "ChaCha20-Poly1305", "cpu", threads=1)
+
+
+def _wrap_hybrid(public: PublicKey | Recipient, file_key: bytes) -> Stanza:
+    """The stanza is an HPKE message, with its enc as the argument and the rest as the body."""
+    sealed, enc_size = _hpke().seal(public, file_key, info=_HYBRID_INFO), CIPHERTEXT_SIZES[HYBRID]
+    return Stanza([HYBRID, to_base64(sealed[:enc_size])], sealed[enc_size:])
+
+
+def _unwrap_hybrid(secret: SecretKey | Identity, enc: bytes, body: bytes) -> bytes | None:
+    # HPKE has one error for every cause, but age tells a bad share from a stanza for another key.
+    if len(enc) != CIPHERTEXT_SIZES[HYBRID] or has_low_order(enc[-POINT_SIZE:]):
+        raise damaged(_BAD_SHARE)
+    try:
+        return _hpke().open(secret, enc + body, info=_HYBRID_INFO)
+    except DecryptionError:
+        return None
+
+
+def _wrapping_key(public: PublicKey | Recipient, shared: bytes, ciphertext: bytes) -> bytes:
+    """The key that encrypts the file key, in an X25519 stanza or in ringmill's own."""
     owner = "age-encryption.org/v1" if isinstance(public, Recipient) else RINGMILL_STANZA
-    return hkdf(
-        shared, ciphertext + public.to_bytes(), f"{owner}/{public.algorithm}".encode()
-    ), bytes(12)
+    return hkdf(shared, ciphertext + public.to_bytes(), f"{owner}/{public.algorithm}".encode())
 
 
 def _leading_arguments(key: PublicKey | SecretKey | Recipient | Identity) -> list[str]:
     """The arguments that a stanza for this key starts with."""
-    return (
-        [key.algorithm]
-        if isinstance(key, Recipient | Identity)
-        else [RINGMILL_STANZA, key.algorithm]
-    )
+    if _is_hybrid(key):
+        return [HYBRID]
+    if isinstance(key, Recipient | Identity):
+        return [key.algorithm]
+    return [RINGMILL_STANZA, key.algorithm]
 
 
 def _scheme(key: PublicKey | SecretKey) -> Kem | Cipher:
@@ -81,14 +85,16 @@ def _scheme(key: PublicKey | SecretKey) -> Kem | Cipher:
 
 def wrap(public: PublicKey | Recipient, file_key: bytes) -> Stanza:
     """The stanza that gives the file key to this key's holder."""
+    if _is_hybrid(public):
+        return _wrap_hybrid(public, file_key)
     if isinstance(public, Recipient):
         shared, ciphertext = public.encapsulate()
     elif isinstance(scheme := _scheme(public), Kem):
         shared, ciphertext = scheme.encapsulate(public)
     else:
         ciphertext = scheme.encrypt(public, shared := os.urandom(32))
-    key, nonce = _key_and_nonce(public, shared, ciphertext)
-    return Stanza([*_leading_arguments(public), to_base64(ciphertext)], seal(key, file_key, nonce))
+    body = seal(_wrapping_key(public, shared, ciphertext), file_key)
+    return Stanza([*_leading_arguments(public), to_base64(ciphertext)], body)
 
 
 def _shared_secret(secret: SecretKey | Identity, ciphertext: bytes) -> bytes | None:
@@ -97,7 +103,7 @@ def _shared_secret(secret: SecretKey | Identity, ciphertext: bytes) -> bytes | N
         if len(ciphertext) != CIPHERTEXT_SIZES[secret.algorithm] or not (
             shared := secret.decapsulate(ciphertext)
         ):
-            raise damaged("a stanza's key share is not valid")
+            raise damaged(_BAD_SHARE)
         return shared
     if len(ciphertext) != (scheme := _scheme(secret)).algorithm.ciphertext_size:
         raise damaged("a stanza's ciphertext has a wrong size")
@@ -120,10 +126,12 @@ def unwrap(secret: SecretKey | Identity, stanza: Stanza) -> bytes | None:
     if stanza.arguments[: len(names)] != names:
         return None
     _check_shape(stanza, len(names) + 1)
-    if (shared := _shared_secret(secret, ciphertext := from_base64(stanza.arguments[-1]))) is None:
+    ciphertext = from_base64(stanza.arguments[-1])
+    if _is_hybrid(secret):
+        return _unwrap_hybrid(secret, ciphertext, stanza.body)
+    if (shared := _shared_secret(secret, ciphertext)) is None:
         return None
-    key, nonce = _key_and_nonce(secret.public_key(), shared, ciphertext)
-    return unseal(key, stanza.body, nonce)
+    return unseal(_wrapping_key(secret.public_key(), shared, ciphertext), stanza.body)
 
 
 def _password_key(password: bytes, salt: bytes, log_n: int) -> bytes:

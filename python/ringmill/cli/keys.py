@@ -9,7 +9,7 @@ from typing import Any
 from ringmill._errors import InputError, PasswordError
 from ringmill._io import files
 from ringmill._key_files import MAX_KEY_FILE_SIZE, read_key_file
-from ringmill.age.keys import Identity, Recipient
+from ringmill.age.keys import Identity, Recipient, in_age_form
 from ringmill.cli.common import warn_if_not_standard
 from ringmill.formats.keys import passphrases
 
@@ -43,7 +43,10 @@ def public_text(key: Any) -> bytes:
 
 
 def _load(path: str, candidates: list[bytes]) -> list[Any]:
-    """The keys in a file, or in an "age1..." argument. Asks for a passphrase if none was given."""
+    """The keys in a file, or in an "age1..." argument. Asks for a passphrase if none was given.
+
+    An X-Wing key comes as an age key, so the commands treat its two forms alike.
+    """
     is_literal = path.startswith("age1") and not os.path.lexists(path)
     name = "the key on the command line" if is_literal else files.label(path)
     data = os.fsencode(path) if is_literal else files.read_up_to(path, MAX_KEY_FILE_SIZE + 1)
@@ -58,7 +61,7 @@ def _load(path: str, candidates: list[bytes]) -> list[Any]:
         raise InputError(f"{name}: {error}") from error
     for notice in notices:
         print(f"ringmill: {name}: {notice}", file=sys.stderr)
-    return keys
+    return list(map(in_age_form, keys))
 
 
 def public_half(key: Any) -> Any:
