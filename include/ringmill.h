@@ -206,9 +206,9 @@ static inline ringmill_batch ringmill_rows(const void* data, uint64_t count, uin
 }
 
 /* Lays out a packed output in which each row has `growth` more bytes than its row of `rows`. A row
- * that would have fewer than none, or that is out of bounds, gets none. The first row starts at
- * `*end`, which is then moved to the end of the last. `offsets` has a row of 8 bytes for each of
- * the count + 1 offsets, on the host or a GPU. */
+ * that would have fewer than none, that is out of bounds, or that is too long for HPKE, gets none.
+ * The first row starts at `*end`, which is then moved to the end of the last. `offsets` has a row
+ * of 8 bytes for each of the count + 1 offsets, on the host or a GPU. */
 RINGMILL_API ringmill_status ringmill_pack_offsets(const ringmill_batch* offsets, uint64_t* end,
                                                    const ringmill_batch* rows, int64_t growth);
 

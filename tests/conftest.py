@@ -4,9 +4,11 @@ The algorithms are those of its module's KIND, by default the ciphers.
 """
 
 import os
+import subprocess
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -113,3 +115,18 @@ def built():
         return Path(os.environ["RINGMILL_BUILD"]).resolve() / "testing" / name
 
     return find
+
+
+@pytest.fixture
+def part(built, backend):
+    """Runs a part of a scheme by native/parts.cu. Gives a row of `size` bytes for each row."""
+    program = built(f"parts_{backend.simd or ('emulated' if EMULATED else 'cuda')}")
+
+    def run(name, variant, rows, size):
+        rows = np.ascontiguousarray(rows).view(np.uint8).reshape(len(rows), -1)
+        rows, stride = np.pad(rows, ((0, 0), (0, -rows.shape[1] % 64))), size + -size % 64
+        command = [program, name, str(variant), str(rows.shape[1]), str(stride)]
+        done = subprocess.run(command, input=rows.tobytes(), stdout=subprocess.PIPE, check=True)
+        return np.frombuffer(done.stdout, np.uint8).reshape(len(rows), stride)[:, :size].copy()
+
+    return run

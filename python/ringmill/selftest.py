@@ -13,9 +13,12 @@ from ringmill._registry import SIMD_TARGETS, Algorithm, devices
 from ringmill._ring.ring import Ring
 from ringmill._schemes.cipher import Cipher
 from ringmill._schemes.hash import Hash
+from ringmill._schemes.hpke import AEADS, KDFS, Hpke
 from ringmill._schemes.kem import Kem
 from ringmill._schemes.signer import Signer
 from ringmill._schemes.swifft import Swifft
+
+HPKE_SUITES = list(zip(KDFS, AEADS, strict=True))  # each KDF and each AEAD once
 
 
 @dataclass(frozen=True)
@@ -93,9 +96,14 @@ def check(algorithm: Algorithm, backend: Backend) -> str | None:
     return checks[algorithm.kind](algorithm, backend)
 
 
+def digest_of(*outputs: bytes) -> str:
+    """The form in which `known_answers` has these outputs."""
+    return hashlib.sha256(b"".join(outputs)).hexdigest()
+
+
 def _is_known(algorithm: Algorithm, *outputs: Array) -> bool:
-    transcript = b"".join(np.asarray(part).tobytes() for part in outputs)
-    return hashlib.sha256(transcript).hexdigest() == known_answers()[algorithm.name]
+    digest = digest_of(*(np.asarray(part).tobytes() for part in outputs))
+    return digest == known_answers()[algorithm.name]
 
 
 def _check_hash(algorithm: Algorithm, backend: Backend) -> str | None:
@@ -127,6 +135,22 @@ def _check_kem(algorithm: Algorithm, backend: Backend) -> str | None:
     others = kem.decapsulate_batch(secrets, ciphertexts[::-1], allow_reuse=True)
     if not _is_known(algorithm, publics, secrets, shareds, ciphertexts, others):
         return "keys, ciphertexts or secrets differ from the known answer"
+    return _check_hpke(algorithm, backend) if f"{algorithm.name} HPKE" in known_answers() else None
+
+
+def _check_hpke(kem: Algorithm, backend: Backend) -> str | None:
+    case, every = Case.of(kem), list[bytes]()
+    aad = [record[:9] for record in case.messages]
+    for kdf, aead in HPKE_SUITES:
+        hpke = Hpke(kem.name, kdf, aead, backend.device, simd=backend.simd)
+        publics, secrets = hpke.keygen_batch(seeds=case.seeds)
+        sealed = hpke.seal_batch(publics, case.messages, info=b"info", aad=aad, coins=case.coins)
+        every += sealed
+        sealed.data[hpke.overhead - 1] ^= 1
+        if hpke.open_batch(secrets, sealed, info=b"info", aad=aad) != [None, case.messages[1]]:
+            return "HPKE opened an altered message, or did not open a good one"
+    if digest_of(*every) != known_answers()[f"{kem.name} HPKE"]:
+        return "HPKE's messages differ from the known answer"
     return None
 
 

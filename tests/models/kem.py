@@ -1,4 +1,4 @@
-"""The three KEMs from their definitions, with transforms as plain matrix products."""
+"""The KEMs from their definitions, with transforms as plain matrix products."""
 
 import re
 from decimal import Decimal, localcontext
@@ -7,6 +7,7 @@ from hashlib import sha3_256, sha3_512, shake_128, shake_256
 
 import numpy as np
 
+from models.x25519 import BASE_POINT, x25519
 from support import ROOT, pack_fields, powers, reversed_bits, unpack_fields
 
 
@@ -78,6 +79,29 @@ class MlKem:
         m = pack_fields(compress(w, 1, self.q), 1)
         shared, again = self.encapsulate(dk[384 * self.k : -64], m)
         return shared if again == c else shake(dk[-32:] + c)
+
+
+class XWing:
+    def expand(self, sk):
+        return shake(sk, 96)
+
+    def keygen(self, sk):
+        seeds = self.expand(sk)
+        return model("ML-KEM-768").keygen(seeds[:64])[0] + x25519(seeds[64:], BASE_POINT), sk
+
+    def combine(self, *parts):
+        return sha3_256(b"".join(parts) + rb"\./" + b"/^\\").digest()
+
+    def encapsulate(self, pk, coins):
+        ss_m, ct_m = model("ML-KEM-768").encapsulate(pk[:-32], coins[:32])
+        ss_x, ct_x = (x25519(coins[32:], point) for point in (pk[-32:], BASE_POINT))
+        return self.combine(ss_m, ss_x, ct_x, pk[-32:]), ct_m + ct_x
+
+    def decapsulate(self, sk, ct):
+        seeds, ml_kem = self.expand(sk), model("ML-KEM-768")
+        ss_m = ml_kem.decapsulate(ml_kem.keygen(seeds[:64])[1], ct[:-32])
+        ss_x, pk_x = (x25519(seeds[64:], point) for point in (ct[-32:], BASE_POINT))
+        return self.combine(ss_m, ss_x, ct[-32:], pk_x)
 
 
 class NewHope:
@@ -191,6 +215,8 @@ class Bcns:
 
 @cache
 def model(name):
+    if name == "X-Wing":
+        return XWing()
     if name.startswith("newhope"):
         return NewHope(int(name[7:-3]), name.endswith("cca"))
     sets = {"512": (2, 3, 10, 4), "768": (3, 2, 10, 4), "1024": (4, 2, 11, 5)}

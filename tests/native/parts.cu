@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gpu/buffer.hpp"
+#include "hpke_parts.cuh"
 #include "schemes/bcns/exchange.hpp"
 #include "schemes/ml_dsa/attempt.hpp"
 #include "schemes/ml_kem/params.hpp"
@@ -135,6 +136,7 @@ void run(std::string_view name, std::string_view set, const Records& records) {
   if (name == "words") records.run<bcns::R1>(BcnsWords());
   if (name == "rounding") records.run<Dsa>(DsaRounding{p});
   if (name == "respond") records.run<Dsa>(DsaRespond{p});
+  hpke_parts::run(name, set, records.count, records.in, records.out);
 }
 
 }  // namespace ringmill::RINGMILL_TARGET::parts

@@ -18,7 +18,8 @@ KIND = "kem"
 def transcript(name):
     """Three key pairs, and eleven exchanges under the first and under a key each, by the model."""
     sizes = ringmill.Kem(name, "cpu").algorithm
-    seeds, coins = fixed_rows("seeds", 3, sizes.seed_size), fixed_rows("coins", 11, 32)
+    seeds = fixed_rows("seeds", 3, sizes.seed_size)
+    coins = fixed_rows("coins", 11, sizes.coins_size)
     pairs, index = [model(name).keygen(seed) for seed in as_list(seeds)], np.arange(11) // 2 % 3
     exchanges = [
         [model(name).encapsulate(pairs[k][0], m) for k, m in zip(keys, as_list(coins), strict=True)]
@@ -86,7 +87,9 @@ def test_extreme_keys_and_ciphertexts_equal_the_model(kem):
         size = len(public) - 32
         secrets = [key[:size] + secret[size:] for key in secrets]
         publics = [pack_fields([t] * (size * 2 // 3), 12) + bytes(32) for t in (0, 1664, 3328)]
-    coins = as_list(fixed_rows("coins", len(publics), 32))
+    if sizes.family == "X-Wing":
+        publics = [pack_fields([t] * 768, 12) + b"\xff" * 64 for t in (0, 1664, 3328)]
+    coins = as_list(fixed_rows("coins", len(publics), sizes.coins_size))
     got = zip(*map(as_list, kem.encapsulate_batch(publics, coins=coins)), strict=True)
     assert list(got) == list(map(plain.encapsulate, publics, coins))
     secrets, ciphertexts = secrets * 2, ciphertexts + ciphertexts[::-1]
@@ -102,6 +105,11 @@ def test_a_change_to_any_byte_of_a_ciphertext_gives_the_rejection_secret(kem):
     places = np.arange(len(ciphertext))[:: -331 if EMULATED else 1]
     altered = np.tile(np.frombuffer(ciphertext, np.uint8), (len(places), 1))
     altered[range(len(places)), places] ^= (1 << places % 8).astype(np.uint8)
+    if kem.name == "X-Wing":
+        got = as_list(kem.decapsulate_batch(secret, altered))
+        assert len({*got, kem.decapsulate(secret, ciphertext)}) == len(places) + 1
+        assert got[::53] == [model(kem.name).decapsulate(secret, c) for c in as_list(altered[::53])]
+        return
     bound = (lambda c: c) if kem.algorithm.family == "ML-KEM" else shake
     assert as_list(kem.decapsulate_batch(secret, altered)) == [
         shake(secret[-32:] + bound(c)) for c in as_list(altered)
@@ -167,10 +175,11 @@ def test_rows_on_the_device_may_have_any_alignment(skew):
 
 @pytest.mark.gpu
 @pytest.mark.heavy
-def test_a_batch_of_many_trays_equals_the_cpus(algorithm):
+def test_a_batch_of_many_chunks_equals_the_cpus(algorithm):
     gpu, cpu = ringmill.Kem(algorithm.name, "cuda"), ringmill.Kem(algorithm.name, "cpu")
     count = 15_001 if algorithm.name == "bcns" else 140_001
-    seeds, coins = fixed_rows("seeds", count, algorithm.seed_size), fixed_rows("coins", count, 32)
+    seeds = fixed_rows("seeds", count, algorithm.seed_size)
+    coins = fixed_rows("coins", count, algorithm.coins_size)
     keys = gpu.keygen_batch(seeds=ringmill.to_device(seeds))
     sent = gpu.encapsulate_batch(keys[0], coins=coins)
     expected = cpu.keygen_batch(seeds=seeds)

@@ -1,7 +1,6 @@
 """Parts of ML-KEM, NewHope, BCNS and ML-DSA on inputs that no hash gives, by native/parts.cu."""
 
 import json
-import subprocess
 
 import numpy as np
 import pytest
@@ -9,24 +8,9 @@ import pytest
 from models import kem as kem_model
 from models import ml_dsa as dsa_model
 from models.ml_dsa import Q, ntt
-from support import EMULATED, VECTORS, pack_fields, powers, reversed_bits, unpack_fields
+from support import VECTORS, pack_fields, powers, reversed_bits, unpack_fields
 
 RANDOM = np.random.default_rng
-
-
-@pytest.fixture
-def part(built, backend):
-    """Gives a row of `size` bytes for each row."""
-    program = built(f"parts_{backend.simd or ('emulated' if EMULATED else 'cuda')}")
-
-    def run(name, variant, rows, size):
-        rows = np.ascontiguousarray(rows).view(np.uint8).reshape(len(rows), -1)
-        rows, stride = np.pad(rows, ((0, 0), (0, -rows.shape[1] % 64))), size + -size % 64
-        command = [program, name, str(variant), str(rows.shape[1]), str(stride)]
-        done = subprocess.run(command, input=rows.tobytes(), stdout=subprocess.PIPE, check=True)
-        return np.frombuffer(done.stdout, np.uint8).reshape(len(rows), stride)[:, :size].copy()
-
-    return run
 
 
 @pytest.mark.parametrize(

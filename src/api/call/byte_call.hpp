@@ -25,9 +25,11 @@ struct SizeRule {
   uint64_t hint_size = 0;
 };
 
-// The size of the output for an input row that grows or shrinks. It is zero if there can be none.
+// The size of the output for an input row that grows or shrinks. It is zero if there can be none:
+// if the row is too short, or if the shorter of the two is no record's size.
 constexpr uint64_t grown_size(uint64_t size, int64_t growth) {
-  return size > INT64_MAX / 2 ? 0 : std::max<int64_t>(static_cast<int64_t>(size) + growth, 0);
+  const uint64_t grown = size + static_cast<uint64_t>(growth);
+  return (growth < 0 ? grown : size) <= RINGMILL_MAX_RECORD_SIZE ? grown : 0;
 }
 
 // One buffer as a batch of one row.
