@@ -4,7 +4,7 @@ import json
 from importlib.metadata import version
 
 import ringmill
-from support import command
+from support import command, of_kind
 
 
 def test_list_shows_every_algorithm_and_its_caution():
@@ -18,9 +18,15 @@ def test_list_starts_with_the_standards_and_fits_80_columns():
     rows = [line for line in text.splitlines() if line.startswith(" ")]
     by_name = {a.name: a for a in ringmill.algorithms()}
     shown = [by_name[word] for row in rows for word in row.split()[:1] if word in by_name]
-    standards = [a for a in by_name.values() if a.status == "standard"]
+    standards = [a for kind in ("kem", "signer") for a in of_kind(kind) if a.status == "standard"]
     assert (len(shown), shown[: len(standards)]) == (len(by_name), standards)
+    assert [a for a in shown[len(standards) :] if a.status == "standard"] == []
     assert max(map(len, rows)) <= 80
+
+
+def test_list_knows_x_wing_by_each_of_its_names():
+    listed = command("list", "X-Wing", "MLKEM768-X25519", "mlkem768x25519", "--json").stdout
+    assert [fields["name"] for fields in json.loads(listed)] == ["X-Wing"] * 3
 
 
 def test_no_line_of_list_ends_in_a_space():

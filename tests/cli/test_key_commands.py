@@ -45,6 +45,36 @@ def test_pubkey_gives_the_key_of_a_certificate_or_a_public_key_once():
         assert cli("pubkey key").stdout_bytes == public.to_pem()
 
 
+@pytest.mark.parametrize("name", ["X-Wing", "xwing", "MLKEM768-X25519", "mlkem768x25519"])
+def test_keygen_writes_an_age_key_for_x_wing_which_serves_files_and_records(name):
+    said = cli(f"keygen {name} -o key").stderr
+    assert said == "mlkem768x25519: keep key secret, and share key.pub\n"
+    secret, public = (ringmill.load_key(Path(path).read_bytes()) for path in ("key", "key.pub"))
+    assert (Path("key").read_text(), Path("key.pub").read_text()) == (
+        secret.to_text(),
+        f"{public}\n",
+    )
+    hpke = ringmill.Hpke(device="cpu")
+    assert hpke.open(secret, hpke.seal(public, b"record")) == b"record"
+    Path("data").write_text("file")
+    cli("encrypt -k key.pub data -o sealed")
+    assert cli("decrypt -k key sealed").stdout == "file"
+
+
+def test_the_commands_treat_an_x_wing_key_in_pem_as_the_age_key():
+    public, secret = ringmill.Kem("X-Wing", "cpu").keygen(seed=bytes(32))
+    line = f"{Identity('mlkem768x25519', bytes(32)).public_key()}\n".encode()
+    Path("key").write_bytes(secret.to_pem() + line)
+    Path("key.pub").write_bytes(public.to_pem())
+    assert cli("pubkey key").stdout_bytes == cli("pubkey key.pub").stdout_bytes == line
+    Path("data").write_text("file")
+    assert cli("encrypt -k key.pub data -o sealed").stderr == ""
+    assert Path("sealed").read_bytes().startswith(b"age-encryption.org/v1\n-> mlkem768x25519 ")
+    assert cli("decrypt -k key sealed").stdout == "file"
+    with refused("key.pub: it is a public key"):
+        cli("decrypt -k key.pub sealed")
+
+
 def test_pubkey_gives_a_line_for_each_identity():
     identities = [Identity("X25519", bytes([i]) * 32) for i in (1, 2)]
     Path("keys").write_text("".join(each.to_text() for each in identities))

@@ -48,6 +48,11 @@ def test_encrypting_and_decrypting_a_small_file_imports_nothing_slow(name):
     assert Path("opened").read_bytes() == b"a small file"
 
 
+def test_making_a_hybrid_key_and_its_public_key_imports_neither_numpy_nor_pyca():
+    for line in "keygen -o key", "pubkey key -o public":
+        assert modules_after(line) & {"numpy", "cryptography"} == set()
+
+
 def test_signing_and_verifying_a_small_file_imports_nothing_slow():
     invoke("keygen --sign -o key")
     for line in "sign -k key data", "verify -k key.pub data":

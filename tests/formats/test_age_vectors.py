@@ -27,9 +27,11 @@ def test_a_file_has_its_verdict_and_releases_what_age_does(path):
             sink.write(container.unlock(data, fields["passphrase"]))
         else:
             ringmill.age.decrypt(io.BytesIO(data), sink, keys or ringmill.age.Identity.generate())
-        passed = True
-    except (ringmill.DecryptionError, ringmill.InputError):
-        passed = False
-    assert passed == (fields["expect"] == "success")
+        failure = None
+    except (ringmill.DecryptionError, ringmill.InputError) as error:
+        failure = str(error)
+    assert (failure is None) == (fields["expect"] == "success")
+    if failure and "passphrase" not in fields:
+        assert ("not encrypted to this key" in failure) == (fields["expect"] == "no match")
     released = fields.get("payload", hashlib.sha256().hexdigest())
     assert hashlib.sha256(sink.getvalue()).hexdigest() == released

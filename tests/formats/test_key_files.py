@@ -19,7 +19,8 @@ from ringmill.formats.keys import passwords, pem
 from support import VECTORS, of_kind, peer, refused, run
 
 KEYED = [a.name for a in ringmill.algorithms() if a.kind != "hash"]
-STANDARD = [a.name for a in ringmill.algorithms() if a.status == "standard"]
+# The sets whose keys have a standard DER form. X-Wing's keys are written in ringmill's own.
+STANDARD = [a.name for a in ringmill.algorithms() if a.family in ("ML-KEM", "ML-DSA")]
 needs_vectors = pytest.mark.skipif(
     not (VECTORS / "ml-kem").is_dir(), reason=f"no vectors in {VECTORS}"
 )
