@@ -42,7 +42,7 @@ def repeated(row: Any, count: int, device: str) -> Any:
 def scheme_cases(device: str) -> Iterator[Case]:
     count = 1 << (15 if device == "cpu" else 19)
     messages = repeated(np.ones(32, np.uint8), count, device)
-    for name in "ees1499ep1", "ML-KEM-1024", "newhope1024cca", "bcns":
+    for name in "ees1499ep1", "ML-KEM-1024", "X-Wing", "newhope1024cca", "bcns":
         scheme = (ringmill.Cipher if name.startswith("ees") else ringmill.Kem)(name, device)
         seeds = repeated(np.ones(scheme.algorithm.seed_size, np.uint8), count, device)
         yield f"{name} keygen", partial(scheme.keygen_batch, seeds=seeds)
@@ -61,6 +61,18 @@ def scheme_cases(device: str) -> Iterator[Case]:
     )
 
 
+def hpke_cases(device: str) -> Iterator[Case]:
+    """The slowest suite, on many short records and on one long one."""
+    hpke = ringmill.Hpke("X-Wing", "HKDF-SHA512", "AES-256-GCM", device)
+    public, secret = hpke.keygen()
+    many = 1 << (15 if device == "cpu" else 19)
+    for name, count, size in ("4 KiB records", many, 4096), ("1 GiB", 1, 1 << 30):
+        records = repeated(np.ones(size, np.uint8), count, device)
+        seal = partial(hpke.seal_batch, public, records)
+        yield f"HPKE seal, {name}", seal
+        yield f"HPKE open, {name}", partial(hpke.open_batch, secret, seal())
+
+
 def ring_cases(device: str) -> Iterator[Case]:
     for n in 1 << 13, 1 << 15, 1 << 17:
         ring = ringmill.Ring(n, 2**32 - 5, "negacyclic", device)
@@ -73,7 +85,7 @@ def ring_cases(device: str) -> Iterator[Case]:
 
 def main() -> None:
     device = sys.argv[1] if len(sys.argv) > 1 else "cpu"
-    for cases in scheme_cases, ring_cases:
+    for cases in scheme_cases, hpke_cases, ring_cases:
         for name, work in cases(device):
             wait = wait_after_signal(work)
             print(

@@ -1,6 +1,8 @@
 """The memory that a host-to-host round trip takes beyond its inputs and outputs. Linux only.
 
-python bench/memory.py DEVICE COUNT [CIPHER, KEM OR SIGNER]
+python bench/memory.py DEVICE COUNT [CIPHER, KEM, SIGNER OR hpke]
+
+"hpke" seals and opens with ML-KEM-512, whose messages take the least room.
 """
 
 import resource
@@ -68,9 +70,28 @@ def signer_trip(name: str, device: str, messages: NDArray[np.uint8]) -> Callable
     return trip
 
 
+def hpke_trip(name: str, device: str, records: NDArray[np.uint8]) -> Callable[[], bool]:
+    count, size = records.shape
+    sealed_data = np.ones(count * (size + ringmill.Hpke(name, device="cpu").overhead), np.uint8)
+    opened_data = np.full(records.size, 2, np.uint8)
+
+    def trip() -> bool:
+        hpke = ringmill.Hpke(name, device=device)
+        public, secret = hpke.keygen()
+        sealed = hpke.seal_batch(public, records, out=sealed_data)
+        opened = hpke.open_batch(secret, sealed, out=opened_data)
+        return opened.all() and opened_data.data.cast("Q") == records.data.cast("B").cast("Q")
+
+    return trip
+
+
 def main(device: str, count: int, name: str = "ees1171ep1") -> None:
     kind = next((a.kind for a in ringmill.algorithms() if a.name == name), "cipher")
     make = {"kem": kem_trip, "signer": signer_trip}.get(kind, cipher_trip)
+    new_outputs = 0  # the bytes of outputs that the calls themselves allocate
+    if name == "hpke":
+        make, name = hpke_trip, "ML-KEM-512"
+        new_outputs = 2 * 8 * (count + 1) + count  # two results' offsets, and the verdicts
     trip = make(name, device, np.ones((count, 32), np.uint8))
     on_gpu = device != "cpu"
     host_before, device_before = peak_host_mib(), device_mib() if on_gpu else 0
@@ -79,7 +100,8 @@ def main(device: str, count: int, name: str = "ees1171ep1") -> None:
     if not trip():
         sys.exit("the round trip failed")
 
-    print(f"{count} items on {device}: {peak_host_mib() - host_before:.0f} MiB on the host", end="")
+    on_host = round(peak_host_mib() - host_before - new_outputs / 2**20)
+    print(f"{count} items on {device}: {on_host} MiB on the host", end="")
     print(f", {device_mib() - device_before} MiB on the device" if on_gpu else "")
 
 

@@ -3,7 +3,7 @@
 
 #include "ringmill.h"
 
-enum { kRoom = 8192, kMessage = 32, kDegree = 256 };
+enum { kRoom = 8192, kMessage = 32, kDegree = 256, kTag = 16 };
 
 static ringmill_scheme* scheme;
 static ringmill_ring* ring;
@@ -42,6 +42,12 @@ static ringmill_status call(const char* operation) {
   if (strcmp(operation, "decapsulate") == 0)
     return ringmill_decapsulate(scheme, got, kMessage, secret_key, sent, sizes->ciphertext_size,
                                 RINGMILL_REFUSE_REUSE);
+  if (strcmp(operation, "seal") == 0)
+    return ringmill_seal(scheme, NULL, sent, sizes->ciphertext_size + kMessage + kTag, public_key,
+                         message, kMessage, NULL, 0, NULL, 0, NULL, 0, NULL);
+  if (strcmp(operation, "open") == 0)
+    return ringmill_open(scheme, NULL, got, kMessage, secret_key, sent,
+                         sizes->ciphertext_size + kMessage + kTag, NULL, 0, NULL, 0, NULL);
   if (strcmp(operation, "sign") == 0)
     return ringmill_sign(scheme, sent, sizes->signature_size, secret_key, message, kMessage,
                          RINGMILL_DETERMINISTIC, NULL, 0);

@@ -55,6 +55,10 @@ def calls_of(name: str, kind: str) -> dict[str, Callable[[], object]]:
         sent = scheme.encapsulate(public).ciphertext
         calls["encapsulate"] = lambda: scheme.encapsulate(public)
         calls["decapsulate"] = lambda: scheme.decapsulate(secret, sent)
+    elif kind == "Hpke":
+        sent = scheme.seal(public, MESSAGE)
+        calls["seal"] = lambda: scheme.seal(public, MESSAGE)
+        calls["open"] = lambda: scheme.open(secret, sent)
     elif kind == "Cipher":
         sent = scheme.encrypt(public, MESSAGE)
         calls["encrypt"] = lambda: scheme.encrypt(public, MESSAGE)
@@ -69,7 +73,7 @@ def calls_of(name: str, kind: str) -> dict[str, Callable[[], object]]:
 def main() -> None:
     loops = compile_loops()
     kinds = {"ML-KEM-768": "Kem", "ML-DSA-65": "Signer", "ees1171ep1": "Cipher"}
-    for name, kind in (kinds | {"swifftx-256": "Hash"}).items():
+    for name, kind in (kinds | {"X-Wing": "Hpke", "swifftx-256": "Hash"}).items():
         loops.open_scheme(name.encode())
         compare(loops, name, calls_of(name, kind))
     ring, a = ringmill.Ring(256, 8380417, "negacyclic"), np.zeros(256, np.uint32)

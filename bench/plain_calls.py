@@ -4,7 +4,6 @@ Usage: python bench/plain_calls.py [SECTION...]
 The sections are results, latency, servers, inputs, tables and long. The default is all of them.
 """
 
-import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from workloads import copy_on_threads, pinned, seconds
 
 import ringmill
 from ringmill import to_device
@@ -26,18 +26,6 @@ MESSAGES = RANDOM.integers(0, 256, (COUNT, 32), np.uint8)
 Call = Callable[..., Any]
 
 
-def seconds(*calls: Call, turns: int = 15) -> list[float]:
-    """The median time of each call, with the freeing of its result. The calls take turns."""
-    times: list[list[float]] = [[] for _ in calls]
-    for _ in range(turns):
-        for call, own in zip(calls, times, strict=True):
-            call()
-            start = time.perf_counter()
-            call()
-            own.append(time.perf_counter() - start)
-    return [statistics.median(own) for own in times]
-
-
 def compare(label: str, count: int, call: Call, reference: Call) -> None:
     """Prints the two rates in M/s, and their ratio."""
     ours, theirs = (count / each / 1e6 for each in seconds(call, reference))
@@ -48,17 +36,12 @@ def as_list(rows: NDArray[Any]) -> list[bytes]:
     return [row.tobytes() for row in rows]
 
 
-def pinned(rows: NDArray[Any]) -> NDArray[Any]:
-    copy = ringmill.pinned_empty(rows.shape, rows.dtype)
-    copy[...] = rows
-    return copy
-
-
 def results() -> None:
     print("New results, and a reused out= (target 0.85)")
     cipher, hasher = ringmill.Cipher("ees1171ep1", "cuda"), ringmill.Hash("swifftx-256", "cuda")
     ring = ringmill.Ring(1024, 49201153, "negacyclic", "cuda")
     (public, secret), ntru, signing = KEM.keygen(), cipher.keygen(), SIGNER.keygen()
+    hpke = ringmill.Hpke(KEM.name, device="cuda")
     polynomials = RANDOM.integers(0, ring.q, (2, COUNT // 8, ring.n), np.uint32)
     cases: list[tuple[str, Call, list[NDArray[Any]]]] = [
         ("ML-KEM-768 encapsulate, a key each", KEM.encapsulate_batch, [KEM.keygen_batch(COUNT)[0]]),
@@ -66,6 +49,12 @@ def results() -> None:
             "ML-KEM-768 decapsulate",
             partial(KEM.decapsulate_batch, secret),
             [KEM.encapsulate_batch(public, COUNT)[1]],
+        ),
+        ("HPKE seal", partial(hpke.seal_batch, public), [MESSAGES]),
+        (
+            "HPKE open",
+            partial(hpke.open_batch, secret),
+            [hpke.seal_batch(public, MESSAGES).data.reshape(COUNT, -1)],
         ),
         ("ML-DSA-65 sign", partial(SIGNER.sign_batch, signing.secret), [MESSAGES[: COUNT // 4]]),
         ("ees1171ep1 encrypt", partial(cipher.encrypt_batch, ntru.public), [MESSAGES]),
@@ -183,9 +172,8 @@ def inputs() -> None:
         )
 
     threads = ringmill.devices()[0].threads
-    parts = [np.array_split(rows, threads) for rows in (pinned(ciphertexts), ciphertexts)]
     with ThreadPoolExecutor(threads) as pool:
-        (copy,) = seconds(lambda: list(pool.map(np.copyto, *parts)))
+        (copy,) = seconds(copy_on_threads(pool, pinned(ciphertexts), ciphertexts))
     print(f"  NumPy's copy on {threads} threads: {ciphertexts.nbytes / copy / 1e9:.0f} GB/s")
 
 

@@ -67,6 +67,10 @@ def batches_of_one() -> None:
     public, secret = cipher.keygen()
     compare_forms(cipher.name, cipher, "encrypt", public, MESSAGE)
     compare_forms(cipher.name, cipher, "decrypt", secret, cipher.encrypt(public, MESSAGE))
+    hpke = ringmill.Hpke("ML-KEM-768", device="cpu", threads=1)
+    public, secret = hpke.keygen()
+    compare_forms("HPKE", hpke, "seal", public, MESSAGE)
+    compare_forms("HPKE", hpke, "open", secret, hpke.seal(public, MESSAGE))
 
     hasher, kem = ringmill.Hash("swifftx-256", "cpu"), ringmill.Kem("ML-KEM-768", "cpu")
     ring, a = ringmill.Ring(256, 8380417, "negacyclic", "cpu"), np.ones(256, np.uint32)

@@ -4,9 +4,11 @@ import random
 import statistics
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import ringmill
 from ringmill.bench.ring import Case
@@ -17,6 +19,20 @@ Places = dict[str, dict[str, Any]]  # the options of a scheme or a ring
 
 def rows(count: int, size: int, dtype: Any = np.uint8) -> Any:
     return np.ones((count, size), dtype)
+
+
+def pinned(rows: NDArray[Any]) -> NDArray[Any]:
+    copy = ringmill.pinned_empty(rows.shape, rows.dtype)
+    copy[...] = rows
+    return copy
+
+
+def copy_on_threads(
+    pool: ThreadPoolExecutor, to: NDArray[Any], source: NDArray[Any]
+) -> Callable[[], object]:
+    """A call that copies `source` with NumPy, in one part for each of the CPU's threads."""
+    parts = [np.array_split(each, ringmill.devices()[0].threads) for each in (to, source)]
+    return lambda: list(pool.map(np.copyto, *parts))
 
 
 def ring_calls(case: Case, most: int, places: Places) -> dict[str, Call]:
@@ -58,13 +74,39 @@ def scheme_calls(sizes: ringmill.Algorithm, most: int, places: Places) -> dict[s
     }
 
 
+def hpke_calls(most: int, places: Places) -> dict[str, Call]:
+    """The default suite, on records of 256 bytes."""
+    on = {place: ringmill.Hpke(**how) for place, how in places.items()}
+    on_cpu = ringmill.Hpke(device="cpu")
+    (public, secret), records = on_cpu.keygen(), rows(most, 256)
+    sealed = rows(most, 256 + on_cpu.overhead)
+    return {
+        "seal": lambda d, n: on[d].seal_batch(public, records[:n], out=sealed[:n].reshape(-1)),
+        "open": lambda d, n: on[d].open_batch(secret, sealed[:n], out=records[:n].reshape(-1)),
+    }
+
+
 def calls_of(name: str, most: int, places: Places) -> dict[str, Call]:
     """By operation, on NumPy arrays and under one key. An operation reads what the one before it
     wrote."""
+    if name == "hpke":
+        return hpke_calls(most, places)
     if cases := Case.named(name):
         return ring_calls(cases[0], most, places)
     sizes = {each.name: each for each in ringmill.algorithms()}[name]
     return scheme_calls(sizes, most, places)
+
+
+def seconds(*calls: Callable[[], object], turns: int = 15) -> list[float]:
+    """The median time of each call, with the freeing of its result. The calls take turns."""
+    times: list[list[float]] = [[] for _ in calls]
+    for _ in range(turns):
+        for call, own in zip(calls, times, strict=True):
+            call()
+            start = time.perf_counter()
+            call()
+            own.append(time.perf_counter() - start)
+    return [statistics.median(own) for own in times]
 
 
 def in_turns(call: Call, counts: dict[str, int], seconds: float) -> dict[str, float]:

@@ -120,6 +120,7 @@ def test_bench_times_kems_beside_pyca_and_withholds_wrong_ones(monkeypatch):
     [
         ("sizes", "ML-KEM-512 cyclic-8-17 --largest 1", 3),
         ("scaling", "swifftx-256", 1),
+        ("sizes", "hpke --largest 0", 2),
         ("startup", "1", 7),
     ],
 )
@@ -134,6 +135,11 @@ def test_a_benchmark_script_runs(script, arguments, lines):
         (["bench", "ees401"], "the nearest are ees401ep1"),
         (["bench", "--device", f"cuda:{len(GPUS)}"], "is not available"),
         (["bench", "--batch", "0"], "Invalid value"),
+        (["bench", "X-Wing", "--aead", "AES-128-GCM"], "are for HPKE"),
+        (["bench", "--record-size", "0"], "are for HPKE"),
+        (["bench", "hpke", "--aead", "AES"], "expected one of ChaCha20-Poly1305"),
+        (["bench", "hpke", "--kem", "bcns"], "HPKE does not use bcns"),
+        (["bench", "hpke", "--record-size", "-1"], "Invalid value"),
         (["bench", "--plot", "rates.txt"], "--plot"),
         (["bench", "--libntru", "/no/such.so"], "cannot use /no/such.so as libntru"),
     ],

@@ -58,6 +58,28 @@ def test_ml_kem_takes_the_permutations_of_fips_203():
     assert counts == [8, 8 + 27 + 9, 8 + 9, 8 + 9 + 27 + 9]
 
 
+def test_x_wing_adds_its_combiner_and_its_seed_to_the_permutations_of_ml_kem():
+    """From a seed, a secret key takes SHAKE256, G and six PRFs, besides its matrix and H."""
+    counts = [
+        work.of_scheme(KNOWN["X-Wing"], operation, keys).hashes[Primitive.KECCAK]
+        for operation in OPERATIONS["kem"]
+        for keys in ("one", "per item")
+    ]
+    assert counts == [8 + 1, 8 + 1 + 27 + 9, 17 + 1, 17 + 1 + 27 + 9 + 8]
+    assert work.of_scheme(KNOWN["X-Wing"], "keygen", "-").hashes == {Primitive.KECCAK: 8 + 27}
+
+
+@pytest.mark.parametrize("name", ["X-Wing", "ML-KEM-512"])
+def test_hpke_moves_its_records_and_messages_and_adds_the_key_schedule_to_the_kem(name):
+    kem, sealed = KNOWN[name], 100 + ringmill.Hpke(name, device="cpu").overhead
+    seal, opening = (work.of_hpke(kem, operation, "one", 100) for operation in ("seal", "open"))
+    assert (seal.bytes_in, seal.bytes_out) == (100, sealed)
+    assert (opening.bytes_in, opening.bytes_out) == (sealed, 100 + 1)
+    assert work.of_hpke(kem, "seal", "per item", 100).bytes_in == 100 + kem.public_key_size
+    for job, inner in (seal, "encapsulate"), (opening, "decapsulate"):
+        assert job.hashes == {**work.of_scheme(kem, inner, "one").hashes, Primitive.SHA256: 12}
+
+
 def test_every_operation_has_its_work_and_own_keys_add_to_it():
     for sizes in (each for each in KNOWN.values() if each.kind != "hash"):
         assert work.of_scheme(sizes, "keygen", "-").bytes_out > sizes.public_key_size

@@ -9,7 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ringmill import Device, DeviceArray, Plaintexts, device_empty, devices, pinned_empty, to_device
+from ringmill import (
+    Device,
+    DeviceArray,
+    OpenedRecords,
+    Plaintexts,
+    SealedRecords,
+    device_empty,
+    devices,
+    pinned_empty,
+    to_device,
+)
 from ringmill._batch.arrays import Array, View
 from ringmill._schemes.scheme import Scheme
 from ringmill.bench.limits import Work, limit_of
@@ -55,6 +65,10 @@ def on_host(array: Array, rows: int | None = None) -> NDArray[Any]:
 def _arrays_of(result: Any) -> tuple[Any, ...]:
     if isinstance(result, Plaintexts):
         return result.data, result.lengths, result.ok
+    if isinstance(result, SealedRecords):
+        return result.data, result.offsets
+    if isinstance(result, OpenedRecords):
+        return result.data, result.offsets, result.ok
     return result if isinstance(result, tuple) else (result,)
 
 

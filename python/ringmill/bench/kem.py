@@ -2,7 +2,7 @@
 
 With keys "per item", every item has a raw key, whose check and expansion are part of the time.
 ML-KEM's secret keys then have the expanded form, as in other libraries. With keys "seed" they are
-seeds.
+seeds. X-Wing's are always seeds.
 """
 
 from collections.abc import Iterator

@@ -29,6 +29,17 @@ class Limit(NamedTuple):
     per_second: float
 
 
+def bus_seconds(gpu: Device, bytes_in: int, bytes_out: int) -> float:
+    """The least time to copy these bytes to a GPU and from it, in both directions at once."""
+    both = min(bytes_in, bytes_out)
+    sizes = {
+        Primitive.DUPLEX: both,
+        Primitive.UPLOAD: bytes_in - both,
+        Primitive.DOWNLOAD: bytes_out - both,
+    }
+    return sum(size / probes.rate(way, gpu, "", 1) for way, size in sizes.items() if size)
+
+
 def limit_of(work: Work, device: Device, simd: str, threads: int, crosses_bus: bool) -> Limit:
     """The limit for this work. `crosses_bus` says that the data is copied to and from a GPU."""
 
@@ -43,11 +54,6 @@ def limit_of(work: Work, device: Device, simd: str, threads: int, crosses_bus: b
     if device.is_gpu:
         times |= timed({Primitive.MEMORY: work.bytes_in + work.bytes_out})
     if crosses_bus:
-        both = min(work.bytes_in, work.bytes_out)
-        times["bus"] = (
-            seconds(Primitive.DUPLEX, both)
-            + seconds(Primitive.UPLOAD, work.bytes_in - both)
-            + seconds(Primitive.DOWNLOAD, work.bytes_out - both)
-        )
+        times["bus"] = bus_seconds(device, work.bytes_in, work.bytes_out)
     name = max(times, key=times.__getitem__)
     return Limit(name, 1 / times[name])

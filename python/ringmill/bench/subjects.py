@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ringmill._schemes.base import AlgorithmBase
-from ringmill.bench import hash, pyca, ring
+from ringmill.bench import hash, hpke, pyca, ring
 from ringmill.bench.cipher import CipherBench
 from ringmill.bench.harness import Plan, SchemeBench
 from ringmill.bench.kem import KemBench
@@ -26,8 +26,10 @@ class Subject(NamedTuple):
     kind: str
 
 
-def named(name: str) -> Sequence[ring.Case | Subject]:
-    """The rings or the algorithm that a name stands for."""
+def named(name: str, suites: Sequence[hpke.Case]) -> Sequence[ring.Case | hpke.Case | Subject]:
+    """The rings or the algorithm that a name stands for. "hpke" stands for `suites`."""
+    if name.lower() == hpke.HPKE:
+        return suites
     if name.lower() == hash.SWIFFT:
         return [Subject(hash.SWIFFT, "hash")]
     if cases := ring.Case.named(name):
@@ -37,7 +39,7 @@ def named(name: str) -> Sequence[ring.Case | Subject]:
 
 
 def measure(
-    subject: ring.Case | Subject,
+    subject: ring.Case | hpke.Case | Subject,
     plans: list[list[Plan]],
     methods: list[str],
     libntru: Libntru | None,
@@ -51,14 +53,19 @@ def measure(
         yield from ring.measure_flint(subject, seconds)
         yield from ring.measure(subject, [plan for each in plans for plan in each], methods)
         return
-    if libntru and subject.kind == "cipher":
-        yield from libntru.measure(subject.name, seconds)
-    yield from pyca.measure(subject.name, seconds)
+    if isinstance(subject, hpke.Case):
+        yield from pyca.measure_hpke(subject, seconds)
+    else:
+        if libntru and subject.kind == "cipher":
+            yield from libntru.measure(subject.name, seconds)
+        yield from pyca.measure(subject.name, seconds)
     for each in plans:
         first_on_host = next((plan for plan in each if plan.memory == Memory.HOST), None)
         for plan in each:
             singles = plan is first_on_host  # once for each device
-            if subject.kind == "hash":
+            if isinstance(subject, hpke.Case):
+                yield from hpke.HpkeBench(subject, plan).measure(singles)
+            elif subject.kind == "hash":
                 yield from hash.measure(subject.name, plan, singles)
             else:
                 yield from _BENCHES[subject.kind](subject.name, plan).measure(singles)

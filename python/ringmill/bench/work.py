@@ -2,13 +2,17 @@
 
 Only hashing and the transforms or matrix products count. Sampling, rounding, packing and pointwise
 products are taken to be free, so no implementation of these methods reaches the limits.
+
+X25519 and HPKE's AEADs are also taken to be free, because no probe measures their primitives. They
+may take most of the time, so the limits of X-Wing and of HPKE are far looser than the others.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, log2
 
 from ringmill import Algorithm
+from ringmill._registry import algorithm_named
 from ringmill.bench import probes
 from ringmill.bench.limits import Counts, Work
 from ringmill.bench.probes import Primitive
@@ -76,6 +80,15 @@ def _ml_kem(op: Operation) -> _Arithmetic:
         if op.keys == "seed":
             hashes, transforms = hashes + 1 + 2 * k * noise_blocks, transforms + 2 * k
     return {Primitive.KECCAK: hashes}, [{Primitive.SHORT_BUTTERFLY: transforms * 7 * 128}]
+
+
+def _x_wing(op: Operation) -> _Arithmetic:
+    """ML-KEM-768, and a permutation each to expand a secret key's seed and for the combiner."""
+    expands_seed = op.expands_key and op.operation != "encapsulate"
+    keys = "seed" if expands_seed else op.keys
+    hashes, ways = _ml_kem(replace(op, sizes=algorithm_named("ML-KEM-768"), keys=keys))
+    combines = op.operation != "keygen"
+    return {Primitive.KECCAK: hashes[Primitive.KECCAK] + expands_seed + combines}, ways
 
 
 def _newhope(op: Operation) -> _Arithmetic:
@@ -150,6 +163,7 @@ def _glp(op: Operation) -> _Arithmetic:
 
 _FAMILIES = {
     "ML-KEM": _ml_kem,
+    "X-Wing": _x_wing,
     "NewHope": _newhope,
     "BCNS": _bcns,
     "ML-DSA": _ml_dsa,
@@ -180,6 +194,21 @@ def of_scheme(sizes: Algorithm, operation: str, keys: str, attempts: float = 1) 
     """The work of one item of an operation with keys."""
     op = Operation(sizes, operation, keys, attempts)
     return Work(*_FAMILIES[sizes.family](op), *_traffic(op))
+
+
+def of_hpke(kem: Algorithm, operation: str, keys: str, record_size: int) -> Work:
+    """The work of one record, with HKDF-SHA256 and an `info` that all records share."""
+    is_sealing = operation == "seal"
+    inner = of_scheme(kem, "encapsulate" if is_sealing else "decapsulate", keys)
+    # Each of two HMAC keys takes two compressions. The messages then take two for the secret, and
+    # three each for the AEAD's key and nonce.
+    hashes = {**inner.hashes, Primitive.SHA256: 2 * 2 + 2 + 2 * 3}
+    ciphertext = record_size + 16  # with its tag; `inner` has counted enc and a raw key
+    if is_sealing:
+        traffic = inner.bytes_in + record_size, kem.ciphertext_size + ciphertext
+    else:
+        traffic = inner.bytes_in + ciphertext, record_size + 1
+    return Work(hashes, inner.products, *traffic)
 
 
 def of_swifft(size: int, digest_size: int, blocks: int, finals: int) -> Work:

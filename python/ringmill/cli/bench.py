@@ -83,6 +83,16 @@ def bench(
     method: Annotated[
         list[str] | None, Option(help="A ring's method, or all. May repeat. Default: auto.")
     ] = None,
+    kem: Annotated[
+        list[str] | None, Option(help="HPKE's KEM. May repeat. Default: X-Wing.")
+    ] = None,
+    aead: Annotated[
+        list[str] | None, Option(help="HPKE's AEAD. May repeat. Default: ChaCha20-Poly1305.")
+    ] = None,
+    record_size: Annotated[
+        list[int] | None,
+        Option(min=0, max=1 << 30, help="Bytes in an HPKE record. May repeat. Default: 256."),
+    ] = None,
     libntru: Annotated[
         str | None,
         Option(help="A libntru shared library to time in place of the installed one."),
@@ -100,17 +110,23 @@ def bench(
     The default is ML-KEM-768 and ML-DSA-65.
 
     A ring is named like negacyclic-1024-12289 or cyclic-1171-2048-ternary; "ring" stands for five.
-    "swifft" is the bare function.
+    "swifft" is the bare function. "hpke" seals and opens records.
 
     Example: ringmill bench ML-KEM-1024 --device cpu --batch 4096
     """
     from rich.console import Console  # slow to import
 
-    from ringmill.bench import report, ring, subjects
+    from ringmill.bench import hpke, report, ring, subjects
     from ringmill.bench.harness import plans_for
     from ringmill.bench.libntru import Libntru
 
-    chosen = [each for name in names or DEFAULTS for each in subjects.named(name)]
+    if (kem or aead or record_size) and hpke.HPKE not in map(str.lower, names or []):
+        raise ringmill.InputError(
+            "--kem, --aead and --record-size are for HPKE, such as: "
+            "ringmill bench hpke --kem ML-KEM-768"
+        )
+    suites = hpke.Case.combine(kem or [], aead or [], record_size or [])
+    chosen = [each for name in names or DEFAULTS for each in subjects.named(name, suites)]
     if method and not any(isinstance(subject, ring.Case) for subject in chosen):
         raise ringmill.InputError(
             "--method is for a ring, such as: ringmill bench ring --method ntt"
@@ -147,5 +163,9 @@ def bench(
             print(f"Messages have {MESSAGE_SIZE} bytes.", end=" ")
         print("Times are for whole calls. Outputs checked.")
         print("A limit is the rate if only the named resource took time, as measured just now.")
+        if any("X-Wing" in m.algorithm for m in results):
+            print("X-Wing's limits leave out X25519, which takes much of its time.")
+        if any(m.operation == "seal" for m in results):
+            print("HPKE's limits leave out the AEAD.")
     if plot:
         _save(report.plot(results), plot, force)
