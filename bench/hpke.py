@@ -42,8 +42,8 @@ DEVICE_TARGETS = {
 }
 # The least share of the rate that the bus and the host's copy allow.
 HOST_TARGET = 0.7
-# The most MiB by which two measurements of memory may differ and still count as the same, since each
-# new output is rounded up to whole pages.
+# The most MiB by which two measurements of memory may differ and still count as the same, since
+# each new output is rounded up to whole pages.
 MEMORY_TOLERANCE = 4
 
 
