@@ -14,16 +14,22 @@ TARGETS = [backend.simd for backend in backends() if backend.simd]
 
 RINGS = ["ring-107-2048-cyclic", "ring-128-49201153-negacyclic", "ring-19-4294967291-negacyclic"]
 RINGS += ["ring-107-643-cyclic:transform"]  # whose length is no power of two
+# Between them they have each KDF and each AEAD, and both kinds of KEM.
+HPKE = ["hpke-sha256-chacha20-X-Wing", "hpke-sha384-aes128-ML-KEM-512"]
+HPKE += ["hpke-sha512-aes256-ML-KEM-512"]
 # One of each family, and of each shape of set within it. workload.hpp explains the names.
 FEW = [
     *("ees401ep1", "ees443ep1", "ML-KEM-512", "newhope512cca", "newhope1024cpa", "bcns"),
     *("ML-DSA-44", "mls-2014-401", "glp-256-8383489", "swifftx-256", "swifftx-compress"),
-    *("swifft", *RINGS),
+    *("swifft", *RINGS, "X-Wing", "multiples-X-Wing", *HPKE),
 ]
 EVERY = [
     *(algorithm.name for algorithm in ringmill.algorithms()),
     *("swifft", *RINGS, "ring-743-2048-cyclic", "ring-1024-12289-negacyclic:ntt"),
+    *("multiples-X-Wing", *HPKE, "hpke-sha256-aes128-X-Wing", "hpke-sha256-aes256-ML-KEM-768"),
+    "hpke-sha384-chacha20-ML-KEM-1024",
 ]
+LONG_RECORDS = ["long-hpke-sha256-chacha20-ML-KEM-512", "long-hpke-sha256-aes256-ML-KEM-512"]
 WORKLOADS = EVERY if DEEP else FEW
 
 GPU_KIND = "cuda" if GPUS else "emulator"

@@ -6,6 +6,7 @@
 
 #include "base/bits.hpp"
 #include "base/error.hpp"
+#include "derived_secrets.hpp"
 
 namespace trust {
 namespace {
@@ -50,6 +51,7 @@ void KnownWords::add(Workload& w) {
     if (argument.secret.end == 0) public_data.add(argument.bytes);
     for (size_t i = 0; i < argument.batch.count; ++i) secret.add(argument.secret_part(i));
   }
+  for (const Bytes& derived : derived_secrets(w)) secret.add(derived);
 }
 
 void KnownWords::add_expanded_public_keys(const Workload& w) {

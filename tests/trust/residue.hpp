@@ -19,7 +19,7 @@ class WordSet {
 
 // The words of a workload's arguments: those to search for, and those that may be left anywhere.
 struct KnownWords {
-  // Adds what the workload holds now.
+  // Adds what the workload holds now, and the secrets that are derived from that.
   void add(Workload& w);
 
   // A GPU keeps public keys in expanded form. This adds that form, as the host computes it.

@@ -2,23 +2,20 @@
 #include <algorithm>
 #include <cstring>
 
-#include "workload.hpp"
+#include "keyed_steps.hpp"
 
 namespace trust {
 namespace {
 
-using Keys = const ringmill_batch_keys*;
-using Operation = std::function<ringmill_status(Keys)>;
+constexpr std::string_view kLongPrefix = "long-", kMultiplesPrefix = "multiples-";
 
-constexpr std::string_view kLongPrefix = "long-";
-
-class Steps {
+class Steps : KeyedSteps {
  public:
-  explicit Steps(Workload& w)
-      : w_(w), s_(w.scheme), a_(*ringmill_scheme_algorithm(s_)), ok_(w.output(1, kPublic)) {}
+  explicit Steps(Workload& w) : KeyedSteps(w) {}
 
   void add() {
     if (a_.digest_size != 0) return add_hash();
+    if (w_.name.starts_with(kMultiplesPrefix)) return add_multiples();
     add_keys();
     if (w_.name.starts_with(kLongPrefix)) return add_long_messages();
     a_.shared_secret_size != 0 ? add_kem() : a_.signature_size != 0 ? add_signer() : add_cipher();
@@ -65,7 +62,7 @@ class Steps {
       };
       w_.steps.push_back({name, {&publics, &secrets, &ok_}, call, timing_of_new_keys()});
     };
-    w_.public_keys = &publics;
+    w_.public_keys = &publics, w_.seeds = &seeds;
     secrets_ = &w_.output(a_.secret_key_size, part);
     keygen("keygen with fresh seeds", *secrets_, nullptr);
     keygen("keygen", *secrets_, seeds);
@@ -100,52 +97,12 @@ class Steps {
         {name, {}, std::move(call), Timing::by_public_values, RINGMILL_OK, secrets_, 1});
   }
 
-  // The three ways to give keys to an operation. Each fills in the step's call, and adds the step.
-  void with_rows(Step step, const Argument& keys, const Operation& operation) {
-    step.call = [&keys, operation](auto) {
-      const ringmill_batch_keys rows = {sizeof rows, nullptr, nullptr, keys};
-      return operation(&rows);
-    };
-    w_.steps.push_back(std::move(step));
-  }
-
-  void with_table(Step step, const Argument& keys, const Operation& operation) {
-    const Argument& index = w_.input(sizeof(uint32_t), kPublic, [](Argument& argument, Random&) {
-      for (uint32_t i = 0; i < argument.batch.count; ++i)
-        std::memcpy(argument.row(i).data(), &i, 4);
-    });
-    with_handle(std::move(step), keys, keys.batch.count, index, operation);
-  }
-
-  void with_one_key(Step step, const Argument& keys, const Operation& operation) {
-    with_handle(std::move(step), keys, 1, nullptr, operation);
-  }
-
-  void with_handle(Step step, const Argument& keys, uint64_t count, const ringmill_batch* index,
-                   const Operation& operation) {
-    step.keys = &keys, step.key_count = count;
-    step.spends_keys = a_.single_use && index != nullptr;
-    step.kind = &keys == w_.public_keys ? RINGMILL_PUBLIC_KEY : RINGMILL_SECRET_KEY;
-    step.call = [index, operation](const ringmill_keys* key_handle) {
-      const ringmill_batch_keys table = {sizeof table, key_handle, index, nullptr};
-      return operation(&table);
-    };
-    w_.steps.push_back(std::move(step));
-  }
-
   // The steps that decrypt or decapsulate w_.ciphertexts, altered copies of them, and `for_one`,
   // which are all under the first key.
   void add_decryption(const std::string& verb, const std::vector<Argument*>& outputs,
                       const Argument& for_one, ringmill_status if_altered,
                       const std::function<Operation(const Argument&)>& decrypt) {
-    Argument &ciphertexts = *w_.ciphertexts, &altered = w_.output(a_.ciphertext_size, kPublic);
-    w_.altered = &altered;
-    w_.steps.push_back({"alter", {}, [&](auto) {
-                          std::ranges::copy(ciphertexts.bytes, altered.bytes.begin());
-                          for (size_t i = 0; i < altered.batch.count; ++i)
-                            altered.row(i)[altered.row(i)[0]] ^= 1;
-                          return RINGMILL_OK;
-                        }});
+    Argument &ciphertexts = *w_.ciphertexts, &altered = add_alteration();
     with_rows({verb, outputs, {}, timing_of_new_keys()}, *secrets_, decrypt(ciphertexts));
     if (expanded_)
       with_rows({verb + " with expanded keys", outputs, {}}, *expanded_, decrypt(ciphertexts));
@@ -188,7 +145,7 @@ class Steps {
         return ringmill_encapsulate_batch(s, out, shareds, ok, keys, seeds, nullptr);
       };
     };
-    w_.ciphertexts = &for_each;
+    w_.ciphertexts = &for_each, w_.coins = &coins;
     with_rows({"encapsulate", {&for_each, &shareds, &ok_}, {}}, *w_.public_keys,
               encapsulate(for_each, coins));
     with_one_key({"encapsulate with fresh coins", {&for_one, &shareds, &ok_}, {}, Timing::constant},
@@ -201,6 +158,35 @@ class Steps {
                                           nullptr);
       };
     });
+  }
+
+  // A lone public key of X-Wing gets a table of multiples once it serves 64 items. So these steps
+  // have that many, whatever the workload's count is.
+  void add_multiples() {
+    constexpr size_t kCount = 64;
+    Argument &seed = w_.input(1, a_.seed_size, kSecret),
+             &secret = w_.output(1, a_.secret_key_size, kSecret),
+             &key = w_.output(1, a_.public_key_size, kPublic);
+    Argument &coins = w_.input(kCount, a_.coins_size, kSecret),
+             &ciphertexts = w_.output(kCount, a_.ciphertext_size, kPublic),
+             &shareds = w_.output(kCount, a_.shared_secret_size, kSecret);
+    seed.draw = draw_the_same;  // making the key's table leaves public values on the stack
+    w_.public_keys = &key, w_.seeds = &seed, w_.coins = &coins;
+    w_.steps.push_back({"keygen", {&key, &secret}, [&, s = s_](auto) {
+                          return ringmill_keygen_batch(s, key, secret, nullptr, seed, nullptr);
+                        }});
+    const Operation encapsulate = [&, s = s_](Keys keys) {
+      return ringmill_encapsulate_batch(s, ciphertexts, shareds, nullptr, keys, coins, nullptr);
+    };
+    with_one_key({"encapsulate with one key", {&ciphertexts, &shareds}, {}, Timing::constant}, key,
+                 encapsulate);
+    w_.steps.push_back(
+        {"encapsulate with a shared row", {&ciphertexts, &shareds}, [&key, encapsulate](auto) {
+           ringmill_batch row = key.batch;
+           row.flags = RINGMILL_SHARED;
+           const ringmill_batch_keys keys = {sizeof keys, nullptr, nullptr, &row};
+           return encapsulate(&keys);
+         }});
   }
 
   void add_signer() {
@@ -296,23 +282,14 @@ class Steps {
     digest("digest from a state", next);
   }
 
-  Workload& w_;
-  const ringmill_scheme* s_;
-  const ringmill_algorithm& a_;
-  Argument& ok_;
   Argument *secrets_ = nullptr, *expanded_ = nullptr;
 };
 
 }  // namespace
 
 void add_scheme(Workload& w) {
-  const std::string name = w.name.substr(w.name.starts_with(kLongPrefix) ? kLongPrefix.size() : 0);
-  w.scheme =
-      w.open([&](auto** scheme,
-                 auto* config) { return ringmill_scheme_open(scheme, name.c_str(), config); },
-             ringmill_scheme_close);
-  expect(w.setup.on_gpu() || w.setup.backend == ringmill_scheme_target(w.scheme),
-         "the processor runs " + w.setup.backend);
+  const bool has_prefix = w.name.starts_with(kLongPrefix) || w.name.starts_with(kMultiplesPrefix);
+  w.open_scheme(w.name.substr(has_prefix ? w.name.find('-') + 1 : 0));
   Steps(w).add();
 }
 

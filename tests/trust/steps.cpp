@@ -1,8 +1,9 @@
 // Runs each step once on a GPU, for NVIDIA's tools to watch.
 // Usage: steps COUNT WORKLOAD...
-//    or: steps COUNT LABEL valid|altered|foreign ENDING WORKLOAD...
-// The second form runs only the step named "decrypt" or "decapsulate" plus ENDING, on ciphertexts
-// that the CPU has made from the seed LABEL. A foreign ciphertext is one for another key.
+//    or: steps COUNT LABEL valid|altered|altered-end|foreign ENDING WORKLOAD...
+// The second form runs only the step named "decrypt", "decapsulate" or "open" plus ENDING, on
+// ciphertexts that the CPU has made from the seed LABEL. A foreign ciphertext is one for another
+// key. With "altered-end" its last byte is changed, which in a sealed message is the tag's.
 #include <algorithm>
 
 #include "workload.hpp"
@@ -45,18 +46,19 @@ void hash_with_a_thread_each() {
   ringmill_scheme_close(scheme);
 }
 
-void decrypt_or_decapsulate(Workload& w, uint64_t label, const std::string& kind,
-                            const std::string& ending) {
+void decrypt(Workload& w, uint64_t label, const std::string& kind, const std::string& ending) {
   Workload on_cpu(w.name, {"portable", w.setup.count});
   run_all(on_cpu, label + 1);
   const Bytes foreign = on_cpu.ciphertexts->bytes;
   run_all(on_cpu, label);
   w.restore(on_cpu.save());
+  if (kind == "altered-end") w.alter_last_bytes();
   if (kind != "valid")
     std::ranges::copy(kind == "foreign" ? foreign : w.altered->bytes, w.ciphertexts->bytes.begin());
   for (const Step& step : w.steps) {
-    if (step.name != "decrypt" + ending && step.name != "decapsulate" + ending) continue;
-    const bool rejects = kind != "valid" && step.name.starts_with("decrypt");
+    const bool gives_verdicts = step.name == "decrypt" + ending || step.name == "open" + ending;
+    if (!gives_verdicts && step.name != "decapsulate" + ending) continue;
+    const bool rejects = kind != "valid" && gives_verdicts;
     expect(w.call(step, w.import_keys(step).get()) == (rejects ? RINGMILL_REJECTED : RINGMILL_OK),
            w.title(step) + " gives its status");
   }
@@ -69,8 +71,7 @@ int main(int argc, char** argv) {
   expect(argc > 2, "usage: steps COUNT [LABEL KIND ENDING] WORKLOAD...");
   for (const char* name : std::span(argv + (only_decrypts ? 5 : 2), argv + argc)) {
     Workload w(name, {"cuda", std::stoul(argv[1])});
-    only_decrypts ? decrypt_or_decapsulate(w, std::stoul(argv[2]), argv[3], argv[4])
-                  : run_all(w, 1);
+    only_decrypts ? decrypt(w, std::stoul(argv[2]), argv[3], argv[4]) : run_all(w, 1);
   }
   if (!only_decrypts) gather(), hash_with_a_thread_each();
 }

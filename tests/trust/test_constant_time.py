@@ -4,7 +4,7 @@ import platform
 import re
 
 import pytest
-from checks import CLANG, EVERY, TARGETS, WORKLOADS, build, needs
+from checks import CLANG, EVERY, LONG_RECORDS, TARGETS, WORKLOADS, build, needs
 
 from support import DEEP, ROOT, run
 
@@ -23,6 +23,7 @@ def check_under_valgrind(program, target, workloads):
         pytest.skip("needs Valgrind's headers")
     run(*VALGRIND, program, target, 2, *(name for name in workloads if not SLOW.match(name)))
     run(*VALGRIND, program, target, 11, "swifftx-256", "swifft", "ML-KEM-512", "ees401ep1")
+    run(*VALGRIND, program, target, 2, *LONG_RECORDS)
     planted = ["planted-branch", "planted-address", "planted-division"]
     found = run(*VALGRIND, program, target, 1, *planted, status=9).stdout
     assert found.splitlines() == [f"{name} step leaks" for name in planted]

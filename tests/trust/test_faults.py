@@ -3,14 +3,16 @@
 import sys
 
 import pytest
-from checks import FEW, GPU_KIND, RINGS, TARGETS, WORKLOADS, on_a_gpu
+from checks import FEW, GPU_KIND, HPKE, LONG_RECORDS, RINGS, TARGETS, WORKLOADS, on_a_gpu
 
 from support import DEEP, EMULATED, GPUS, run, run_python
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's dynamic loader")
 
 # The pipeline is the same for all, and every fault takes a run and a search.
-ON_A_GPU = FEW if DEEP else ["ees401ep1", "newhope1024cpa", "swifftx-256"]
+ON_A_GPU = ["ees401ep1", "newhope1024cpa", "swifftx-256", HPKE[0]]
+if DEEP:
+    ON_A_GPU = [name for name in FEW if name != "multiples-X-Wing"]  # which would be 64 chunks
 
 
 def faults_survived(program, backend, workload):
@@ -22,7 +24,10 @@ def faults_survived(program, backend, workload):
 def test_any_request_may_fail_on_the_cpu(built):
     workloads = WORKLOADS if DEEP else [name for name in FEW if name not in RINGS[:2]]
     program = built("faults_over_nothing")
-    assert sum(faults_survived(program, TARGETS[-1], name) for name in workloads) > 100
+    assert (
+        sum(faults_survived(program, TARGETS[-1], name) for name in workloads + LONG_RECORDS[:1])
+        > 100
+    )
 
 
 @on_a_gpu

@@ -4,7 +4,7 @@ import csv
 import re
 
 import pytest
-from checks import EVERY, FEW, needs
+from checks import EVERY, FEW, HPKE, needs
 
 import ringmill
 from support import DEEP, run
@@ -70,10 +70,24 @@ OPENERS = [
         ),
         (70, "", OPENERS, [(1, "valid"), (1, "altered")]),
         (1500, " with a table", ["ML-KEM-768"], [(1, "valid"), (5, "foreign")]),
+        # HPKE's verdict is public, so each case is compared with others of the same verdict. With
+        # more than a warp of items, the order of the list of segments would vary from run to run.
+        (32, " with a table", HPKE, [(1, "valid"), (5, "valid")]),
+        (32, " with a table", HPKE, [(1, "altered"), (1, "altered-end"), (5, "foreign")]),
+        (32, "", HPKE, [(1, "altered"), (1, "altered-end"), (1, "foreign")]),
     ],
-    ids=["tables", "raw keys", "a thread for each sponge"],
+    ids=[
+        "tables",
+        "raw keys",
+        "a thread for each sponge",
+        "opened",
+        "rejected",
+        "rejected by raw keys",
+    ],
 )
-def test_counters_do_not_change_with_the_key_or_the_verdict(built, count, keys, names, cases):
+def test_counters_do_not_change_with_a_key_a_record_or_a_secret_verdict(
+    built, count, keys, names, cases
+):
     first, *others = (profile(COUNTERS, built("steps"), count, *c, keys, *names) for c in cases)
     print(len(first), "launches")
     assert len(first) >= len(names)

@@ -7,7 +7,7 @@ import os
 import sys
 
 import pytest
-from checks import CLANG, TARGETS, WORKLOADS, build, needs
+from checks import CLANG, LONG_RECORDS, TARGETS, WORKLOADS, build, needs
 
 from support import DEEP, ROOT, run
 
@@ -27,9 +27,9 @@ def with_address_sanitizer():
 
 
 def test_no_step_misuses_memory_or_has_undefined_behaviour():
-    program = with_address_sanitizer() / "threads"
+    program, workloads = with_address_sanitizer() / "threads", WORKLOADS + LONG_RECORDS
     for target in BUILT_TARGETS:
-        assert run(program, target, 2, *WORKLOADS).stdout.count("passed") == len(WORKLOADS)
+        assert run(program, target, 2, *workloads).stdout.count("passed") == len(workloads)
     for fault, found in ("overrun", "heap-buffer-overflow"), ("overflow", "integer overflow"):
         assert found in run(program, "portable", 1, f"planted-{fault}", status=1).stderr
 
@@ -47,9 +47,11 @@ def fuzz(target, tmp_path, *options, status=0):
     return run(*command, *options, env={"RINGMILL_FUZZ": target}, status=status).stderr
 
 
-@pytest.mark.parametrize(
-    "target", ["keys", "ciphertexts", "signatures", "layouts", "states", "names", "rings"]
-)
+FUZZ_TARGETS = ["keys", "ciphertexts", "signatures", "layouts", "states", "names", "rings"]
+FUZZ_TARGETS += ["sealed", "packed", "points"]
+
+
+@pytest.mark.parametrize("target", FUZZ_TARGETS)
 def test_the_fuzzer_finds_nothing(target, tmp_path):
     options = ["-max_total_time=120"] if DEEP else ["-seed=1", "-runs=200"]
     log = fuzz(target, tmp_path, "-len_control=0", *options)

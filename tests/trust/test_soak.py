@@ -12,27 +12,46 @@ import pytest
 import ringmill
 from support import DEEP
 
+LONGEST_RECORD = 1100  # two segments on a GPU
+
 
 def resident():
     ctypes.CDLL(None).malloc_trim(0)  # or a leak could hide in what has been freed
     return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 
 
-def soak(ntru, arrays, rounds, count, used, after_round=lambda messages: None):
+def cipher_round(ntru, arrays, messages, lengths):
+    """Gives what comes back as padded rows, their lengths, and the verdicts."""
+    public, secret = ntru.keygen()
+    result = ntru.decrypt_batch(secret, ntru.encrypt_batch(public, (messages, lengths)))
+    return map(arrays.from_dlpack, (result.data, result.lengths, result.ok))
+
+
+def hpke_round(hpke, arrays, messages, lengths):
+    public, secret = hpke.keygen()
+    result = hpke.open_batch(secret, hpke.seal_batch(public, (messages, lengths)))
+    data, offsets, ok = map(arrays.from_dlpack, (result.data, result.offsets, result.ok))
+    padded, sizes = arrays.zeros_like(messages), arrays.diff(offsets)
+    padded[arrays.arange(LONGEST_RECORD) < sizes[:, None]] = data
+    return padded, sizes, ok
+
+
+def soak(scheme, arrays, rounds, count, used, after_round=lambda messages: None):
     """Each round has a new key, and new messages and lengths. Gives the mismatches, and how much
     each measure of memory grew after the first rounds."""
-    random, longest = arrays.random.default_rng(1), ntru.algorithm.max_message_size
-    places, mismatches = arrays.arange(longest), 0
+    is_hpke = isinstance(scheme, ringmill.Hpke)
+    longest = LONGEST_RECORD if is_hpke else scheme.algorithm.max_message_size
+    random, places, mismatches = arrays.random.default_rng(1), arrays.arange(longest), 0
     for done in range(rounds):
         if done == 3:
             start = np.array(used())
         lengths = random.integers(0, longest + 1, count, dtype=np.uint32)
         messages = random.integers(0, 256, (count, longest), dtype=np.uint8)
         messages *= places < lengths[:, None]
-        public, secret = ntru.keygen()
-        result = ntru.decrypt_batch(secret, ntru.encrypt_batch(public, (messages, lengths)))
+        data, sizes, ok = (hpke_round if is_hpke else cipher_round)(
+            scheme, arrays, messages, lengths
+        )
         after_round(messages)
-        data, sizes, ok = map(arrays.from_dlpack, (result.data, result.lengths, result.ok))
         mismatches += int(((data != messages).any(1) | (sizes != lengths) | ~ok).sum())
     return mismatches, used() - start
 
@@ -42,22 +61,26 @@ SLACK = 8 << 20
 
 @pytest.mark.gpu
 @pytest.mark.heavy
-def test_a_gpu_soaks():
+@pytest.mark.parametrize(
+    ("kind", "name", "count"),
+    [(ringmill.Cipher, "ees1171ep1", 2_000_000), (ringmill.Hpke, "X-Wing", 200_000)],
+)
+def test_a_gpu_soaks(kind, name, count):
     """The GPU's free memory is that of all processes, so no other may be using it."""
     cupy = pytest.importorskip("cupy")
-    rounds, count = 500 if DEEP else 10, 2_000_000
+    rounds = 500 if DEEP else 10
 
     def used():
         ringmill.release_memory()  # how much the pools hold depends on when frees happened
         return resident(), -cupy.cuda.runtime.memGetInfo()[0]
 
-    mismatches, growth = soak(ringmill.Cipher("ees1171ep1", "cuda"), cupy, rounds, count, used)
+    mismatches, growth = soak(kind(name, device="cuda"), cupy, rounds, count, used)
     print(f"{rounds * count} round trips; host and device memory grew by {growth} bytes")
     assert mismatches == 0
     assert max(growth) < SLACK
 
 
-def soak_the_cpu(name, rounds, count, is_spoilt=False):
+def soak_the_cpu(kind, name, rounds, count, is_spoilt=False):
     kept = []
 
     def spoil(messages):
@@ -65,7 +88,7 @@ def soak_the_cpu(name, rounds, count, is_spoilt=False):
             messages[7, 0] ^= 1
             kept.append(b"x" * (SLACK // 2))
 
-    return soak(ringmill.Cipher(name, "cpu"), np, rounds, count, lambda: [resident()], spoil)
+    return soak(kind(name, device="cpu"), np, rounds, count, lambda: [resident()], spoil)
 
 
 @pytest.fixture
@@ -75,13 +98,19 @@ def fresh_process():
         yield lambda *call: pool.submit(*call).result()
 
 
-def test_the_cpu_soaks(fresh_process):
-    mismatches, growth = fresh_process(soak_the_cpu, "ees1171ep1", 3000 if DEEP else 40, 300)
+@pytest.mark.parametrize(
+    ("kind", "name"), [(ringmill.Cipher, "ees1171ep1"), (ringmill.Hpke, "X-Wing")]
+)
+def test_the_cpu_soaks(fresh_process, kind, name):
+    mismatches, growth = fresh_process(soak_the_cpu, kind, name, 3000 if DEEP else 40, 300)
     assert mismatches == 0
     assert max(growth) < SLACK
 
 
-def test_a_planted_mismatch_and_leak_are_found(fresh_process):
-    mismatches, growth = fresh_process(soak_the_cpu, "ees401ep1", 9, 20, True)
+@pytest.mark.parametrize(
+    ("kind", "name"), [(ringmill.Cipher, "ees401ep1"), (ringmill.Hpke, "X-Wing")]
+)
+def test_a_planted_mismatch_and_leak_are_found(fresh_process, kind, name):
+    mismatches, growth = fresh_process(soak_the_cpu, kind, name, 9, 20, True)
     assert mismatches == 9
     assert max(growth) > SLACK

@@ -1,12 +1,13 @@
 """No secret stays in the library's memory. wiping.cpp makes the search."""
 
 import pytest
-from checks import FEW, GPU_KIND, TARGETS, WORKLOADS, on_a_gpu
+from checks import FEW, GPU_KIND, LONG_RECORDS, TARGETS, WORKLOADS, on_a_gpu
 
 from support import GPUS, run
 
 LARGEST = ["ees1499ep1", "ML-KEM-1024", "newhope1024cca", "ML-DSA-87", "glp-2048-49201153"]
-LONG_MESSAGES = ["long-ML-DSA-44", "long-glp-256-8383489", "long-mls-2014-401"]
+LARGEST += ["hpke-sha512-aes256-X-Wing"]
+LONG_MESSAGES = ["long-ML-DSA-44", "long-glp-256-8383489", "long-mls-2014-401", *LONG_RECORDS]
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -80,12 +80,9 @@ class Bench {
     return pool;
   }
 
-  Pool with_altered_ciphertexts(Pool pool) {
-    for (std::vector<Bytes>& saved : pool) {
-      w_.restore(saved);
-      std::ranges::copy(w_.altered->bytes, w_.ciphertexts->bytes.begin());
-      saved = w_.save();
-    }
+  // Calls change() on the workload with each input of the pool.
+  Pool changed(Pool pool, const std::function<void()>& change) {
+    for (std::vector<Bytes>& saved : pool) w_.restore(saved), change(), saved = w_.save();
     return pool;
   }
 
@@ -138,9 +135,17 @@ int main(int argc, char** argv) {
     for (const Step& step : w.steps) {
       if (step.timing == Timing::by_public_values) continue;
       bench.compare(step, "fixed against random", fixed, random);
-      if (step.name == "decapsulate with a table")
-        bench.compare(step, "valid against invalid", random,
-                      bench.with_altered_ciphertexts(random));
+      if (step.name == "decapsulate with a table") {
+        const auto alter = [&] {
+          std::ranges::copy(w.altered->bytes, w.ciphertexts->bytes.begin());
+        };
+        bench.compare(step, "valid against invalid", random, bench.changed(random, alter));
+      }
+      // Opening shows its verdict, but must not show whether the KEM took enc.
+      if (step.name == "open of altered ones") {
+        bench.compare(step, "a wrong enc against a wrong tag", random,
+                      bench.changed(random, [&] { w.alter_last_bytes(); }));
+      }
     }
   }
 }

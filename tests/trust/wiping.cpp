@@ -2,6 +2,7 @@
 // Usage: wiping BACKEND COUNT THREADS WORKLOAD...
 #include <cstdio>
 
+#include "derived_secrets.hpp"
 #include "residue.hpp"
 
 using namespace trust;
@@ -18,7 +19,8 @@ void report(const Workload& w, const Step& step, const char* what, const std::st
 
 // CUDA keeps a kernel's arguments. Only those of the staged engine never hold the seed.
 bool runs_on_staged_engine(std::string_view name) {
-  return name.starts_with("ML-") || name.starts_with("newhope") || name.starts_with("bcns");
+  return name.starts_with("ML-") || name.starts_with("newhope") || name.starts_with("bcns") ||
+         name.starts_with("hpke-") || name.ends_with("X-Wing");
 }
 
 void check(Workload& w, bool has_seed_in_arguments) {
@@ -54,6 +56,7 @@ void check(Workload& w, bool has_seed_in_arguments) {
                     [](const MemoryImage& image) { return image.region < Region::pinned; });
     report(w, step, "leaves a trace in", find_trace(left[0], left[1], known.public_data));
   }
+  check_derived_secrets(w);
 }
 
 }  // namespace

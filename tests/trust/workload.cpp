@@ -39,10 +39,11 @@ Workload::Workload(const std::string& name, const Setup& setup, const Workload* 
     : name(name.substr(0, name.find(':'))),
       setup(setup),
       handle(share_handle_with != nullptr ? share_handle_with->handle : nullptr) {
-  (this->name == "swifft"         ? add_swifft
-   : name.starts_with("ring-")    ? add_ring
-   : name.starts_with("planted-") ? add_planted
-                                  : add_scheme)(*this);
+  (this->name == "swifft"                    ? add_swifft
+   : name.find("hpke-") != std::string::npos ? add_hpke
+   : name.starts_with("ring-")               ? add_ring
+   : name.starts_with("planted-")            ? add_planted
+                                             : add_scheme)(*this);
   if (name == this->name) return;
   const std::string prefix = name.substr(this->name.size() + 1);
   std::erase_if(steps, [&](const Step& step) { return !step.name.starts_with(prefix); });
@@ -50,14 +51,32 @@ Workload::Workload(const std::string& name, const Setup& setup, const Workload* 
 
 Argument& Workload::input(size_t width, SecretRange secret,
                           std::function<void(Argument&, Random&)> draw) {
-  Argument& argument = output(width, secret);
-  argument.draw =
-      draw ? std::move(draw) : [](Argument& f, Random& random) { fill(f.bytes, random); };
+  Argument& argument = input(setup.count, width, secret);
+  if (draw) argument.draw = std::move(draw);
   return argument;
 }
 
 Argument& Workload::output(size_t width, SecretRange secret) {
-  return arguments.emplace_back(setup.count, width, secret);
+  return output(setup.count, width, secret);
+}
+
+Argument& Workload::input(size_t count, size_t width, SecretRange secret) {
+  Argument& argument = output(count, width, secret);
+  argument.draw = [](Argument& f, Random& random) { fill(f.bytes, random); };
+  return argument;
+}
+
+Argument& Workload::output(size_t count, size_t width, SecretRange secret) {
+  return arguments.emplace_back(count, width, secret);
+}
+
+void Workload::open_scheme(const std::string& algorithm) {
+  scheme =
+      open([&](auto** opened,
+               auto* config) { return ringmill_scheme_open(opened, algorithm.c_str(), config); },
+           ringmill_scheme_close);
+  expect(setup.on_gpu() || setup.backend == ringmill_scheme_target(scheme),
+         "the processor runs " + setup.backend);
 }
 
 void Workload::draw(uint64_t label) {
@@ -99,6 +118,11 @@ void Workload::restore(const std::vector<Bytes>& saved) {
   std::ranges::copy(saved[0], entropy.bytes.begin());
   for (size_t i = 0; i < arguments.size(); ++i)
     std::ranges::copy(saved[i + 1], arguments[i].bytes.begin());
+}
+
+void Workload::alter_last_bytes() const {
+  std::ranges::copy(ciphertexts->bytes, altered->bytes.begin());
+  for (size_t i = 0; i < altered->batch.count; ++i) altered->row(i).back() ^= 1;
 }
 
 }  // namespace trust

@@ -81,8 +81,10 @@ struct Setup {
 
 class Workload {
  public:
-  // `name` is an algorithm's, or "swifft", "long-SIGNER", "ring-N-Q-KIND" or "planted-FAULT". With
-  // ":WORD" after it, only the steps whose names start with that word are kept.
+  // `name` is an algorithm's, or "swifft", "long-SIGNER", "multiples-X-Wing", "ring-N-Q-KIND",
+  // "planted-FAULT", "hpke-KDF-AEAD-KEM" or "long-hpke-KDF-AEAD-KEM". KDF is sha256, sha384 or
+  // sha512, and AEAD is aes128, aes256 or chacha20. With ":WORD" after the name, only the steps
+  // whose names start with that word are kept.
   Workload(const std::string& name, const Setup& setup,
            const Workload* share_handle_with = nullptr);
   Workload(const Workload&) = delete;
@@ -105,12 +107,22 @@ class Workload {
   std::vector<Bytes> save() const;
   void restore(const std::vector<Bytes>& saved);
 
+  // Makes `altered` a copy of `ciphertexts` in which each row's last byte is changed.
+  void alter_last_bytes() const;
+
   std::string title(const Step& step) const { return name + " " + step.name; }
 
   // For the files that define the steps.
   Argument& input(size_t width, SecretRange secret,
                   std::function<void(Argument&, Random&)> draw = {});
   Argument& output(size_t width, SecretRange secret);
+
+  // The same, for arguments that do not have a row for each of the workload's items.
+  Argument& input(size_t count, size_t width, SecretRange secret);
+  Argument& output(size_t count, size_t width, SecretRange secret);
+
+  // Sets `scheme`.
+  void open_scheme(const std::string& algorithm);
 
   // Returns the scheme, ring or SWIFFT handle. If there is none yet, opener(&handle, &config) makes
   // it.
@@ -134,9 +146,15 @@ class Workload {
   std::shared_ptr<void> handle;
   const ringmill_scheme* scheme = nullptr;
   Argument *public_keys = nullptr, *ciphertexts = nullptr, *altered = nullptr;
+
+  // What derived_secrets.hpp starts from. `coins` are a KEM's, and the rest is for HPKE.
+  Argument *seeds = nullptr, *coins = nullptr, *shared_secrets = nullptr, *info = nullptr,
+           *records = nullptr;
+  ringmill_suite suite = {};
 };
 
 void add_scheme(Workload& w);
+void add_hpke(Workload& w);
 void add_swifft(Workload& w);
 void add_ring(Workload& w);
 void add_planted(Workload& w);
