@@ -207,6 +207,151 @@ void layouts(Input& input) {
           "only the whole row passes");
 }
 
+// HPKE under a fixture's keys, with a suite, an info and an aad that the input chooses.
+struct Hpke {
+  explicit Hpke(Input& input)
+      : kem(pick(input, has_hpke)),
+        suite{sizeof suite, input.ConsumeIntegralInRange(1U, 3U),
+              input.ConsumeIntegralInRange(1U, 3U)},
+        info(input.ConsumeIntegral<uint8_t>(), 5),
+        aad(input.ConsumeIntegral<uint8_t>(), 6),
+        overhead(kem.a.ciphertext_size + 16) {}
+
+  static bool has_hpke(const ringmill_algorithm& a) {
+    return std::strcmp(a.family, "ML-KEM") == 0 || std::strcmp(a.family, "X-Wing") == 0;
+  }
+
+  static ringmill_batch shared(const Bytes& bytes) {
+    ringmill_batch row = one(bytes);
+    row.flags = RINGMILL_SHARED;
+    return row;
+  }
+
+  Bytes seal(const Bytes& record) const {
+    const auto run = [&](const ringmill_scheme* s) -> Fixture::Result {
+      Bytes sealed(record.size() + overhead);
+      const Bytes coins(kem.a.coins_size, 2);
+      const ringmill_batch out = one(sealed), in = one(record), key = one(kem.public_key),
+                           infos = one(info), aads = one(aad), seeds = one(coins);
+      const ringmill_batch_keys keys = {sizeof keys, nullptr, nullptr, &key};
+      require(passes(ringmill_seal_batch(s, &suite, &out, nullptr, &keys, &in, &infos, &aads,
+                                         &seeds, nullptr)),
+              "it seals");
+      return {true, sealed};
+    };
+    return kem.on_both_targets(run).second;
+  }
+
+  bool open(const ringmill_scheme* s, const ringmill_batch& out, const ringmill_batch* ok,
+            const ringmill_batch& in) const {
+    const ringmill_batch key = shared(kem.secret_key), infos = shared(info), aads = shared(aad);
+    const ringmill_batch_keys keys = {sizeof keys, nullptr, nullptr, &key};
+    const ringmill_status status =
+        ringmill_open_batch(s, &suite, &out, ok, &keys, &in, &infos, &aads, nullptr);
+    require(status == RINGMILL_OK || status == RINGMILL_REJECTED, "a bad message is rejected");
+    return status == RINGMILL_OK;
+  }
+
+  const Fixture& kem;
+  const ringmill_suite suite;
+  const Bytes info, aad;
+  const size_t overhead;
+};
+
+void sealed_messages(Input& input) {
+  const Hpke hpke(input);
+  const Bytes record(input.ConsumeIntegralInRange<size_t>(0, 1200), 7), valid = hpke.seal(record);
+  const Bytes sealed = edited(input, valid);
+  const auto [ok, opened] = hpke.kem.on_both_targets([&](auto* s) -> Fixture::Result {
+    Bytes output(sealed.size() - std::min(sealed.size(), hpke.overhead), 0xff);
+    return {hpke.open(s, one(output), nullptr, one(sealed)), output};
+  });
+  require(ok == (sealed == valid), "only the sealed message itself opens");
+  require(opened == (ok ? record : Bytes(opened.size())), "it gives the record or zeros");
+}
+
+// Three sealed messages lie end to end, and the offsets of the input and the output may be wrong.
+void packed_records(Input& input) {
+  constexpr size_t kCount = 3;
+  const Hpke hpke(input);
+  const Bytes record(input.ConsumeIntegralInRange<size_t>(0, 100), 7), valid = hpke.seal(record);
+  Bytes sealed, output(kCount * record.size(), 0xff), ok(kCount, 0xff);
+  for (size_t i = 0; i < kCount; ++i) sealed.insert(sealed.end(), valid.begin(), valid.end());
+  sealed.shrink_to_fit();
+  const auto offsets_for = [&](uint64_t size) {
+    std::vector<uint64_t> offsets(kCount + 1);
+    for (size_t i = 0; i <= kCount; ++i) {
+      const auto kind = input.ConsumeIntegral<uint8_t>();
+      offsets[i] = kind < 180   ? i * size
+                   : kind < 210 ? i * size + input.ConsumeIntegral<int8_t>()
+                   : kind < 240 ? input.ConsumeIntegralInRange<size_t>(0, kCount + 1) * size
+                                : input.ConsumeIntegral<uint64_t>();
+    }
+    return offsets;
+  };
+  const std::vector<uint64_t> from = offsets_for(valid.size()), to = offsets_for(record.size());
+  ringmill_batch in = ringmill_rows(sealed.data(), kCount, sealed.size()),
+                 out = ringmill_rows(output.data(), kCount, output.size());
+  in.offsets = from.data(), out.offsets = to.data();
+  const ringmill_batch verdicts = ringmill_rows(ok.data(), kCount, 1);
+  hpke.open(hpke.kem.schemes[input.ConsumeBool()], out, &verdicts, in);
+
+  const auto has_size = [](const ringmill_batch& rows, size_t i, uint64_t size) {
+    const uint64_t begin = rows.offsets[i], end = rows.offsets[i + 1];
+    return begin <= end && end <= rows.row_size && end - begin == size;
+  };
+  for (size_t i = 0; i < kCount; ++i) {
+    const bool is_whole = has_size(in, i, valid.size()) && from[i] % valid.size() == 0;
+    require(ok[i] == (is_whole && has_size(out, i, record.size())),
+            "only a whole message opens, into a row of its size");
+    // Offsets that fall can make two output rows overlap.
+    if (ok[i] != 0 && std::is_sorted(to.begin(), to.end()))
+      require(std::equal(record.begin(), record.end(), output.begin() + to[i]),
+              "it gives the record");
+  }
+}
+
+// The last 32 bytes of X-Wing's public keys and ciphertexts are X25519 points. Here they start from
+// values at the edges of the field, which edits to a valid point would hardly reach.
+void points(Input& input) {
+  const Fixture& s = pick(input, [](const auto& a) { return std::strcmp(a.name, "X-Wing") == 0; });
+  Bytes point(32, input.ConsumeBool() ? 0xff : 0);
+  point[0] = input.ConsumeBool() ? input.PickValueInArray<uint8_t>({0, 1, 0xec, 0xed, 0xee})
+                                 : input.ConsumeIntegral<uint8_t>();
+  if (input.ConsumeBool()) point = edited(input, point), point.resize(32);
+  const auto with_point = [&](Bytes bytes) {
+    std::copy(point.begin(), point.end(), bytes.end() - 32);
+    return bytes;
+  };
+  const Bytes key = with_point(s.public_key), ciphertext = with_point(s.sample);
+  require(s.consume(one(ciphertext)).first, "any point decapsulates");
+
+  const Fixture::Result from_raw_key =
+      s.on_both_targets([&](auto* scheme) { return s.produce(scheme, key); });
+  const bool is_valid = from_raw_key.first;
+  const ringmill_scheme* scheme = s.schemes[1];
+  ringmill_keys* handle = nullptr;
+  require(passes(ringmill_key_import(&handle, scheme, RINGMILL_PUBLIC_KEY, key.data(),
+                                     key.size())) == is_valid,
+          "import and the kernels refuse the same points");
+  if (!is_valid) return;
+  const std::shared_ptr<ringmill_keys> owner(handle, ringmill_keys_free);
+  const auto shared_secret = [&] {
+    Bytes made(ciphertext.size()), shared(s.a.shared_secret_size);
+    const Bytes coins(s.a.coins_size, 2);
+    require(passes(ringmill_encapsulate(scheme, made.data(), made.size(), shared.data(),
+                                        shared.size(), handle, coins.data(), coins.size())) &&
+                made == from_raw_key.second,
+            "a handle gives the raw key's ciphertext");
+    return shared;
+  };
+  const Bytes by_ladder = shared_secret();
+  // A key gets its table once it has served 64 items, and reserving counts as one.
+  for (int i = 0; i < 64; ++i)
+    require(passes(ringmill_scheme_reserve(scheme, 1, handle)), "it reserves");
+  require(shared_secret() == by_ladder, "the table of multiples gives the ladder's secret");
+}
+
 // The states of a hash and of mu are the caller's bytes.
 void states(Input& input) {
   const Fixture& s =
@@ -288,7 +433,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       std::map<std::string, void (*)(Input&)>{
           {"keys", keys},       {"ciphertexts", ciphertexts}, {"signatures", signatures},
           {"layouts", layouts}, {"states", states},           {"names", names},
-          {"rings", rings},     {"planted", planted}}
+          {"rings", rings},     {"sealed", sealed_messages},  {"packed", packed_records},
+          {"points", points},   {"planted", planted}}
           .at(std::getenv("RINGMILL_FUZZ"));
   Input input(data, size);
   target(input);

@@ -7,7 +7,7 @@ import random
 import warnings
 from contextlib import contextmanager, nullcontext, redirect_stderr, suppress
 from functools import cache, partial
-from itertools import accumulate
+from itertools import accumulate, cycle
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +33,7 @@ PASSWORD, PLAIN = b"password", fixed_bytes("plain", 100)
 FILE_KEY, NONCE, Q = bytes(16), bytes(16), 12289
 SIGNERS = ["ML-DSA-44", "mls-2015-401", "glp-256-8383489"]
 FAMILIES = ["ML-KEM-512", "ees401ep1", "ees401ep2", "newhope512cca", "newhope512cpa", "bcns"]
-FAMILIES += SIGNERS
+FAMILIES += ["X-Wing", *SIGNERS]
 FOLDER = Path()
 
 
@@ -81,6 +81,12 @@ def accepted():
 def written(write):
     write(sink := io.BytesIO())
     return sink.getvalue()
+
+
+def spliced(valid, edit):
+    """`edit` is a distance from the end, a count of bytes to remove there, and what to insert."""
+    at = len(valid) - int.from_bytes(edit[:2]) % (len(valid) + 1)
+    return valid[:at] + edit[3:] + valid[at + sum(edit[2:3]) :]
 
 
 # Keys
@@ -326,6 +332,77 @@ def age_payload(data):
     assert is_sound
 
 
+# Records
+
+SUITES = [
+    ("X-Wing", "HKDF-SHA256", "ChaCha20-Poly1305"),
+    ("ML-KEM-512", "HKDF-SHA384", "AES-128-GCM"),
+    ("ML-KEM-768", "HKDF-SHA512", "AES-256-GCM"),
+]
+RECORDS = [b"", PLAIN[:1], PLAIN]
+
+
+@cache
+def sealed_by(number):
+    """A suite's Hpke, its secret key, and the record in each of a few sealed messages."""
+    hpke = ringmill.Hpke(*SUITES[number % len(SUITES)], device="cpu")
+    (public, secret), size = pair(hpke.name), hpke.algorithm.coins_size
+    seal = partial(hpke.seal, public, info=b"info", aad=b"aad")
+    return hpke, secret, {seal(each, coins=fixed_bytes(each, size)): each for each in RECORDS}
+
+
+@target(lambda: [bytes([i, j, 0, 0, 0]) for i in range(len(SUITES)) for j in range(len(RECORDS))])
+def sealed_message(data):
+    """A suite, one of its messages, and an edit for `spliced`. Every failure is the same error."""
+    hpke, secret, records = sealed_by(sum(data[:1]))
+    message = spliced(list(records)[sum(data[1:2]) % len(records)], data[2:])
+    try:
+        opened = hpke.open(secret, message, info=b"info", aad=b"aad")
+    except REFUSALS as error:
+        opened = type(error), str(error)
+    rejected = ringmill.DecryptionError, "sealed: it does not open with this key, info and aad"
+    assert opened == records.get(message, rejected)
+
+
+@target(lambda: [bytes([i]) + bytes(4 * len(RECORDS)) for i in range(len(SUITES))])
+def sealed_batch(data):
+    """A suite, and then an edit of up to four bytes for each item. None may spoil another."""
+    hpke, secret, records = sealed_by(sum(data[:1]))
+    edits = (data[at : at + 4].rstrip(b"\0") for at in range(1, len(data), 4))
+    messages = list(map(spliced, cycle(records), edits))
+    with accepted():
+        opened = hpke.open_batch(secret, messages, info=b"info", aad=[b"aad"] * len(messages))
+    assert list(opened) == [records.get(each) for each in messages]
+
+
+def x25519_points():
+    """The base point, one on the twist, one that is not reduced, and a key's."""
+    yield from (u.to_bytes(32, "little") for u in (9, 2, 2**256 - 1))
+    yield pair("X-Wing").public.to_bytes()[-32:]
+
+
+@target(x25519_points)
+def x_wing_key(data):
+    """The end of a public key. What is accepted serves alike as an object and as raw bytes."""
+    kem, valid = ringmill.Kem("X-Wing", "cpu"), pair("X-Wing").public.to_bytes()
+    raw, coins = valid[: max(len(valid) - len(data), 0)] + data, [bytes(64)]
+    from_raw = kem.encapsulate_batch([raw], coins=coins, errors="mask")
+    with accepted() if from_raw.ok[0] else nullcontext():
+        comes_back(key := kem.public_key(raw))
+    assert from_raw.ok[0]
+    assert np.array_equal(kem.encapsulate_batch(key, coins=coins).shareds, from_raw.shareds)
+
+
+@target(x25519_points)
+def x_wing_ciphertext(data):
+    """The end of a ciphertext. Any bytes decapsulate, and only the sender's give its secret."""
+    kem, (public, secret) = ringmill.Kem("X-Wing", "cpu"), pair("X-Wing")
+    shared, valid = (rows.tobytes() for rows in kem.encapsulate_batch(public, coins=[bytes(64)]))
+    ciphertext = valid[: max(len(valid) - len(data), 0)] + data
+    with accepted() if len(ciphertext) == len(valid) else nullcontext():
+        assert (kem.decapsulate(secret, ciphertext) == shared) == (ciphertext == valid)
+
+
 # What the other commands read
 
 
@@ -339,15 +416,12 @@ def signature_by(name):
 
 @target(lambda: [bytes([i, 0, 0, 0]) for i in range(len(SIGNERS))])
 def signature_file(data):
-    """A signer, a distance from its signature's end, a count to remove there, and what to insert.
+    """A signer, and an edit of its signature for `spliced`.
 
     `verify` takes only the signature that was made, but GLP's are malleable.
     """
     made = signature_by(name := SIGNERS[sum(data[:1]) % len(SIGNERS)])
-    at = len(made) - int.from_bytes(data[1:3]) % (len(made) + 1)
-    (FOLDER / "message.sig").write_bytes(
-        edited := made[:at] + data[4:] + made[at + sum(data[3:4]) :]
-    )
+    (FOLDER / "message.sig").write_bytes(edited := spliced(made, data[1:]))
     with redirect_stderr(io.StringIO()):
         status = sign.verify([str(FOLDER / "message")], str(FOLDER / name), quiet=True)
     assert status == (edited != made) or (name.startswith("glp") and status == 0)
