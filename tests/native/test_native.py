@@ -11,6 +11,7 @@ from ringmill.selftest import backends
 from support import GPUS, ROOT, run
 
 TARGETS = [backend.simd for backend in backends() if backend.simd]
+C_PROGRAMS = ["c_abi", "c_hash", "c_hpke", "c_kem", "c_ring", "c_signer"]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's dynamic loader")
 
 
@@ -33,7 +34,7 @@ def test_sponges_that_share_lanes_give_what_they_give_apart(built, target):
     assert run(built(f"sponge_groups_{target}")).stdout.endswith("checks passed\n")
 
 
-@pytest.mark.parametrize("program", ["c_abi", "c_hash", "c_kem", "c_ring", "c_signer"])
+@pytest.mark.parametrize("program", C_PROGRAMS)
 def test_the_c_abi_keeps_its_rules(built, small, program):
     assert run(built(program), small.device).stdout.endswith("checks passed\n")
 
@@ -44,6 +45,7 @@ def test_auto_learns_which_device_is_faster(built):
 
 def test_the_c_example_runs(built):
     assert run(built("c_example")).stdout.splitlines() == [
+        "X-Wing: 999 of 1000 records open, after one sealed message was altered",
         "ML-KEM-768: 1000 of 1000 shared secrets agree",
         "ML-DSA-65: 999 of 1000 signatures verify, after one message was altered",
     ]
@@ -53,7 +55,7 @@ def test_the_c_example_runs(built):
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"),
     reason="needs qemu-user on x86-64",
 )
-@pytest.mark.parametrize("program", ["c_abi", "c_hash", "c_kem", "c_ring", "c_signer"])
+@pytest.mark.parametrize("program", C_PROGRAMS)
 def test_the_library_runs_on_the_first_x86_64(built, program):
     done = run("qemu-x86_64", "-cpu", "Opteron_G1", built(program), "cpu")
     assert done.stdout.endswith("passed\n")
