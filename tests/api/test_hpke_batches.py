@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import ringmill
+from ringmill import _native
 from ringmill._batch import rows
 from support import EMULATED, fixed_bytes, fixed_rows, refused
 
@@ -103,6 +104,18 @@ def test_a_result_is_on_the_gpu_if_an_argument_is_and_stays_there(form, moved):
     )
     on_host = hpke.open_batch(SECRET, sealed, aad=IDS, out=np.empty(sum(SIZES), np.uint8))
     assert (on_host.data.tobytes(), on_host.ok.all()) == (b"".join(RECORDS), True)
+
+
+@on_gpu
+@pytest.mark.parametrize("count", [0, 1, 511, 512, 513, 1024, 17_000])
+@pytest.mark.parametrize("growth", [784, -3])
+def test_a_gpu_sums_the_sizes_of_its_own_rows(count, growth):
+    lengths = np.arange(count) * 7 % 12  # the rows have 10 bytes, so some are out of bounds
+    batch = ringmill.to_device(np.zeros((count, 10), np.uint8)), ringmill.to_device(lengths)
+    offsets = _native.output("offsets", None, (count + 1,), "i8", 0)
+    total = _native.pack_offsets(offsets, _native.read_batch("rows", batch, 0), growth)
+    expected = [0, *np.cumsum(np.maximum(lengths + growth, 0) * (lengths <= 10))]
+    assert (offsets.array.to_numpy().tolist(), total) == (expected, expected[-1])
 
 
 def test_an_empty_batch_gives_empty_results(hpke):

@@ -2,6 +2,7 @@
 
 #include "api/call/rows.hpp"
 #include "gpu/buffer.hpp"
+#include "schemes/hpke/offsets.hpp"
 
 namespace ringmill {
 
@@ -36,7 +37,7 @@ void ByteCall::optional_input(Column column, const ringmill_batch* batch, SizeRu
 }
 
 void ByteCall::grown_output(Column column, const ringmill_batch* batch, int64_t growth) {
-  const Rows& rows = add(argument(column), batch, grown_size(rules_[kInput].max, growth));
+  const Rows& rows = add(argument(column), batch, hpke::grown_size(rules_[kInput].max, growth));
   grown_ = column, growth_ = growth;
   if (rows.lengths != nullptr) fail(Fault::input, name(column), ": an output takes no lengths");
   const Rows& input = batch_.job.columns[kInput];
@@ -46,7 +47,7 @@ void ByteCall::grown_output(Column column, const ringmill_batch* batch, int64_t 
 void ByteCall::check_grown_size(uint64_t input_size, uint64_t size,
                                 const std::string& subscript) const {
   if (size == kBadSize) fail(Fault::input, name(grown_), subscript, ": ", kOutOfBounds);
-  if (const uint64_t needed = grown_size(input_size, growth_); size != needed) {
+  if (const uint64_t needed = hpke::grown_size(input_size, growth_); size != needed) {
     fail(Fault::input, name(grown_), subscript, ": got room for ", size, " bytes, but ",
          name(kInput), subscript, " has ", input_size, ", which needs ", needed);
   }

@@ -25,13 +25,6 @@ struct SizeRule {
   uint64_t hint_size = 0;
 };
 
-// The size of the output for an input row that grows or shrinks. It is zero if there can be none:
-// if the row is too short, or if the shorter of the two is no record's size.
-constexpr uint64_t grown_size(uint64_t size, int64_t growth) {
-  const uint64_t grown = size + static_cast<uint64_t>(growth);
-  return (growth < 0 ? grown : size) <= RINGMILL_MAX_RECORD_SIZE ? grown : 0;
-}
-
 // One buffer as a batch of one row.
 struct SingleRow {
   SingleRow(const void* data, size_t size) : batch(ringmill_rows(data, 1, size)) {}
