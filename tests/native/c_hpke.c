@@ -351,9 +351,13 @@ static void offsets_start_at_the_end_so_far_and_skip_bad_rows(void) {
 
   const ringmill_batch none = ringmill_rows(NULL, 0, 9), one = ringmill_rows(offsets, 1, 8);
   CHECK(!ringmill_pack_offsets(&one, &end, &none, 5) && offsets[0] == 112 && end == 112);
-  end = UINT64_MAX - 20;
-  CHECK(ringmill_pack_offsets(&out, &end, &rows, 0) == RINGMILL_BAD_INPUT &&
-        end == UINT64_MAX - 20);
+
+  const ringmill_batch unaligned = ringmill_rows((uint8_t*)offsets + 1, COUNT + 1, 8);
+  CHECK(ringmill_pack_offsets(&unaligned, &end, &rows, 0) == RINGMILL_BAD_INPUT && says("aligned"));
+  ringmill_batch own = rows;
+  own.offsets = offsets;
+  CHECK(ringmill_pack_offsets(&out, &end, &own, 0) == RINGMILL_BAD_INPUT && says("overlaps"));
+  CHECK(end == 112 && memcmp(offsets + 1, expected + 1, COUNT * sizeof offsets[0]) == 0);
 }
 
 /* ---- The same outputs in a GPU's memory. */

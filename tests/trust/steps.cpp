@@ -26,6 +26,24 @@ void gather() {
   ringmill_buffer_free(buffer);
 }
 
+// The same for ringmill_pack_offsets, on enough rows for several warps. Their lengths are zero.
+void pack_offsets() {
+  constexpr uint64_t kCount = 1100, kGrowth = 3;
+  ringmill_buffer *lengths = nullptr, *offsets = nullptr;
+  expect(ringmill_buffer_new(&lengths, 8 * kCount, 0) == RINGMILL_OK &&
+             ringmill_buffer_new(&offsets, 8 * (kCount + 1), 0) == RINGMILL_OK,
+         "a GPU has room");
+  ringmill_batch rows = ringmill_rows(nullptr, kCount, 0),
+                 out = ringmill_rows(ringmill_buffer_data(offsets), kCount + 1, 8);
+  rows.lengths = ringmill_buffer_data(lengths), rows.length_size = 8;
+  rows.flags = out.flags = RINGMILL_ON_DEVICE;
+  uint64_t end = 0;
+  expect(
+      ringmill_pack_offsets(&out, &end, &rows, kGrowth) == RINGMILL_OK && end == kCount * kGrowth,
+      "it sums the sizes");
+  ringmill_buffer_free(lengths), ringmill_buffer_free(offsets);
+}
+
 // A few sponges get a warp each, and only many get a thread each. So this verifies many signatures,
 // which is cheaper than to run a whole workload on as many items.
 void hash_with_a_thread_each() {
@@ -73,5 +91,5 @@ int main(int argc, char** argv) {
     Workload w(name, {"cuda", std::stoul(argv[1])});
     only_decrypts ? decrypt(w, std::stoul(argv[2]), argv[3], argv[4]) : run_all(w, 1);
   }
-  if (!only_decrypts) gather(), hash_with_a_thread_each();
+  if (!only_decrypts) gather(), pack_offsets(), hash_with_a_thread_each();
 }
