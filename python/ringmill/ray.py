@@ -4,6 +4,7 @@ An operation with a `key_path` reads the file at its first batch, so Ray never c
 None takes coins or a seed: every call draws from its own worker's operating system.
 """
 
+import json
 import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
@@ -18,18 +19,18 @@ from ringmill._batch.columns import is_column, list_columns, read_table
 from ringmill._batch.to_arrow import to_arrow
 from ringmill._batch.types import ArrowStreamExporter
 from ringmill._checks import checked_int
-from ringmill._errors import InputError, wrong_type
+from ringmill._errors import InputError, InputTypeError, wrong_type
 from ringmill._key_files import MAX_KEY_FILE_SIZE, load_with_passwords, only_key
-from ringmill._keys import PublicKey, SecretKey, as_key_object
+from ringmill._keys import AgeKey, PublicKey, SecretKey, as_key_object
 from ringmill._schemes.scheme import Scheme
 from ringmill.formats.keys import passphrases
 
 if TYPE_CHECKING:
     from ray.data import Dataset
 
-    from ringmill.formats.keys.pyca_keys import PycaPublicKey, PycaSecretKey
+    from ringmill._keys import OtherPublicKey, OtherSecretKey
 
-    _KeyObject: TypeAlias = PublicKey | SecretKey | PycaPublicKey | PycaSecretKey
+    _KeyObject: TypeAlias = PublicKey | SecretKey | OtherPublicKey | OtherSecretKey
 
 __all__ = [
     "Decapsulate",
@@ -37,7 +38,9 @@ __all__ = [
     "Encapsulate",
     "Encrypt",
     "Hash",
+    "Open",
     "Operation",
+    "Seal",
     "Sign",
     "Verify",
     "apply",
@@ -56,12 +59,55 @@ def _read(name: str, path: _Path, limit: int) -> bytes:
     return data
 
 
+def _key_object(name: str, key: object) -> object:
+    """As `as_key_object`, but it refuses the age keys that are not X-Wing keys."""
+    if isinstance(found := as_key_object(key), AgeKey):
+        raise InputError(
+            f"{name}: got an age key for {found.algorithm} alone, expected a post-quantum key, "
+            "as `ringmill keygen` makes"
+        )
+    return found
+
+
 def _column(table: pa.Table, name: str) -> pa.ChunkedArray:
     if name not in table.column_names:
         raise InputError(
             f"batch: got the columns {list_columns(table.column_names)}, expected {name!r}"
         )
     return table[name]
+
+
+def _replace_column(table: pa.Table, name: str, column: pa.Array) -> pa.Table:
+    """Also resets the column's dtype in pandas's metadata, lest it read ciphertexts as text."""
+    table = table.set_column(table.column_names.index(name), name, column)
+    if (pandas := table.schema.pandas_metadata) is None:
+        return table
+    for entry in pandas["columns"]:
+        if entry.get("field_name", entry["name"]) == name:
+            entry.update(pandas_type="object", numpy_type="object", metadata=None)
+    return table.replace_schema_metadata(table.schema.metadata | {b"pandas": json.dumps(pandas)})
+
+
+def _ids(table: pa.Table, name: str) -> pa.ChunkedArray:
+    """A column for `info` or `aad`, with integers as decimal digits and UUIDs as their 16 bytes.
+
+    Files and libraries change an integer's width and signedness, but not its digits. Floats, times
+    and decimals are refused, since the same value may come back with another precision.
+    """
+    column = _column(table, name)
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    if pa.types.is_integer(kind):
+        return column.cast(kind).cast(pa.large_string())
+    if getattr(kind, "extension_name", None) == "arrow.uuid":
+        return column.cast(kind.storage_type)
+    # Libraries give any type to a column with no values.
+    if (pa.types.is_primitive(kind) or pa.types.is_decimal(kind)) and column.null_count < len(
+        column
+    ):
+        raise InputTypeError(
+            f"batch: got {kind} in the column {name!r}, expected integers, text, binary or UUIDs"
+        )
+    return column
 
 
 class _SentKey:
@@ -105,8 +151,8 @@ class Operation(ABC):
         threads: The CPU threads of each actor.
         key_path: A key file that every worker can read.
         password_path: A file with that key's password.
-        key: In place of `key_path`, a key object of ringmill or pyca/cryptography. Ray sends it to
-            the workers unencrypted, even if it is a secret key.
+        key: In place of `key_path`, a key object of ringmill, age or pyca/cryptography. Ray sends
+            it to the workers unencrypted, even if it is a secret key.
         key_column: In place of `key_path`, a column with a raw public key for each row.
         algorithm: The algorithm's name, which `key_column` needs.
     """
@@ -120,7 +166,7 @@ class Operation(ABC):
         table = read_table("batch", batch)
         for name, column in self._results(table).items():
             if name in table.column_names:
-                table = table.set_column(table.column_names.index(name), name, column)
+                table = _replace_column(table, name, column)
             else:
                 table = table.append_column(name, column)
         return table
@@ -153,7 +199,7 @@ class _KeyedOperation(Operation):
         if sum(each is not None for each in (self.key_path, self.key, self.key_column)) != 1:
             raise InputError("key_path: expected exactly one of key_path, key and key_column")
         if self.key is not None:
-            key = self.key.key if isinstance(self.key, _SentKey) else as_key_object(self.key)
+            key = self.key.key if isinstance(self.key, _SentKey) else _key_object("key", self.key)
             if not isinstance(key, self._key_type):
                 kind = "secret" if self._key_type is SecretKey else "public"
                 raise wrong_type("key", self.key, f"a {kind} key of ringmill or pyca/cryptography")
@@ -171,9 +217,12 @@ class _KeyedOperation(Operation):
         passwords = []
         if self.password_path is not None:  # made absolute, so that "-" is not standard input
             passwords = passphrases.read_candidates(str(Path(self.password_path).absolute()))
-        key = only_key(
-            load_with_passwords(_read("key_path", self.key_path, MAX_KEY_FILE_SIZE), passwords)
-        )
+        data = _read("key_path", self.key_path, MAX_KEY_FILE_SIZE)
+        try:
+            loaded = only_key(load_with_passwords(data, passwords))
+        except InputError as error:
+            raise type(error)(f"key_path: {os.fspath(self.key_path)}: {error}") from error
+        key = _key_object("key_path", loaded)
         if not isinstance(key, self._key_type):
             raise wrong_type("key_path", key, f"the file of a {self._key_type.__name__}")
         return key
@@ -281,6 +330,84 @@ class Decrypt(_KeyedOperation):
     def _results(self, table: pa.Table) -> _Columns:
         plaintexts = self._scheme.decrypt_batch(self._key, _column(table, self.ciphertext))
         return {self.message: to_arrow(plaintexts)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _HpkeOperation(_KeyedOperation):
+    message: str = "message"
+    ciphertext: str = "ciphertext"
+    kdf: str = "HKDF-SHA256"
+    aead: str = "ChaCha20-Poly1305"
+    info: bytes = b""
+    info_column: str | None = None
+    aad: bytes = b""
+    aad_column: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, (shared, column) in self._bindings.items():
+            if not isinstance(shared, bytes):
+                raise wrong_type(name, shared, f"bytes for all rows ({name}_column names a column)")
+            if shared and column is not None:
+                raise InputError(f"{name}: expected either it or {name}_column")
+
+    @property
+    def _bindings(self) -> dict[str, tuple[bytes, str | None]]:
+        return {"info": (self.info, self.info_column), "aad": (self.aad, self.aad_column)}
+
+    @cached_property
+    def _scheme(self) -> Any:
+        kem = self.algorithm or self._key.algorithm
+        return ringmill.Hpke(kem, self.kdf, self.aead, self.device, threads=self.threads)
+
+    def _info_and_aad(self, table: pa.Table) -> dict[str, Any]:
+        return {
+            name: shared if column is None else _ids(table, column)
+            for name, (shared, column) in self._bindings.items()
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seal(_HpkeOperation):
+    """Adds the HPKE `ciphertext` of each `message`. A bad or null row raises InputError.
+
+    The KEM is the key's, and `kdf` and `aead` are as for `Hpke`. `info` and `aad` are bytes for all
+    rows, as for `Hpke.seal`. In their place, `info_column` and `aad_column` name a column with each
+    row's own. There an integer stands for its decimal digits in ASCII, and a UUID for its 16 bytes.
+    `Operation` describes the rest.
+    """
+
+    _key_type = PublicKey
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.ciphertext in (self.info_column, self.aad_column):
+            raise InputError(
+                f"ciphertext: it would replace the column {self.ciphertext!r}, which Open needs"
+            )
+
+    def _results(self, table: pa.Table) -> _Columns:
+        sealed = self._scheme.seal_batch(
+            self._keys(table), _column(table, self.message), **self._info_and_aad(table)
+        )
+        return {self.ciphertext: to_arrow(sealed)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Open(_HpkeOperation):
+    """Adds the `message` of each HPKE `ciphertext`, or a null if it does not open.
+
+    `kdf`, `aead`, `info`, `info_column`, `aad` and `aad_column` are as they were for `Seal`.
+    `Operation` describes the rest.
+    """
+
+    _key_type = SecretKey
+
+    def _results(self, table: pa.Table) -> _Columns:
+        opened = self._scheme.open_batch(
+            self._key, _column(table, self.ciphertext), **self._info_and_aad(table)
+        )
+        return {self.message: to_arrow(opened)}
 
 
 @dataclass(frozen=True, kw_only=True)

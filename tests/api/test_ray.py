@@ -6,6 +6,7 @@ import re
 import runpy
 import signal
 import time
+import uuid
 from contextlib import suppress
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -13,7 +14,7 @@ from unittest.mock import patch
 import pytest
 
 import ringmill
-from support import ROOT, run_python
+from support import ROOT, command, refused, run_python
 
 pa = pytest.importorskip("pyarrow")
 parquet = pytest.importorskip("pyarrow.parquet")
@@ -27,7 +28,7 @@ with patch.dict(os.environ, example.LOOPBACK):
 
 pytestmark = pytest.mark.heavy
 DSA, KEM = ringmill.Signer("ML-DSA-44", "cpu"), ringmill.Kem("ML-KEM-512", "cpu")
-NTRU = ringmill.Cipher("ees401ep1", "cpu")
+NTRU, HPKE = ringmill.Cipher("ees401ep1", "cpu"), ringmill.Hpke(device="cpu")
 
 
 @pytest.fixture
@@ -105,6 +106,154 @@ def test_decrypt_gives_nulls_for_rejected_rows(key_files):
     assert decrypt(pa.table({"ciphertext": [None]}))["message"].to_pylist() == [None]
 
 
+@pytest.mark.parametrize(
+    "suite",
+    [
+        ("X-Wing", "HKDF-SHA256", "ChaCha20-Poly1305"),
+        ("ML-KEM-512", "HKDF-SHA512", "AES-128-GCM"),
+        ("ML-KEM-1024", "HKDF-SHA384", "AES-256-GCM"),
+    ],
+)
+@pytest.mark.parametrize("each", ["info", "aad"])
+def test_seal_and_open_agree_with_single_calls(key_files, suite, each):
+    hpke = ringmill.Hpke(*suite, "cpu")
+    public, secret, public_path, secret_path = key_files(hpke)
+    texts = pa.chunked_array([["cut", "né"], ["", "long" * 999]])
+    table = pa.table({"id": ["a", "b", "", "d"], "message": texts}).slice(1)
+    shared = {"aad" if each == "info" else "info": b"all"}
+    options = {"kdf": suite[1], "aead": suite[2], f"{each}_column": "id", **shared}
+    rows = [(row["message"].encode(), {each: row["id"].encode()}) for row in table.to_pylist()]
+
+    sealed = ops.Seal(key_path=public_path, **options)(table)
+    assert sealed.drop_columns("ciphertext") == table
+    for ciphertext, (message, own) in zip(sealed["ciphertext"].to_pylist(), rows, strict=True):
+        assert hpke.open(secret, ciphertext, **shared, **own) == message
+    singles = [hpke.seal(public, message, **shared, **own) for message, own in rows]
+    opened = ops.Open(key_path=secret_path, **options)(
+        pa.table({"id": table["id"], "ciphertext": singles})
+    )
+    assert opened["message"].cast(pa.string()) == table["message"]
+
+
+def test_open_gives_nulls_for_only_the_rows_that_do_not_open():
+    public, secret = HPKE.keygen()
+    sealed = HPKE.seal(public, b"text", aad=b"7")
+    good = {"id": 7, "ciphertext": sealed}
+    others = sealed[:-1] + bytes([sealed[-1] ^ 1]), sealed[:-1], b"", None
+    faults = [{"id": 8}, {"id": None}, *({"ciphertext": each} for each in others)]
+    table = pa.Table.from_pylist([good, *(good | fault for fault in faults), good])
+    opened = ops.Open(key=secret, aad_column="id")(table)
+    opened.validate(full=True)
+    assert opened["message"].to_pylist() == [b"text", *[None] * 6, b"text"]
+    no_ids = pa.table({"id": pa.nulls(1, pa.float64()), "ciphertext": [sealed]})
+    assert ops.Open(key=secret, aad_column="id")(no_ids)["message"].to_pylist() == [None]
+
+
+def test_seal_takes_a_key_for_each_row():
+    pairs = [HPKE.keygen() for _ in range(2)]
+    table = pa.table({"key": [pair.public.to_bytes() for pair in pairs] * 4, "message": ["m"] * 8})
+    seal = ops.Seal(algorithm="X-Wing", key_column="key")
+    for keys in table["key"], table["key"].dictionary_encode():
+        opened = ops.Open(key=pairs[1].secret)(seal(table.set_column(0, "key", keys)))
+        assert opened["message"].to_pylist() == [None, b"m"] * 4
+    with refused("public_keys[1]"):
+        seal(pa.table({"key": [pairs[0].public.to_bytes(), b"short"], "message": ["m"] * 2}))
+
+
+@pytest.mark.parametrize(
+    ("ids", "aads"),
+    [
+        (pa.array([0, -128], pa.int8()), [b"0", b"-128"]),
+        (pa.array([2**32 - 1], pa.uint32()), [b"4294967295"]),
+        (pa.array([-(2**63), 42]), [b"-9223372036854775808", b"42"]),
+        (pa.array([2**64 - 1], pa.uint64()), [b"18446744073709551615"]),
+        (pa.array([42, 7, 42]).dictionary_encode(), [b"42", b"7", b"42"]),
+        (pa.array(["042", "né"]).dictionary_encode(), [b"042", "né".encode()]),
+        (pa.array([uuid.UUID(int=5).bytes], pa.uuid()), [bytes(15) + b"\5"]),
+    ],
+)
+def test_an_id_is_the_same_aad_after_a_round_trip_through_parquet(tmp_path, ids, aads):
+    public, secret = HPKE.keygen()
+    table = pa.table({"id": ids, "message": [b"text"] * len(ids)})
+    sealed = ops.Seal(key=public, aad_column="id")(table)
+    assert HPKE.open_batch(secret, sealed["ciphertext"], aad=aads).all()
+    # Format 1.0 stores uint32 as int64, and without its own schema pyarrow forgets dictionaries.
+    for options in {}, {"version": "1.0", "store_schema": False}:
+        parquet.write_table(sealed, tmp_path / "file", **options)
+        opened = ops.Open(key=secret, aad_column="id")(parquet.read_table(tmp_path / "file"))
+        assert opened["message"].to_pylist() == [b"text"] * len(ids)
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.float64(), pa.timestamp("s"), pa.decimal128(22, 2), pa.bool_()]
+)
+def test_an_id_whose_bytes_would_be_a_guess_is_refused(kind):
+    public, secret = HPKE.keygen()
+    table = pa.table({"id": pa.array([1]).cast(kind), "message": [b""], "ciphertext": [b""]})
+    for operation in ops.Seal(key=public, aad_column="id"), ops.Open(key=secret, info_column="id"):
+        with refused(f"got {kind} in the column 'id', expected integers, text"):
+            operation(table)
+
+
+def test_the_columns_of_seal_and_open_are_the_batch_calls_own_memory():
+    public, secret = HPKE.keygen()
+    table = pa.table({"message": [b"one", b"three"]})
+    for operation, name in (ops.Seal(key=public), "ciphertext"), (ops.Open(key=secret), "message"):
+        with patch.object(ops, "to_arrow", wraps=ringmill.to_arrow) as spy:
+            table = operation(table)
+        assert table[name].chunk(0).buffers()[2].address == spy.call_args[0][0].data.ctypes.data
+
+
+def test_ages_hybrid_keys_are_x_wing_keys(tmp_path):
+    command("keygen", "-o", tmp_path / "key")
+    identity = ringmill.load_key((tmp_path / "key").read_bytes())
+    table = pa.table({"message": [b"one"]})
+    for seal, opener in [
+        (ops.Seal(key_path=tmp_path / "key.pub"), ops.Open(key=identity)),
+        (ops.Seal(key=identity.public_key()), ops.Open(key_path=tmp_path / "key")),
+    ]:
+        sealed = pickle.loads(pickle.dumps(seal))(table).select(["ciphertext"])
+        assert HPKE.open(identity.to_bytes(), sealed["ciphertext"][0].as_py()) == b"one"
+        assert pickle.loads(pickle.dumps(opener))(sealed)["message"].to_pylist() == [b"one"]
+
+
+def test_pandas_reads_a_text_column_that_was_sealed_in_place():
+    pandas = pytest.importorskip("pandas")
+    public, secret = HPKE.keygen()
+    frame = pandas.DataFrame({"message": ["né"], "note": ["x"]}, dtype="string", index=["row"])
+    sealed = ops.Seal(key=public, ciphertext="message")(frame).to_pandas()
+    assert HPKE.open(secret, sealed["message"]["row"]) == "né".encode()
+    assert sealed[["note"]].equals(frame[["note"]])
+
+
+def test_mistakes_in_sealing_are_named(key_files, tmp_path):
+    public = HPKE.keygen().public
+    classic = ringmill.age.Identity("X25519", bytes(range(32))).public_key()
+    (tmp_path / "classic").write_text(str(classic))
+    (tmp_path / "empty").touch()
+    table = pa.table({"id": [1, None], "message": [b"one", b"two"], "holes": [b"", None]})
+    for options, message in [
+        ({"key": public, "aad_column": "id"}, "aad[1]: got a null"),
+        ({"key": public, "message": "holes"}, "records[1]: got a null"),
+        ({"key": public, "aad_column": "ID"}, "expected 'ID'"),
+        ({"key": public, "aad": "id"}, "aad_column names a column"),
+        ({"key": public, "info": [b"a", b"b"]}, "info: got list, expected bytes"),
+        ({"key": public, "info": b"a", "info_column": "id"}, "info: expected either"),
+        ({"key": public, "aad_column": "id", "ciphertext": "id"}, "which Open needs"),
+        ({"key": public, "aead": "AES-CBC"}, "aead: got 'AES-CBC'"),
+        ({"key": public, "algorithm": "ML-KEM-768"}, "X-Wing"),
+        ({"key": classic}, "key: got an age key for X25519 alone"),
+        ({"key_path": tmp_path / "classic"}, "key_path: got an age key for X25519 alone"),
+        ({"key_path": tmp_path / "empty"}, f"key_path: {tmp_path / 'empty'}: it is empty"),
+        ({"key_path": key_files(DSA)[2]}, "is a signer"),
+        ({"key_path": key_files(ringmill.Kem("newhope512cpa", "cpu"))[2]}, "HPKE"),
+    ]:
+        with refused(message):
+            ops.Seal(**options)(table)
+    with refused("never from a column"):
+        ops.Open(algorithm="X-Wing", key_column="key")
+
+
 def test_a_kem_gives_nulls_and_not_zero_secrets_for_bad_rows(key_files):
     public, secret, _, secret_path = key_files(KEM)
     raw = public.to_bytes()
@@ -173,6 +322,7 @@ def test_hash_matches_single_digests():
         (DSA, ops.Sign, ops.Verify),
         (NTRU, ops.Encrypt, ops.Decrypt),
         (KEM, ops.Encapsulate, ops.Decapsulate),
+        (HPKE, ops.Seal, ops.Open),
     ],
 )
 def test_an_empty_batch_has_the_schema_of_any_other(key_files, scheme, first, second):
@@ -369,9 +519,12 @@ def test_pycas_keys_reach_the_workers(cluster):
 def test_the_manuals_examples_run(cluster, key_files, tmp_path):
     public, _, _, secret_path = key_files(DSA)
     rows = [b"one", b"", b"three"]
-    parquet.write_to_dataset(pa.table({"body": rows, "message": rows}), tmp_path / "records")
+    records = pa.table({"id": [5, 6, 7], "body": rows, "message": rows})
+    parquet.write_to_dataset(records, tmp_path / "records")
+    command("keygen", "-o", tmp_path / "alice")
     page = (ROOT / "docs/ray.md").read_text()
     page = page.replace("/data/", f"{tmp_path}/").replace("/keys/signer", str(secret_path))
+    page = page.replace("/keys/", f"{tmp_path}/")
     names = {}
     exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     results = {
@@ -381,3 +534,7 @@ def test_the_manuals_examples_run(cluster, key_files, tmp_path):
     for context, table in results.items():
         verdicts = DSA.verify_batch(public, table["signature"], table["body"], context=context)
         assert verdicts.tolist() == [True] * len(rows)
+    identity = ringmill.load_key((tmp_path / "alice").read_bytes())
+    sealed = parquet.read_table(tmp_path / "sealed").sort_by("id")["body"]
+    assert list(HPKE.open_batch(identity, sealed, info=b"body", aad=[b"5", b"6", b"7"])) == rows
+    assert parquet.read_table(tmp_path / "opened").sort_by("id")["body"].to_pylist() == rows
