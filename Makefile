@@ -1,7 +1,6 @@
 # `make demo` and `make test` need a C++20 compiler, make and Python 3.11 or later. They install
 # everything else into .venv, and build CUDA kernels for the GPU that is present, or for none.
 PYTHON ?= python3
-FILE ?= README.md
 GPU := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
   awk '$$1 + 0 >= 8 { print $$1 * 10; exit }')
 CUDA ?= $(if $(GPU),AUTO,OFF)
@@ -23,8 +22,8 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 demo: .venv/ready
 	@echo "Building ringmill, which takes a few minutes the first time"
-	.venv/bin/python $(INSTALL) --no-build-isolation $(SETTINGS) -Ccmake.define.RINGMILL_TESTS=OFF .
-	.venv/bin/python examples/encrypt_lines.py "$(FILE)"
+	.venv/bin/python $(INSTALL) --no-build-isolation $(SETTINGS) -Ccmake.define.RINGMILL_TESTS=OFF ".[arrow]"
+	.venv/bin/python examples/demo.py
 
 test: .venv/ready
 	.venv/bin/python $(INSTALL) --no-build-isolation $(SETTINGS) -Ccmake.define.RINGMILL_TESTS=ON ".[test]"
