@@ -28,7 +28,7 @@ from rich.progress import Progress
 import ringmill
 from ringmill.ray import Open, Seal
 
-BATCH_ROWS, BATCH_BYTES = 16_384, 32 << 20
+BATCH_ROWS, BATCH_BYTES, PIECE_ROWS = 16_384, 32 << 20, 256
 # A null is sealed too, as an empty record with this suffix on its info. If it stayed a null,
 # anyone could put one in place of a ciphertext.
 NULL_SUFFIX = b"\0null"
@@ -93,13 +93,28 @@ class Decryptor:
         return table.set_column(place, field, cells.cast(field.type))
 
 
+def decoded_size(array: pa.Array) -> int:
+    is_encoded = pa.types.is_dictionary(array.type)
+    return int((array.dictionary_decode() if is_encoded else array).nbytes)
+
+
 def batches(file: pq.ParquetFile) -> Iterator[pa.Table]:
-    """The file's rows, in tables of at most BATCH_ROWS rows and about BATCH_BYTES bytes."""
+    """The file's rows, in tables of about BATCH_ROWS rows, or of BATCH_BYTES bytes if that is less.
+
+    The file's own sizes count a repeated value once, so this reads small pieces and measures them.
+    """
     for index in range(file.num_row_groups):
         group = file.metadata.row_group(index)
         rows = BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1)
-        for batch in file.iter_batches(min(max(rows, 1), BATCH_ROWS), [index], use_threads=False):
-            yield pa.Table.from_batches([batch])
+        pieces, size = [], 0
+        for piece in file.iter_batches(min(max(rows, 1), PIECE_ROWS), [index], use_threads=False):
+            pieces.append(piece)
+            size += sum(map(decoded_size, piece.columns))
+            if size >= BATCH_BYTES or len(pieces) * PIECE_ROWS >= BATCH_ROWS:
+                yield pa.Table.from_batches(pieces).combine_chunks()
+                pieces, size = [], 0
+        if pieces:
+            yield pa.Table.from_batches(pieces).combine_chunks()
 
 
 @contextmanager

@@ -151,6 +151,16 @@ def test_results_read_as_sequences_and_hide_their_bytes():
         bool(opened)
 
 
+def test_a_numpy_array_of_a_result_keeps_trailing_zeros():
+    records, cipher = [b"a\0", b"\0\0"], ringmill.Cipher("ees401ep1", "cpu")
+    public, secret = cipher.keygen()
+    assert np.array(CPU.open_batch(SECRET, CPU.seal_batch(PUBLIC, records))).tolist() == records
+    assert (
+        np.array(cipher.decrypt_batch(secret, cipher.encrypt_batch(public, records))).tolist()
+        == records
+    )
+
+
 def test_results_go_to_arrow_with_no_copy():
     pytest.importorskip("pyarrow")
     sealed = CPU.seal_batch(PUBLIC, RECORDS, aad=IDS, coins=COINS)
@@ -235,7 +245,13 @@ def test_bad_arguments_are_named(hpke):
             "info: got str, expected bytes; encode",
         ),
         (lambda: hpke.seal_batch(PUBLIC, IDS, aad=range(7)), "aad: got a sequence of integers"),
-        (lambda: hpke.seal_batch(PUBLIC, IDS, aad=np.arange(7)), "aad: got dtype int64"),
+        (lambda: hpke.seal_batch(PUBLIC, IDS, aad=np.arange(7)), "aad: got a 1-D array of int64"),
+        (
+            lambda: hpke.seal_batch(PUBLIC, IDS, aad=np.arange(7, dtype="u1")),
+            "an entry for each item",
+        ),
+        (lambda: hpke.open_batch(SECRET, SEALED, aad=list("1234567")), "aad[0]: got str"),
+        (lambda: hpke.open_batch(SECRET, np.array(["text"], object)), "sealed[0]: got str"),
         (lambda: hpke.seal_batch(PUBLIC, IDS, aad=IDS[1:]), "aad: got 6 rows, expected 7"),
         (lambda: hpke.open_batch(SECRET, SEALED, info=too_long), "info: got 16777217 bytes"),
         (

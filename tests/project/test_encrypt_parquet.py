@@ -33,6 +33,7 @@ def folder(tmp_path, monkeypatch):
     """A working folder with a key pair and TABLE. Batches have three rows."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(example, "BATCH_ROWS", 3)
+    monkeypatch.setattr(example, "PIECE_ROWS", 3)
     identity = ringmill.age.Identity("mlkem768x25519", bytes(32))
     Path("key").write_text(identity.to_text())
     Path("key.pub").write_text(str(identity.public_key()))
@@ -199,6 +200,15 @@ def test_a_file_that_appears_meanwhile_is_kept():
 
 
 @pytest.mark.heavy
+@pytest.mark.parametrize("store_schema", [False, True])
+def test_a_repeated_value_counts_each_time_towards_a_batchs_size(monkeypatch, store_schema):
+    monkeypatch.setattr(example, "BATCH_ROWS", 16_384)
+    monkeypatch.setattr(example, "BATCH_BYTES", 30_000)
+    cells = pa.DictionaryArray.from_arrays(pa.array([0] * 300), ["x" * 1000])
+    pq.write_table(pa.table({"cell": cells}), "repeated", store_schema=store_schema)
+    assert [len(table) for table in example.batches(pq.ParquetFile("repeated"))] == [30] * 10
+
+
 def test_memory_does_not_grow_with_a_row_group(monkeypatch):
     """Samples Arrow's memory and Python's at each batch. Cells are 16 KiB, and batches 1 MiB."""
     monkeypatch.setattr(example, "BATCH_ROWS", 16_384)

@@ -174,3 +174,17 @@ def wrong_calls(rows: Bytes, on_gpu: DeviceArray, file: io.BytesIO) -> None:
     ringmill.to_arrow(messages)  # type: ignore
     ringmill.load_key(5)  # type: ignore
     on_gpu.tolist()  # type: ignore
+
+
+def age_keys(recipient: age.Recipient, identity: age.Identity) -> None:
+    kem, hpke = ringmill.Kem("X-Wing"), ringmill.Hpke()
+    assert_type(kem.decapsulate(identity, kem.encapsulate(recipient).ciphertext), bytes)
+    kem.decapsulate_batch([identity], kem.encapsulate_batch(recipient, 1).ciphertexts)
+    assert_type(hpke.open(identity, hpke.seal(recipient, b"")), bytes)
+    hpke.open_batch(identity, hpke.seal_batch([recipient], [b""]))
+    hpke.open_batch(hpke.secret_keys([identity]), [b""], key_index=[0])
+    hpke.seal_batch(hpke.public_keys([recipient]), [b""], key_index=[0])
+    assert_type(age.Recipient.from_key(hpke.public_key(recipient)), age.Recipient)
+    assert_type(age.Identity.from_key(hpke.secret_key(identity)), age.Identity)
+    hpke.seal(identity, b"")  # type: ignore[arg-type]
+    hpke.open(recipient, b"")  # type: ignore[arg-type]

@@ -2,7 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import TypeVar, overload
+from typing import Any, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
 
 ItemT_co = TypeVar("ItemT_co", bound=bytes | None, covariant=True)
 
@@ -23,12 +26,21 @@ class ArraySequence(Sequence[ItemT_co]):
     @overload
     def __getitem__(self, index: slice) -> list[ItemT_co]: ...
     def __getitem__(self, index: int | slice) -> ItemT_co | list[ItemT_co]:
-        chosen = range(len(self))[index]
+        try:
+            chosen = range(len(self))[index]
+        except IndexError:
+            raise IndexError(f"index {index} is out of range for {len(self)} items") from None
         if isinstance(chosen, int):
             return self._read(chosen, chosen + 1)[0]
         if chosen and chosen.step == 1:
             return self._read(chosen.start, chosen.stop)
         return [self[i] for i in chosen]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        # Left to itself, NumPy would make an "S" array, which drops each item's trailing zeros.
+        if copy is False:
+            raise ValueError("an array of these items is always a copy")
+        return np.array(list(self), object if dtype is None else dtype)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, ArraySequence | list | tuple):

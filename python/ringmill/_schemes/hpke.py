@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, overload
 from ringmill import _batch
 from ringmill._batch.items import is_one_item, read_buffer
 from ringmill._checks import checked_name
-from ringmill._errors import InputError
+from ringmill._errors import InputError, wrong_type
 from ringmill._native import Rows, check_counts, gpu_of, output, read_batch, read_shared
 from ringmill._schemes.scheme import Scheme
 
@@ -66,15 +66,30 @@ def _known_name(argument: str, name: str, known: dict[str, int]) -> str:
     raise InputError(f"{argument}: got {name[:64]!r}, expected one of {', '.join(known)}")
 
 
-def _shared_or_each(name: str, value: Any, *, verdicts: bool) -> Rows | None:
+def _refuse_text(name: str, value: Any) -> None:
+    """Raises for a str, or a list of nothing else. Opening would only give None for each item."""
+    is_list = isinstance(value, (list, tuple)) or (
+        hasattr(value, "__array_struct__") and value.ndim == 1 and value.dtype.kind == "O"
+    )
+    if isinstance(value, str):
+        raise wrong_type(name, value, "bytes")
+    if is_list and len(value) and all(isinstance(item, str) for item in value):
+        raise wrong_type(f"{name}[0]", value[0], "bytes")
+
+
+def _shared_or_each(name: str, value: Any, count: int, *, verdicts: bool) -> Rows | None:
     """Reads `info` or `aad`, which is one string of bytes for all items, or a batch."""
     if type(value) is bytes and not value:
         return None
-    if is_one_item(value):
-        return read_shared(name, value)
-    if isinstance(value, str):
-        read_buffer(name, value)  # this raises, and says what to do
-    return read_batch(name, value, _TYPICAL_LABEL_SIZE, verdicts=verdicts)
+    if not is_one_item(value):
+        _refuse_text(name, value)
+        return read_batch(name, value, _TYPICAL_LABEL_SIZE, verdicts=verdicts)
+    if count > 1 and hasattr(value, "dtype") and value.shape[0] == count:
+        raise InputError(
+            f"{name}: got a 1-D array of {value.dtype} with an entry for each item; give a batch "
+            "of bytes for ids, such as their digits, or one bytes object for all items"
+        )
+    return read_shared(name, value)
 
 
 class Hpke(Scheme):
@@ -237,12 +252,12 @@ class Hpke(Scheme):
             InputError: An item or its key is not valid. The message gives its index.
         """
         rows = read_batch("records", records, _TYPICAL_RECORD_SIZE)
+        count = rows.count or 0
         table, key_rows = self._public_reader.batch(public_keys, key_index)
-        info_rows = _shared_or_each("info", info, verdicts=False)
-        aad_rows = _shared_or_each("aad", aad, verdicts=False)
+        info_rows = _shared_or_each("info", info, count, verdicts=False)
+        aad_rows = _shared_or_each("aad", aad, count, verdicts=False)
         coin_rows = None if coins is None else read_batch("coins", coins, self.algorithm.coins_size)
         others = info_rows, aad_rows, coin_rows
-        count = rows.count or 0
         check_counts(count, "records", key_rows, *others)
 
         kind = _batch.records.SealedRecords
@@ -303,11 +318,12 @@ class Hpke(Scheme):
         Raises:
             InputError: A whole argument is wrong, such as a malformed key that all items share.
         """
+        _refuse_text("sealed", sealed)
         rows = read_batch("sealed", sealed, _TYPICAL_RECORD_SIZE + self.overhead, verdicts=True)
-        table, key_rows = self._secret_reader.batch(secret_keys, key_index, verdicts=True)
-        info_rows = _shared_or_each("info", info, verdicts=True)
-        aad_rows = _shared_or_each("aad", aad, verdicts=True)
         count = rows.count or 0
+        table, key_rows = self._secret_reader.batch(secret_keys, key_index, verdicts=True)
+        info_rows = _shared_or_each("info", info, count, verdicts=True)
+        aad_rows = _shared_or_each("aad", aad, count, verdicts=True)
         check_counts(count, "sealed messages", key_rows, info_rows, aad_rows)
 
         kind = _batch.records.OpenedRecords

@@ -36,8 +36,7 @@ if TYPE_CHECKING:
         HostBatch,
         OutT,
     )
-    from ringmill._keys import ListedPublicKey, ListedSecretKey
-    from ringmill.formats.keys.pyca_keys import PycaPublicKey, PycaSecretKey
+    from ringmill._keys import ListedPublicKey, ListedSecretKey, OtherPublicKey, OtherSecretKey
 
 
 def output_pair(out: Any, contents: str) -> Sequence[Any]:
@@ -118,15 +117,15 @@ class Scheme(AlgorithmBase):
         self._native.keygen_batch(count, publics, secrets, seed_rows)
         return KeyPairs(publics.array, secrets.array)
 
-    def public_key(self, raw: BytesLike | PycaPublicKey) -> PublicKey:
-        """Makes a key object of the bytes `raw`, or of a key of pyca/cryptography.
+    def public_key(self, raw: BytesLike | OtherPublicKey) -> PublicKey:
+        """Makes a key object of the bytes `raw`, or of a key of age or pyca/cryptography.
 
         A malformed key raises InputError.
         """
         return PublicKey(self.name, self._public_reader.imported(raw))
 
-    def secret_key(self, raw: BytesLike | PycaSecretKey) -> SecretKey:
-        """Makes a key object of the bytes `raw`, or of a key of pyca/cryptography.
+    def secret_key(self, raw: BytesLike | OtherSecretKey) -> SecretKey:
+        """Makes a key object of the bytes `raw`, or of a key of age or pyca/cryptography.
 
         A malformed key raises InputError.
         """
