@@ -205,8 +205,8 @@ def test_a_repeated_value_counts_each_time_towards_a_batchs_size(monkeypatch, st
     monkeypatch.setattr(example, "BATCH_ROWS", 16_384)
     monkeypatch.setattr(example, "BATCH_BYTES", 30_000)
     cells = pa.DictionaryArray.from_arrays(pa.array([0] * 300), ["x" * 1000])
-    pq.write_table(pa.table({"cell": cells}), "repeated", store_schema=store_schema)
-    assert [len(table) for table in example.batches(pq.ParquetFile("repeated"))] == [30] * 10
+    parquet.write_table(pa.table({"cell": cells}), "repeated", store_schema=store_schema)
+    assert [len(table) for table in example.batches(parquet.ParquetFile("repeated"))] == [30] * 10
 
 
 def test_memory_does_not_grow_with_a_row_group(monkeypatch):

@@ -20,11 +20,20 @@ constexpr int kItemsInVector = kLaneCount<Limb>;
 // A fraction's row is its encoded numerator, and then its encoded denominator.
 constexpr uint32_t kFractionSize = 2 * kSize;
 
+#ifdef RINGMILL_X86_AVX512
+// It is out of line so that the compiler cannot move one of IFMA's instructions ahead of the test
+// for them.
+template <class Body>
+RINGMILL_KERNEL_NOINLINE void with_ifma(Body body) {
+  body.template operator()<FiveLimbs>();
+}
+#endif
+
 // Calls body.operator()<Form>() for the faster form of the field.
 template <class Body>
 RINGMILL_KERNEL_FN void with_field(Body body) {
 #ifdef RINGMILL_X86_AVX512
-  if (__builtin_cpu_supports("avx512ifma")) return body.template operator()<FiveLimbs>();
+  if (__builtin_cpu_supports("avx512ifma")) return with_ifma(body);
 #endif
   body.template operator()<TenLimbs>();
 }

@@ -50,9 +50,15 @@ struct AeadStage : AeadInputs {
     alignas(kCacheLine) uint8_t own_copy[kPieceSize];
     uint8_t* copy = t.size <= kPieceSize ? own_copy : t.to;
     auto sum = Cipher::absorb(key, typename Cipher::Sum{}, t.aad, t.aad_size);
-    each_piece(t.size, [&](uint64_t at, uint64_t size) {
-      std::memcpy(copy + at, t.from + at, size);
-      sum = Cipher::absorb(key, sum, copy + at, size);
+    each_piece(t.size, [&](uint64_t begin, uint64_t size) {
+      // The next step's input is fetched while this one's is absorbed.
+      constexpr uint64_t kStep = 1024;
+      for (uint64_t at = begin, end = begin + size; at < end; at += kStep) {
+        const uint64_t step = std::min(end - at, kStep);
+        std::memcpy(copy + at, t.from + at, step);
+        for (uint64_t i = 0; i < step; i += kCacheLine) __builtin_prefetch(t.from + at + kStep + i);
+        sum = Cipher::absorb(key, sum, copy + at, step);
+      }
     });
     if (!is_authentic(Cipher::tag(key, sum, t.aad_size, t.size), t.from + t.size)) return false;
     each_piece(t.size, [&](uint64_t at, uint64_t size) {
