@@ -143,7 +143,7 @@ class SecretKey(_Key, _Secret):
 
         Raises:
             InputError: The key was made from raw bytes that do not determine its public key, as a
-                single-use KEM's do not.
+                single-use KEM's do not. Or it is an NTRUEncrypt key whose two halves disagree.
         """
         handle = self._handle
         return self._public or PublicKey(self.algorithm, handle.public())

@@ -84,7 +84,7 @@ def test_openssls_spellings_are_names_too(spelling, name):
 @pytest.mark.parametrize(
     ("kind", "name", "advice"),
     [
-        (ringmill.Kem, "X-Wing", "known ones include ML-KEM-512, ML-KEM-768 and ML-KEM-1024"),
+        (ringmill.Kem, "FrodoKEM", "known ones include ML-KEM-512, ML-KEM-768 and ML-KEM-1024"),
         (ringmill.Kem, "X25519MLKEM768", "the nearest are ML-KEM-768"),
         (ringmill.Kem, "ML-DSA-66", "include ML-KEM-512, ML-KEM-768 and ML-KEM-1024"),
         (ringmill.Signer, "MLDSA66", "the nearest are ML-DSA-65"),

@@ -97,6 +97,17 @@ def test_an_ntru_blob_with_a_changed_bit_is_refused(name):
             load_key(flipped(raw, at))
 
 
+@pytest.mark.parametrize("name", ["ees401ep1", "ees401ep2", "ees1171ep1"])
+def test_an_ntru_key_that_would_decrypt_only_some_messages_is_refused(name):
+    """A small multiple of 3 that is added to a coefficient of h only raises the failure rate."""
+    raw, size = pair(name).secret.to_bytes(), len(pair(name).public.to_bytes())
+    first, rest = divmod(int.from_bytes(raw[5:7]), 32)  # the header has five bytes
+    changed = [((first + error) % 2048 * 32 + rest).to_bytes(2) for error in (-9, 3, 6, 12, 24, 48)]
+    for h in [*(each + raw[7:size] for each in changed), bytes(size - 5)]:
+        with refused("secret and public halves disagree"):
+            load_key(raw[:5] + h + raw[size:])
+
+
 @pytest.mark.parametrize("name", ["newhope512cca", "newhope1024cca", "ees401ep1"])
 def test_a_key_that_was_damaged_before_it_got_its_checksum_is_refused(name):
     damaged = Scheme(name, "cpu").secret_key(flipped(pair(name).secret.to_bytes(), 9))

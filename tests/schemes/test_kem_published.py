@@ -92,7 +92,7 @@ def test_the_two_processes_of_the_example_agree(name):
     assert len(set(fingerprints)) == 1
 
 
-def test_ml_kem_is_the_only_standard_kem():
+def test_ml_kem_and_its_hybrid_are_the_only_standard_kems():
     kems = [a for a in ringmill.algorithms() if a.kind == "kem"]
-    assert [a.name for a in kems if a.status == "standard"] == list(ACCUMULATED)
+    assert [a.name for a in kems if a.status == "standard"] == [*ACCUMULATED, "X-Wing"]
     assert [a.name for a in kems if a.single_use] == ["newhope512cpa", "newhope1024cpa", "bcns"]

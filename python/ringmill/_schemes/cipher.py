@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from ringmill import _batch
 from ringmill._batch.items import read_buffer, read_bytes
-from ringmill._errors import DecryptionError, InputError
+from ringmill._errors import InputError
 from ringmill._native import (
     check_counts,
     gpu_of,
@@ -97,8 +97,10 @@ class Cipher(Scheme):
         if private is None:
             return self.public_key(raw)
         secret = self.secret_key(raw)
-        if not self._is_consistent(secret):
-            raise InputError("private: it does not belong to this public key")
+        try:
+            secret.public_key()  # this compares the two halves
+        except InputError:
+            raise InputError("private: it does not belong to this public key") from None
         return secret
 
     def encrypt(
@@ -258,10 +260,3 @@ class Cipher(Scheme):
         ok = output("out.ok", given[2], (count,), "b1", data.gpu, is_public=True)
         self._native.decrypt_batch(table, count, key_rows, data, lengths, ok, rows)
         return plaintexts(data.array, lengths.array, ok.array) if earlier is None else earlier
-
-    def _is_consistent(self, key: SecretKey) -> bool:
-        """Whether the key decrypts what its own public key encrypts."""
-        try:
-            return self.decrypt(key, self.encrypt(key.public_key(), b"")) == b""
-        except DecryptionError:
-            return False

@@ -56,6 +56,8 @@ class NtruEncrypt final : public KeyedAlgorithm {
 
   void public_key_of(uint8_t* public_key, Row secret_key,
                      const uint8_t* /*expanded*/) const override {
+    if (!kernels(choose_target()).halves_agree(p_, secret_key))
+      fail(Fault::input, "the key is damaged: its secret and public halves disagree");
     std::memcpy(public_key, secret_key.data, description.public_key_size);
     public_key[0] = kPublicTag;
   }

@@ -11,6 +11,7 @@ struct CpuKernels {
   uint64_t (*encrypt)(const Params& p, const Job& job);
   uint64_t (*decrypt)(const Params& p, const Job& job);
   bool (*has_valid_F)(const Params& p, Row secret_key);
+  bool (*halves_agree)(const Params& p, Row secret_key);
   size_t (*expanded_size)(const Params& p, KeyKind kind);
   void (*expand_key)(const Params& p, KeyKind kind, uint8_t* expanded, Row key);
 };

@@ -10,6 +10,7 @@ const ntru_encrypt::CpuKernels kNtruEncryptKernels = {
     .encrypt = ntru_encrypt::encrypt,
     .decrypt = ntru_encrypt::decrypt,
     .has_valid_F = ntru_encrypt::has_valid_F,
+    .halves_agree = ntru_encrypt::halves_agree,
     .expanded_size = ntru_encrypt::expanded_size,
     .expand_key = ntru_encrypt::expand_key,
 };

@@ -51,6 +51,26 @@ bool has_valid_F(const Params& p, Row secret_key) {
   return ct::declassify(decode_F(polys[0], p, secret_key, sampler, polys[1]));
 }
 
+bool halves_agree(const Params& p, Row secret_key) {
+  Scratch scratch;
+  CyclicRing ring(p.n, scratch);
+  Sampler sampler(p, p.fr_space, ring, scratch);
+  Poly* polys = scratch.take<Poly>(3);
+  Poly &h = polys[0], &product = polys[1];
+  unpack_element(h, p, secret_key.data + kHeaderSize, polys[2]);
+  decode_F(product, p, secret_key, sampler, polys[2]);
+  ring.multiply(product.coefficients, product.coefficients, h.coefficients);
+  constexpr uint32_t kThird = 683, kBound = 3;  // 3 * 683 = 1 modulo 2048
+  ct::Mask is_small = ct::kTrue, is_zero = ct::kTrue;
+  for (int i = 0; i < p.n; ++i) {
+    const uint32_t g = (kThird * h.coefficients[i] + product.coefficients[i]) & 2047;  // f = 1 + 3F
+    is_small &= ct::less((g + kBound) & 2047, 2 * kBound + 1);
+    is_zero &= ct::is_zero(g);
+  }
+  // The answer may show, because the caller is about to be told it.
+  return ct::declassify(is_small & ~is_zero);
+}
+
 KeyReader::KeyReader(const Params& p, KeyKind kind, const Job& job, CyclicRing& ring,
                      Sampler& sampler, Scratch& scratch)
     : p_(p),

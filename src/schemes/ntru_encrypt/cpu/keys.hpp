@@ -15,6 +15,12 @@ void expand_key(const Params& p, KeyKind kind, uint8_t* expanded, Row key);
 // secret_key_form. CT: leaks the answer.
 bool has_valid_F(const Params& p, Row secret_key);
 
+// Whether f h = 3g for a g that is not zero, with coefficients from -3 to 3. Key generation makes g
+// ternary, but such a key decrypts too. Adding 3 to one coefficient of h adds 3F to g, which
+// already passes that bound. A trial decryption would not do, since a key that is damaged so
+// slightly still decrypts some messages. The key's F must be valid. CT: leaks the answer.
+bool halves_agree(const Params& p, Row secret_key);
+
 // These two go through `buffer`, so that they touch no byte past the packed element's end.
 void unpack_element(Poly& out, const Params& p, const uint8_t* packed, Poly& buffer);
 void pack_element(uint8_t* packed, const Params& p, const Poly& element, Poly& buffer);
