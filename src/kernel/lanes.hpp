@@ -34,6 +34,7 @@ RINGMILL_INLINE auto lane_of(V x, [[maybe_unused]] int lane) {
 }
 
 template <class V>
+// NOLINTNEXTLINE(bugprone-sizeof-expression): an integer is its own one lane
 constexpr int kLaneCount = sizeof(V) / sizeof(lane_of(V{}, 0));
 
 // The vector whose lane l is f(l).
