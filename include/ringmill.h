@@ -705,6 +705,27 @@ RINGMILL_API ringmill_status ringmill_ring_multiply_product_form(
     const ringmill_batch* f1, const ringmill_batch* f2, const ringmill_batch* f3,
     const ringmill_method* method, const ringmill_options* options);
 
+/* Polynomials with coefficients of 1 and -1, as lists of positions. A row of `positions` has
+ * unsigned integers of 4 bytes, each below n. The first plus_count are the positions of 1, and the
+ * rest those of -1. A position that is listed twice counts twice. */
+typedef struct ringmill_sparse {
+  size_t struct_size;
+  const ringmill_batch* positions;
+  uint64_t plus_count;
+} ringmill_sparse;
+
+/* The two products above, from lists of positions. They are NOT constant time: the memory that they
+ * read shows the positions. If one is out of range, the call fails and its output is zeroed. */
+RINGMILL_API ringmill_status ringmill_ring_multiply_sparse(const ringmill_ring* ring,
+                                                           const ringmill_batch* out,
+                                                           const ringmill_sparse* a,
+                                                           const ringmill_batch* b,
+                                                           const ringmill_options* options);
+RINGMILL_API ringmill_status ringmill_ring_multiply_sparse_product_form(
+    const ringmill_ring* ring, const ringmill_batch* out, const ringmill_batch* a,
+    const ringmill_sparse* f1, const ringmill_sparse* f2, const ringmill_sparse* f3,
+    const ringmill_options* options);
+
 /* Multiplies coefficient by coefficient: out[i] = a[i] b[i]. */
 RINGMILL_API ringmill_status ringmill_ring_pointwise(const ringmill_ring* ring,
                                                      const ringmill_batch* out,
