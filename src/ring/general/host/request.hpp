@@ -13,18 +13,23 @@ namespace ringmill::ring {
 // Operand i is in the column op::ring::kFirstOperand + i, and the result goes to op::ring::kResult.
 // The three products come first, so that `operation <= product_form` selects them.
 enum class RingOperation {
-  multiply,      // operands a, b
-  pointwise,     // operands a, b, in the NTT domain
-  product_form,  // operands f1, f2, f3, a; the result is a (f1 f2 + f3)
-  ntt,           // operand a
-  intt,          // operand a, in the NTT domain
-  inverse,       // operand a; also writes kVerdicts, if the job has that column
+  multiply,            // operands a, b
+  pointwise,           // operands a, b, in the NTT domain
+  product_form,        // operands f1, f2, f3, a; the result is a (f1 f2 + f3)
+  ntt,                 // operand a
+  intt,                // operand a, in the NTT domain
+  inverse,             // operand a; also writes kVerdicts, if the job has that column
+  almost_inverse,      // the same, by O'Rourke's Algorithms 5 and 6
+  index_product,       // as `multiply`, where a's rows are lists of positions
+  index_product_form,  // as `product_form`, where those of f1, f2 and f3 are
 };
 constexpr int kMaxInputs = 4;
 
 struct Input {
   IntegerFormat format;
   bool shared = false;  // all items use the same polynomial
+  // For a list of 32-bit positions: how many are those of 1, and how many of -1 then follow.
+  int plus_count = 0, minus_count = 0;
 };
 
 // The format of integers of `width` bytes.
@@ -41,7 +46,7 @@ struct Request {
   Method method = Method::ntt;  // never `automatic` when a back end sees it
   int device = kCpu;            // a GPU's number, or kCpu
   Input inputs[kMaxInputs] = {};
-  int output_width = 4;         // bytes in each coefficient of the result: 2 or 4
+  int output_width = 4;         // bytes in each coefficient of the result: 2, 4 or 8
   int window = kDefaultWindow;  // for `sliding-window`
   uint32_t root = 0;            // for ntt and intt: a root of unity of order root_order()
   bool natural_order = true;    // of the NTT values; otherwise they are bit-reversed
