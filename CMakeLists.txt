@@ -26,13 +26,13 @@ find_package(Threads REQUIRED)
 
 # A family is a folder under src/schemes, and one line in src/api/registry.cpp.
 file(GLOB host_sources CONFIGURE_DEPENDS src/api/*.cpp src/api/*/*.cpp src/base/*.cpp src/batch/*.cpp
-  src/engines/*.cpp src/engines/*/*.cpp src/gpu/*.cpp src/ring/general/host/*.cpp)
+  src/engines/*.cpp src/engines/*/*.cpp src/gpu/*.cpp src/ring/*.cpp src/ring/*/host/*.cpp)
 list(FILTER host_sources EXCLUDE REGEX "(no_runtime|host/request).cpp$")
 # These name the GPU's kernels, if there are any.
-file(GLOB dispatch_sources CONFIGURE_DEPENDS src/schemes/*/*.cpp src/ring/general/host/request.cpp)
+file(GLOB dispatch_sources CONFIGURE_DEPENDS src/schemes/*/*.cpp src/ring/*/host/request.cpp)
 file(GLOB cuda_sources CONFIGURE_DEPENDS
-  src/ring/general/cuda/*.cu src/engines/*/cuda/*.cu src/schemes/*/cuda/*.cu)
-file(GLOB vector_sources CONFIGURE_DEPENDS src/ring/general/cpu/*.cpp src/ring/mod2048/*.cpp
+  src/ring/*/cuda/*.cu src/engines/*/cuda/*.cu src/schemes/*/cuda/*.cu)
+file(GLOB vector_sources CONFIGURE_DEPENDS src/ring/*/cpu/*.cpp src/ring/mod2048/*.cpp
   src/curve25519/*.cpp src/symmetric/*.cpp src/engines/*/cpu/*.cpp src/schemes/*/cpu/*.cpp)
 
 add_library(ringmill_options INTERFACE)

@@ -7,28 +7,11 @@
 #pragma once
 
 #include "curve25519/field.hpp"
+#include "kernel/long_words.hpp"
 
 namespace ringmill::curve25519::inline RINGMILL_TARGET {
 
-// sum + the low or the high 52 bits of a b, for a, b < 2^52. With inline assembly, this file needs
-// no compiler flag of its own. The caller must check that the processor has IFMA.
-template <bool High>
-RINGMILL_INLINE U64 multiply_add_52(U64 sum, U64 a, U64 b) {
-#ifdef RINGMILL_X86_AVX512
-  if constexpr (High) {
-    asm("vpmadd52huq %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
-  } else {
-    asm("vpmadd52luq %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
-  }
-  return sum;
-#else
-  constexpr uint64_t kMask = (uint64_t{1} << 52) - 1;
-  return sum + from_lanes<U64>([&](int l) {
-           const __uint128_t product = __uint128_t{a[l] & kMask} * (b[l] & kMask);
-           return static_cast<uint64_t>(product >> (High ? 52 : 0)) & kMask;
-         });
-#endif
-}
+using words::multiply_add_52;
 
 struct FiveLimbs {
   static constexpr uint64_t kMask = (uint64_t{1} << 51) - 1;

@@ -10,10 +10,13 @@ constexpr int kMaxLength = 1 << 17;
 constexpr int kLongLength = 1 << 13;  // from this n on, O(n^2) work can be interrupted
 constexpr uint64_t kMaxModulus = uint64_t{1} << 32;
 
-// A constant w in [0, q) with the quotient floor(w 2^32 / q) that Shoup's multiplication needs.
-struct alignas(8) ShoupConstant {
-  uint32_t w, quotient;
+// A constant w in [0, q) with the quotient floor(w R / q) that Shoup's multiplication needs. The
+// radix R is 2^32 or 2^64, as T is.
+template <class T>
+struct alignas(2 * sizeof(T)) ShoupPair {
+  T w, quotient;
 };
+using ShoupConstant = ShoupPair<uint32_t>;
 
 RINGMILL_INLINE constexpr ShoupConstant shoup_constant(uint64_t value, uint64_t q) {
   return {static_cast<uint32_t>(value % q), static_cast<uint32_t>((value % q << 32) / q)};
@@ -22,7 +25,7 @@ RINGMILL_INLINE constexpr ShoupConstant shoup_constant(uint64_t value, uint64_t 
 struct Modulus {
   uint32_t q;     // 0 stands for 2^32, for which wrapping arithmetic is already correct
   uint32_t half;  // floor((q - 1) / 2), the largest residue that is centred as non-negative
-  ShoupConstant one, two_to_32;  // 1 and 2^32, modulo q
+  ShoupConstant one, radix;  // 1 and 2^32, modulo q
 
   // The limits of lazy reduction: how many residues, or products of two residues, may be summed in
   // 32 or 64 bits before the sum must be reduced. If q is a power of two, overflow does no harm and

@@ -68,7 +68,7 @@ class TensorMethod : public MethodBase {
       read_runs(shape, source, 0, [&](int i, Word(&x)[kLoadsInFlight], int left) {
         const uint32_t q = shape.modulus.q;
         if (side == 1)
-          return scatter_extended(planes, i, x, left, [=](Word v) { return sub_mod(0, v, q); });
+          return scatter_extended(planes, i, x, left, [=](Word v) { return sub_mod(0U, v, q); });
         // The bytes of v + 0x80808080 are the signed base-256 digits of v, each plus 128. Flipping
         // their top bits takes the 128 off again.
         for (Word& v : x)

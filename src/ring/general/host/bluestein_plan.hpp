@@ -11,6 +11,11 @@
 
 namespace ringmill::ring {
 
+// The chirp, which has `length` residues, and then the n input scales and the n output scales. Each
+// of the three starts at a multiple of 32. `length` is a power of two, of at least 2n - 1 and 32.
+std::vector<uint64_t> bluestein_tables(uint64_t n, uint64_t q, bool negacyclic, uint64_t root,
+                                       bool is_inverse, uint64_t length);
+
 struct BluesteinPlan {
   const Ring& ring;  // cyclic, of a length of at least 2n - 1, to hold the correlation
   // Residues modulo q. Each array of scales has n, and the chirp is a polynomial of `ring`.
