@@ -1,0 +1,81 @@
+// Sums of products by transforms: NTT^-1(sum NTT(a) NTT(b)).
+//
+// If the ring's moduli have the roots of unity, the transforms are modulo them. Otherwise the
+// operands' residues are multiplied over the integers, as an RNS of auxiliary primes, and Garner's
+// algorithm gives the result modulo q.
+#pragma once
+
+#include "ring/wide/stages/products.hpp"
+#include "ring/wide/stages/radix.hpp"
+#include "ring/wide/steps.hpp"
+
+namespace ringmill::ring::wide::inline RINGMILL_TARGET {
+
+template <class T>
+class Convolution {
+ public:
+  // `limbs` is from product_limbs.
+  Convolution(const Steps<T>& steps, int limbs)
+      : steps_(steps), plan_(plan_products<T>(steps.ring, limbs, steps.machine)) {}
+
+  // Writes the transforms to `to`, as residues in bit-reversed order.
+  void transform(const Polys& to, const Polys& from, uint32_t entries) const {
+    if (plan_.auxiliary_moduli == nullptr)
+      return steps_.transform({plan_.ntt, false, to, from}, entries);
+    const Workspace::Scope scope(steps_.executor);
+    const Polys residues = steps_.allocate({steps_.items, entries, 1, plan_.ntt.length()});
+    steps_.map(UnaryKind::copy, residues, from, entries);
+    steps_.executor.transform(extent(entries),
+                              Transform<T>{plan_.ntt, false, to, residues.for_every_limb()});
+  }
+
+  // The operand itself if it is prepared, and otherwise its transforms in the workspace.
+  Polys prepared(const Polys& operand, uint32_t entries = 1) const {
+    if (operand.format.is_prepared) return operand;
+    Polys to = steps_.allocate(extent(entries));
+    transform(to, operand, entries);
+    to.format.is_prepared = true;
+    return to;
+  }
+
+  // to = matrix vector.
+  void multiply(const Polys& to, const Polys& matrix, const Polys& vector, uint32_t rows = 1,
+                uint32_t columns = 1) const {
+    const Workspace::Scope scope(steps_.executor);
+    const Polys a = prepared(matrix, rows * columns), b = prepared(vector, columns);
+    Transform<T> inverse = {plan_.ntt, true, to, a, /*is_product=*/true, b};
+    inverse.factor.entry_stride = 0;
+    if (columns != 1 || plan_.gammas != nullptr) {
+      inverse.from = steps_.allocate(extent(rows)), inverse.factor = {};
+      steps_.run(extent(rows),
+                 SumOfProducts<T>{inverse.from, a, b, columns, plan_.ntt.primes, plan_.gammas});
+    }
+    if (plan_.auxiliary_moduli == nullptr) return steps_.transform(inverse, rows);
+    inverse.to = inverse.from.format.is_prepared ? steps_.allocate(extent(rows)) : inverse.from;
+    steps_.executor.transform(extent(rows), inverse);
+    reconstruct(to, inverse.to, rows);
+  }
+
+ private:
+  Extent extent(uint32_t entries) const {
+    return {steps_.items, entries, static_cast<uint32_t>(plan_.ntt.limbs), plan_.ntt.length()};
+  }
+
+  void reconstruct(const Polys& to, const Polys& residues, uint32_t entries) const {
+    const Ring& ring = steps_.ring;
+    const uint32_t limbs = plan_.ntt.limbs;
+    const Polys digits = steps_.allocate({steps_.items, entries, limbs, ring.n});
+    const Folding folding = plan_.ntt.length() == ring.n ? Folding::only_centre
+                            : ring.negacyclic            ? Folding::subtract_upper
+                                                         : Folding::add_upper;
+    steps_.run(steps_.extent(entries), ToDigits<T>{digits, residues, limbs, plan_.auxiliary_moduli,
+                                                   plan_.to_q.to_digits, folding});
+    steps_.run(steps_.extent(entries), FromDigits<T>{to, digits, limbs, steps_.moduli,
+                                                     plan_.to_q.weights, /*is_centred=*/true});
+  }
+
+  const Steps<T>& steps_;
+  const ProductPlan<T>& plan_;
+};
+
+}  // namespace ringmill::ring::wide::inline RINGMILL_TARGET

@@ -1,0 +1,41 @@
+// The CPU back end of the wide engine, compiled once for each target.
+#include "ring/wide/program.hpp"
+
+namespace ringmill::RINGMILL_TARGET {
+namespace {
+
+using namespace ring::wide;
+
+class WideKernel final : public CpuKernel {
+ public:
+  WideKernel(const Request& request, const Job& job)
+      : request_(request), item_bytes_(measure_item(request, job)) {}
+
+  uint64_t run(const Job& job) const override {
+    constexpr uint64_t kCacheBytes = 24 << 10;  // a sub-batch's arrays stay in the first cache
+    const uint64_t fitting = kCacheBytes / (item_bytes_ + 1) + 1;
+    const uint64_t items = fitting < job.count ? fitting : job.count;
+    Scratch scratch(round_up(items * item_bytes_, kCacheLine));
+    auto* memory = scratch.take<uint8_t>(items * item_bytes_);
+    uint64_t first_failed = kNoItem;
+    for (uint64_t first = 0; first < job.count; first += items) {
+      Executor executor(memory, job.threads);
+      const auto count =
+          static_cast<uint32_t>(job.count - first < items ? job.count - first : items);
+      run_program(executor, request_, {job, {&first_failed, first}, count, &job.seed});
+    }
+    return first_failed;
+  }
+
+ private:
+  const Request& request_;
+  size_t item_bytes_;
+};
+
+}  // namespace
+
+uint64_t run_wide_ring(const Request& request, const Batch& batch) {
+  return run_on_cpu(batch, WideKernel(request, batch.job));
+}
+
+}  // namespace ringmill::RINGMILL_TARGET
