@@ -174,7 +174,8 @@ enum {
   RINGMILL_BOOLEAN = 32,   /* a ring's operand holds bytes, of which all but 0 count as 1 */
   /* After an error the caller will not read this output, so only the rows that were written need
    * be zeroed. Stopping a large batch then does not touch the pages of the rest. */
-  RINGMILL_DISCARDABLE = 64
+  RINGMILL_DISCARDABLE = 64,
+  RINGMILL_PREPARED = 128 /* a ring's operand holds results of ringmill_ring_prepare */
 };
 
 #define RINGMILL_MAX_COUNT ((UINT64_C(1) << 48) - 1)
@@ -657,23 +658,70 @@ RINGMILL_API ringmill_status ringmill_swifft_pack(const ringmill_swifft* swifft,
 /* ---- Rings ----
  * Arithmetic in Z_q[x]/(x^n - 1), the cyclic ring, or Z_q[x]/(x^n + 1), the negacyclic one.
  * docs/ring.md describes the methods and the transforms.
- * - A polynomial is one fixed, aligned row of n integers, constant term first. Their width is
- *   row_size / n.
+ * - A polynomial is one fixed, aligned row of n integers, constant term first. In a ring over a
+ * list of primes (an RNS), it has n for each prime in turn. Their width follows from row_size.
  * - An operand's integers have 1, 2, 4 or 8 bytes and any value. They are signed if it is flagged
  *   RINGMILL_SIGNED.
- * - A result's integers have 4 bytes, or may have 2 if q <= 65536. They lie in [0, q).
+ * - A result's integers have 2, 4 or 8 bytes, enough for q - 1. They lie in [0, q).
+ * - A result must not overlap an operand, except where it says that `out` may be one: that is the
+ *   same rows, with integers of the same width.
  * - The first call of each kind builds tables, which the ring keeps. A repeat allocates nothing. */
 
 typedef struct ringmill_ring ringmill_ring;
 
 typedef enum ringmill_ring_kind { RINGMILL_CYCLIC = 1, RINGMILL_NEGACYCLIC = 2 } ringmill_ring_kind;
 
-/* n is from 1 to 2^17, and q from 2 to 2^32. `config` may be NULL. */
+/* n is from 1 to 2^17, and q from 2 to 2^64, for which 0 stands. `config` may be NULL. */
 RINGMILL_API ringmill_status ringmill_ring_open(ringmill_ring** ring, uint64_t n, uint64_t q,
                                                 ringmill_ring_kind kind,
                                                 const ringmill_config* config);
+
+/* A ring whose q is the product of up to 128 different primes. n is a power of two, and each prime
+ * is odd, and 1 modulo n, or modulo 2n if the ring is negacyclic. */
+RINGMILL_API ringmill_status ringmill_ring_open_rns(ringmill_ring** ring, uint64_t n,
+                                                    const uint64_t* primes, size_t count,
+                                                    ringmill_ring_kind kind,
+                                                    const ringmill_config* config);
+
+/* The `count` largest primes below 2^bits that are 1 modulo 2n, in falling order. It is an error if
+ * there are fewer. */
+RINGMILL_API ringmill_status ringmill_ntt_primes(uint64_t* primes, uint64_t n, uint32_t bits,
+                                                 size_t count);
+
 RINGMILL_API void ringmill_ring_close(ringmill_ring* ring);
 RINGMILL_API const char* ringmill_ring_target(const ringmill_ring* ring);
+
+/* a + b, a - b, -a and k a. `out` may be an operand. `k` has a number for each modulus, and is not
+ * secret. */
+RINGMILL_API ringmill_status ringmill_ring_add(const ringmill_ring* ring, const ringmill_batch* out,
+                                               const ringmill_batch* a, const ringmill_batch* b,
+                                               const ringmill_options* options);
+RINGMILL_API ringmill_status ringmill_ring_subtract(const ringmill_ring* ring,
+                                                    const ringmill_batch* out,
+                                                    const ringmill_batch* a,
+                                                    const ringmill_batch* b,
+                                                    const ringmill_options* options);
+RINGMILL_API ringmill_status ringmill_ring_negate(const ringmill_ring* ring,
+                                                  const ringmill_batch* out,
+                                                  const ringmill_batch* a,
+                                                  const ringmill_options* options);
+RINGMILL_API ringmill_status ringmill_ring_scale(const ringmill_ring* ring,
+                                                 const ringmill_batch* out, const ringmill_batch* a,
+                                                 const uint64_t* k,
+                                                 const ringmill_options* options);
+
+/* The coefficients as signed integers in [-q/2, q/2). In an RNS, q is each prime in turn. */
+RINGMILL_API ringmill_status ringmill_ring_centre(const ringmill_ring* ring,
+                                                  const ringmill_batch* out,
+                                                  const ringmill_batch* a,
+                                                  const ringmill_options* options);
+
+/* out = a(x^k), for a k that is coprime to n, or to 2n if the ring is negacyclic. It is not secret.
+ */
+RINGMILL_API ringmill_status ringmill_ring_automorphism(const ringmill_ring* ring,
+                                                        const ringmill_batch* out,
+                                                        const ringmill_batch* a, uint64_t k,
+                                                        const ringmill_options* options);
 
 /* Lists the names of the methods of multiplying. Returns NULL past the last one. */
 RINGMILL_API const char* ringmill_method_at(size_t index);
@@ -699,6 +747,24 @@ RINGMILL_API ringmill_status ringmill_ring_multiply(
     const ringmill_ring* ring, const ringmill_batch* out, const ringmill_batch* a,
     const ringmill_batch* b, const ringmill_method* method, const ringmill_options* options);
 
+/* Transforms polynomials once, for many products. Each result is a row of the given size, which is
+ * aligned to 8 bytes, and the same on every device. Flagged RINGMILL_PREPARED, such rows can be
+ * operands of ringmill_ring_multiply, by "auto" or "ntt", and of ringmill_ring_matmul. They are
+ * valid for rings with the same parameters, in this version of the library. */
+RINGMILL_API ringmill_status ringmill_ring_prepared_size(size_t* size, const ringmill_ring* ring);
+RINGMILL_API ringmill_status ringmill_ring_prepare(const ringmill_ring* ring,
+                                                   const ringmill_batch* out,
+                                                   const ringmill_batch* a,
+                                                   const ringmill_options* options);
+
+/* out = matrix vector + add. An item's matrix is one row of the batch, and holds `rows` times
+ * `columns` polynomials, row by row. Its vector holds `columns`, and `out` and `add` hold `rows`.
+ * `add` may be NULL. Each polynomial is transformed once. `columns` is at most 65,536. */
+RINGMILL_API ringmill_status ringmill_ring_matmul(
+    const ringmill_ring* ring, const ringmill_batch* out, const ringmill_batch* matrix,
+    const ringmill_batch* vector, const ringmill_batch* add, uint64_t rows, uint64_t columns,
+    const ringmill_options* options);
+
 /* out = a (f1 f2 + f3). */
 RINGMILL_API ringmill_status ringmill_ring_multiply_product_form(
     const ringmill_ring* ring, const ringmill_batch* out, const ringmill_batch* a,
@@ -714,7 +780,7 @@ typedef struct ringmill_sparse {
   uint64_t plus_count;
 } ringmill_sparse;
 
-/* The two products above, from lists of positions. They are NOT constant time: the memory that they
+/* a b and a (f1 f2 + f3), from lists of positions. They are NOT constant time: the memory that they
  * read shows the positions. If one is out of range, the call fails and its output is zeroed. */
 RINGMILL_API ringmill_status ringmill_ring_multiply_sparse(const ringmill_ring* ring,
                                                            const ringmill_batch* out,
@@ -726,7 +792,7 @@ RINGMILL_API ringmill_status ringmill_ring_multiply_sparse_product_form(
     const ringmill_sparse* f1, const ringmill_sparse* f2, const ringmill_sparse* f3,
     const ringmill_options* options);
 
-/* Multiplies coefficient by coefficient: out[i] = a[i] b[i]. */
+/* Multiplies coefficient by coefficient: out[i] = a[i] b[i]. `out` may be an operand. */
 RINGMILL_API ringmill_status ringmill_ring_pointwise(const ringmill_ring* ring,
                                                      const ringmill_batch* out,
                                                      const ringmill_batch* a,
@@ -734,14 +800,14 @@ RINGMILL_API ringmill_status ringmill_ring_pointwise(const ringmill_ring* ring,
                                                      const ringmill_options* options);
 
 /* Sets *root to the smallest root of unity of order n, or 2n if the ring is negacyclic, or to 0 if
- * there is none. */
+ * there is none. For an RNS it sets one for each prime. */
 RINGMILL_API ringmill_status ringmill_ring_root(uint64_t* root, const ringmill_ring* ring);
 
 typedef enum ringmill_order { RINGMILL_NATURAL = 1, RINGMILL_BIT_REVERSED = 2 } ringmill_order;
 
 /* The number-theoretic transform and its inverse. Value i is a(root^i), or a(root^(2i+1)) if the
  * ring is negacyclic. `order` is the order of the values. A root of 0 stands for that of
- * ringmill_ring_root. */
+ * ringmill_ring_root, and an RNS takes no other here. */
 RINGMILL_API ringmill_status ringmill_ring_ntt(const ringmill_ring* ring, const ringmill_batch* out,
                                                const ringmill_batch* a, uint64_t root,
                                                ringmill_order order,
@@ -751,13 +817,100 @@ RINGMILL_API ringmill_status ringmill_ring_intt(const ringmill_ring* ring,
                                                 uint64_t root, ringmill_order order,
                                                 const ringmill_options* options);
 
-/* out = 1 / a, for q a prime or a prime power. An item that has no inverse fails without affecting
- * the others, and the status is then RINGMILL_REJECTED. */
+/* Any form of the transform. With L layers it is incomplete: it has 2^L runs of d = n / 2^L values,
+ * of which run i is the polynomial modulo x^d - root^i, or x^d - root^(2i+1) if the ring is
+ * negacyclic. The root then has the order 2^L or 2^(L+1), and `order` is that of the runs. FIPS
+ * 203's transform has the root 17, bit-reversed order and 7 layers. */
+typedef struct ringmill_transform {
+  size_t struct_size;
+  const uint64_t* roots; /* one for each modulus; NULL stands for the smallest */
+  ringmill_order order;
+  uint32_t layers; /* 0 stands for a complete transform */
+} ringmill_transform;
+
+/* The transform, its inverse, and the product of two transforms, for which `out` may be an operand.
+ */
+RINGMILL_API ringmill_status ringmill_ring_ntt_with(const ringmill_ring* ring,
+                                                    const ringmill_batch* out,
+                                                    const ringmill_batch* a,
+                                                    const ringmill_transform* transform,
+                                                    const ringmill_options* options);
+RINGMILL_API ringmill_status ringmill_ring_intt_with(const ringmill_ring* ring,
+                                                     const ringmill_batch* out,
+                                                     const ringmill_batch* a,
+                                                     const ringmill_transform* transform,
+                                                     const ringmill_options* options);
+RINGMILL_API ringmill_status ringmill_ring_pointwise_with(
+    const ringmill_ring* ring, const ringmill_batch* out, const ringmill_batch* a,
+    const ringmill_batch* b, const ringmill_transform* transform, const ringmill_options* options);
+
+/* out = 1 / a, for an RNS or for q a prime or a prime power. An item that has no inverse fails
+ * without affecting the others, and the status is then RINGMILL_REJECTED. */
 RINGMILL_API ringmill_status ringmill_ring_inverse(const ringmill_ring* ring,
                                                    const ringmill_batch* out,
                                                    const ringmill_batch* ok,
                                                    const ringmill_batch* a,
                                                    const ringmill_options* options);
+
+/* The same by a named method: "auto" or NULL, "ntt", "divsteps" or "almost-inverse". The last is
+ * NOT constant time. */
+RINGMILL_API ringmill_status ringmill_ring_inverse_with(const ringmill_ring* ring,
+                                                        const ringmill_batch* out,
+                                                        const ringmill_batch* ok,
+                                                        const ringmill_batch* a, const char* method,
+                                                        const ringmill_options* options);
+
+typedef enum ringmill_distribution_kind {
+  RINGMILL_UNIFORM = 1,
+  RINGMILL_BINOMIAL = 2,       /* centred, in -eta..eta; eta is from 1 to 1024 */
+  RINGMILL_GAUSSIAN = 3,       /* x has the weight exp(-x^2 / (2 sigma^2)); sigma is 1/8 to 2^60 */
+  RINGMILL_TERNARY = 4,        /* `weight` coefficients are 1 or -1, with random signs */
+  RINGMILL_TERNARY_BY_SIGN = 5 /* `weight` coefficients are 1, and `minus_weight` are -1 */
+} ringmill_distribution_kind;
+
+/* The fields that its kind does not name must be zero. */
+typedef struct ringmill_distribution {
+  size_t struct_size;
+  ringmill_distribution_kind kind;
+  uint32_t eta, weight, minus_weight;
+  double sigma;
+} ringmill_distribution;
+
+/* Draws polynomials. A seed of 32 bytes gives a sequence of them that is the same on every device,
+ * and `out` gets those from number `first` on. NULL stands for a new seed from the system. */
+RINGMILL_API ringmill_status ringmill_ring_sample(const ringmill_ring* ring,
+                                                  const ringmill_batch* out,
+                                                  const ringmill_distribution* distribution,
+                                                  const uint8_t* seed, uint64_t first,
+                                                  const ringmill_options* options);
+
+/* The calls below take a coefficient as the integer x in [0, q) that has its residues. */
+
+/* For an RNS of two or more primes: x divided by the last, rounded to the nearest integer, over the
+ * other primes. */
+RINGMILL_API ringmill_status ringmill_ring_rescale(const ringmill_ring* ring,
+                                                   const ringmill_batch* out,
+                                                   const ringmill_batch* a,
+                                                   const ringmill_options* options);
+
+/* x itself, exactly, as a polynomial of another ring that has the same n. */
+RINGMILL_API ringmill_status ringmill_ring_extend(const ringmill_ring* ring,
+                                                  const ringmill_batch* out,
+                                                  const ringmill_batch* a,
+                                                  const ringmill_ring* other,
+                                                  const ringmill_options* options);
+
+/* From and to rows of n little-endian integers, each a whole number of 64-bit words. Those of
+ * `integers` may also be narrower, have any value, and be flagged RINGMILL_SIGNED. Those that
+ * ringmill_ring_to_integers writes must have room for q - 1. */
+RINGMILL_API ringmill_status ringmill_ring_from_integers(const ringmill_ring* ring,
+                                                         const ringmill_batch* out,
+                                                         const ringmill_batch* integers,
+                                                         const ringmill_options* options);
+RINGMILL_API ringmill_status ringmill_ring_to_integers(const ringmill_ring* ring,
+                                                       const ringmill_batch* out,
+                                                       const ringmill_batch* a,
+                                                       const ringmill_options* options);
 
 #ifdef __cplusplus
 }

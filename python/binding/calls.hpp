@@ -171,3 +171,4 @@ void bind_hpke(nb::class_<Scheme>& scheme);
 void bind_signer(nb::class_<Scheme>& scheme);
 void bind_hash(nb::module_& m);
 void bind_ring(nb::module_& m);
+void bind_ring_arrays(nb::module_& m);

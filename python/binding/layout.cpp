@@ -158,6 +158,14 @@ void bind_layout(nb::module_& m) {
              new (self) Layout{address, std::move(shape), std::move(strides), {'V', item_size}, {},
                                true,    nb::none()};
            })
+      .def("dense_part",
+           [](Layout self, int64_t offset, Shape shape) {
+             self.address += offset, self.strides = self.shape = std::move(shape);
+             int64_t stride = self.dtype.size;
+             for (size_t axis = self.shape.size(); axis-- > 0; stride *= self.shape[axis])
+               self.strides[axis] = stride;
+             return self;
+           })
       .def_ro("address", &Layout::address)
       .def_ro("gpu", &Layout::gpu)
       .def_ro("owner", &Layout::owner)

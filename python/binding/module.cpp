@@ -74,7 +74,8 @@ void bind_memory(nb::module_& m) {
               uintptr_t offsets, uintptr_t lengths, uint32_t length_size, uint32_t flags) {
              *self = {sizeof(Batch),         at(data),    count,       row_size, stride,
                       at<uint64_t>(offsets), at(lengths), length_size, flags};
-           });
+           })
+      .def_ro("count", &Batch::count);
 }
 
 void bind_keys(nb::module_& m) {
@@ -181,4 +182,5 @@ NB_MODULE(_native, m) {
   bind_signer(scheme);
   bind_hash(m);
   bind_ring(m);
+  bind_ring_arrays(m);
 }

@@ -11,11 +11,19 @@ def checked_int(name: str, value: Any, minimum: int = 0, maximum: int = 2**48 - 
     """The value as an int. It must be an integer within the range, and not a bool."""
     if type(value) is int and minimum <= value <= maximum:
         return value
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise wrong_type(name, value, "an integer")
-    if not minimum <= (number := operator.index(value)) <= maximum:
+    if not minimum <= (number := checked_any_int(name, value)) <= maximum:
         raise InputError(f"{name}: got {number}, expected an integer from {minimum} to {maximum}")
     return number
+
+
+def checked_any_int(name: str, value: Any) -> int:
+    """The value as an int. It must be an integer, and not a bool."""
+    try:
+        if not isinstance(value, bool):
+            return operator.index(value)
+    except TypeError:
+        pass
+    raise wrong_type(name, value, "an integer")
 
 
 def checked_bool(name: str, value: object) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 from ringmill import _native
 
 SIMD_TARGETS = ("portable", "avx2", "avx512")
-MAX_LENGTH, MAX_MODULUS = 2**17, 2**32  # the largest n and q of a ring
+MAX_LENGTH, MAX_MODULUS = 2**17, 2**64  # the largest n and q of a ring
 
 
 class Algorithm(NamedTuple):

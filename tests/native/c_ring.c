@@ -73,7 +73,7 @@ static void a_non_unit_fails_alone(void) {
 int main(int argc, char** argv) {
   CHECK(argc == 2);
   const ringmill_config config = {sizeof config, argv[1], NULL, 0, 0};
-  CHECK(ringmill_ring_open(&ring, N, ((uint64_t)1 << 32) + 1, RINGMILL_CYCLIC, NULL) ==
+  CHECK(ringmill_ring_open(&ring, N, 1, RINGMILL_CYCLIC, NULL) ==
         RINGMILL_BAD_INPUT);
   CHECK(!ringmill_ring_open(&ring, N, 17, RINGMILL_NEGACYCLIC, &config));
   out = ringmill_rows(results, COUNT, sizeof results[0]);

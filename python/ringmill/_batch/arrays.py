@@ -25,7 +25,7 @@ from ringmill._errors import (
 Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
 # The flags of `ringmill_batch`, which ringmill.h describes.
-ON_DEVICE, SHARED, SIGNED, SCATTERED, BOOLEAN, DISCARDABLE = 1, 2, 4, 16, 32, 64
+ON_DEVICE, SHARED, SIGNED, SCATTERED, BOOLEAN, DISCARDABLE, PREPARED = 1, 2, 4, 16, 32, 64, 128
 
 # The capsule of NumPy's C API, for python/binding/layout.cpp. NumPy's own headers find it this way.
 _CORE = "numpy.core" if np.__version__.startswith("1.") else "numpy._core"
@@ -37,11 +37,16 @@ _DLPACK_CUDA, _DLPACK_MANAGED = 2, 13
 _LEGACY_STREAM = 1  # DLPack's number for CUDA's default stream, which calls on device data wait for
 
 
-def _checked_layout(shape: Shape, dtype: DTypeLike) -> tuple[tuple[int, ...], np.dtype[Any], int]:
-    """The checked shape and dtype, and the size in bytes."""
-    sizes = tuple(
+def checked_shape(shape: Shape) -> tuple[int, ...]:
+    """The shape as a tuple of ints."""
+    return tuple(
         checked_int("shape", n) for n in (shape if isinstance(shape, Iterable) else [shape])
     )
+
+
+def _checked_layout(shape: Shape, dtype: DTypeLike) -> tuple[tuple[int, ...], np.dtype[Any], int]:
+    """The checked shape and dtype, and the size in bytes."""
+    sizes = checked_shape(shape)
     try:
         kind = np.dtype(dtype)
     except TypeError as error:
@@ -60,8 +65,9 @@ class DeviceArray:
     """A dense array in a GPU's memory, wiped when it is freed if it may hold a secret.
 
     Batch calls return one when an argument is on a GPU, and `device_empty` and `to_device` make
-    one. CuPy, PyTorch and JAX take it without a copy through their `from_dlpack`. The constructor
-    takes a `shape`, a `dtype` and the number of a `gpu`.
+    one. CuPy, PyTorch and JAX take it without a copy through their `from_dlpack`. It can be indexed
+    and sliced along its first axis. The constructor takes a `shape`, a `dtype` and the number of a
+    `gpu`.
 
     Attributes:
         ok: Only an array of verdicts has it, where it is the array itself, and a result of
@@ -96,6 +102,25 @@ class DeviceArray:
     def to_numpy(self) -> NDArray[Any]:
         """A copy of the array in host memory."""
         return View.of("array", self).to_numpy()
+
+    def reshape(self, *shape: Any) -> "DeviceArray":
+        """The same memory with another shape, given as in NumPy."""
+        try:
+            sizes = np.broadcast_to(False, self.shape).reshape(*shape).shape
+        except ValueError as error:
+            raise InputError(f"shape: {error}") from error
+        return device_array_of(self._layout.dense_part(0, sizes))
+
+    def __getitem__(self, index: SupportsIndex | slice) -> "DeviceArray":
+        """A part of the first axis, in the same memory. A slice takes no step."""
+        if not isinstance(index, slice | SupportsIndex):
+            raise wrong_type("index", index, "an integer or a slice")
+        rows = range(len(self))[index]
+        if isinstance(rows, range) and rows.step != 1:
+            raise InputError("index: a slice of a DeviceArray takes no step")
+        first, count = (rows, ()) if isinstance(rows, int) else (rows.start, (len(rows),))
+        offset = first * self._layout.strides[0]
+        return device_array_of(self._layout.dense_part(offset, (*count, *self.shape[1:])))
 
     def all(self) -> bool:
         """Whether every item is nonzero. The array is copied to the host to find out.
@@ -262,15 +287,22 @@ class View:
         return self._geometry().has_contiguous_rows
 
     def dense(self) -> "View":
-        """A C-contiguous copy on the same device. The array must be 1-D or 2-D."""
+        """A C-contiguous copy on the same device."""
         if self.gpu is None:
             return View.of("copy", host_copy(self._as_ndarray(), self.dtype.newbyteorder("=")))
         copy = view_of(_allocate(self.shape, self.dtype, self.gpu))
-        (rows, columns), (row_stride, column_stride) = (*self.shape, 1)[:2], (*self.strides, 0)[:2]
-        size = self.dtype.itemsize
-        _native.gather(
-            copy.address, self.address, rows, columns, size, row_stride, column_stride, self.gpu
+        # One call copies two axes of contiguous runs.
+        axes, run = (
+            [(1, 0), (1, 0), *zip(self.shape, self.strides, strict=True)],
+            self.dtype.itemsize,
         )
+        while len(axes) > 2 and axes[-1][1] == run:
+            run *= axes.pop()[0]
+        *others, (rows, row_stride), (columns, column_stride) = axes
+        offsets = itertools.product(*([i * step for i in range(n)] for n, step in others))
+        for k, offset in enumerate(offsets):
+            to, start = copy.address + k * rows * columns * run, self.address + sum(offset)
+            _native.gather(to, start, rows, columns, run, row_stride, column_stride, self.gpu)
         return copy
 
     def zero(self) -> None:
@@ -338,7 +370,8 @@ def is_array(value: object) -> bool:
     return isinstance(value, _HOST_ARRAYS) or hasattr(value, "__dlpack_device__")
 
 
-def _gpu_number(device: str) -> int:
+def gpu_number(device: str) -> int:
+    """The N of "cuda:N", or 0 for "cuda"."""
     kind, colon, number = str(device).lower().partition(":")
     if kind != "cuda" or (colon and not number.isdecimal()):
         raise InputError(f"device: got {device!r}, expected cuda or cuda:N")
@@ -356,7 +389,7 @@ def device_empty(shape: Shape, dtype: DTypeLike = np.uint8, device: str = "cuda"
     Raises:
         DeviceError: The GPU is absent or full.
     """
-    return DeviceArray(shape, dtype, _gpu_number(device))
+    return DeviceArray(shape, dtype, gpu_number(device))
 
 
 def to_device(array: ArrayLike, device: str = "cuda") -> DeviceArray:
@@ -375,7 +408,7 @@ def to_device(array: ArrayLike, device: str = "cuda") -> DeviceArray:
     copy = device_empty(host.shape, host.dtype, device)
     if not host.flags.c_contiguous:
         host = host_copy(host, host.dtype)
-    _native.copy(copy._layout.address, host.ctypes.data, host.nbytes, _gpu_number(device))
+    _native.copy(copy._layout.address, host.ctypes.data, host.nbytes, gpu_number(device))
     return copy
 
 

@@ -70,7 +70,7 @@ class PandasColumn(Protocol):
 
 Integer: TypeAlias = int | np.integer[Any]
 ByteArray: TypeAlias = NDArray[np.uint8]
-Residues: TypeAlias = NDArray[np.unsignedinteger[Any]]
+Residues: TypeAlias = NDArray[np.integer[Any]]
 
 BytesLike: TypeAlias = bytes | bytearray | memoryview | ByteArray
 BufferLike: TypeAlias = BytesLike | Buffer
@@ -99,6 +99,7 @@ BatchT4 = TypeVar("BatchT4", bound=BatchLike)
 IntegersT = TypeVar("IntegersT", bound=IntegersLike)
 PolynomialsT = TypeVar("PolynomialsT", bound=PolynomialsLike)
 PolynomialsT2 = TypeVar("PolynomialsT2", bound=PolynomialsLike)
+PolynomialsT3 = TypeVar("PolynomialsT3", bound=PolynomialsLike)
 
 # The type of `out=`, or without one a DeviceArray. A checker cannot tell where another library's
 # array lies, so it takes a PyTorch tensor, for example, to be on a GPU.

@@ -1,39 +1,22 @@
-"""Reads arrays of polynomials, and turns NumPy's broadcasting into the C ABI's flat batches."""
+"""Reads arrays of polynomials."""
 
-import itertools
 import math
 import operator
-import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ringmill import _native
-from ringmill._batch.arrays import (
-    BOOLEAN,
-    DISCARDABLE,
-    ON_DEVICE,
-    SHARED,
-    SIGNED,
-    View,
-    host_copy,
-    host_empty,
-    is_array,
-)
+from ringmill._batch.arrays import View, host_copy, host_empty, is_array
 from ringmill._batch.columns import is_column, read_coefficients
 from ringmill._batch.read import refuse_named_tuple
-from ringmill._batch.rows import rows_per_window
-from ringmill._batch.types import PolynomialsLike
-from ringmill._errors import DeviceError, Error, InputError, InputTypeError, wrong_type
-
-_SHARED_STRIDE = 2**62  # marks an operand with one row for the whole call; wider than any row
+from ringmill._errors import InputError, InputTypeError, wrong_type
 
 
-def _from_objects(name: str, value: Any, q: int) -> View:
-    """Reads nested sequences. Integers too wide for any NumPy dtype are reduced modulo q here."""
+def _from_objects(name: str, value: Any) -> View | NDArray[np.object_]:
+    """Reads nested sequences. If no NumPy dtype holds their integers, the result holds ints."""
     refuse_named_tuple(name, value)
     if isinstance(value, str | bytes) or not isinstance(value, Sequence | np.ndarray):
         raise wrong_type(name, value, "an array or a sequence of integers")
@@ -48,186 +31,66 @@ def _from_objects(name: str, value: Any, q: int) -> View:
     finally:
         if is_copy:  # NumPy's own memory, which nothing else would wipe
             array.fill(0)
-    objects = np.asarray(value, object)
-    reduced = host_empty(objects.shape, np.uint32)
-    for index, item in np.ndenumerate(objects):
-        try:
-            reduced[index] = operator.index(item) % q
-        except TypeError:
-            raise wrong_type(f"{name}{list(index)}", item, "an integer") from None
-    return View.of(name, reduced)
+    integers = np.array(value, object)
+    for k, item in enumerate(items := integers.reshape(-1)):
+        if type(item) is not int:
+            try:
+                items[k] = operator.index(item)
+            except TypeError:
+                index = [int(i) for i in np.unravel_index(k, integers.shape)]
+                raise wrong_type(f"{name}{index}", item, "an integer") from None
+    return items.reshape(integers.shape)
 
 
-def read_polynomials(name: str, value: PolynomialsLike, n: int, q: int) -> View:
-    """Reads an operand, which must be integers of shape (..., n)."""
-    if is_column(value):
+def read_integers(name: str, value: Any, n: int | None = None) -> View | NDArray[np.object_]:
+    """Reads integers of any size. With `n`, they may be a column, and must have the shape (..., n)."""
+    if n is not None and is_column(value):
         value = read_coefficients(name, value, n)
     if not is_array(value) or (isinstance(value, np.ndarray) and value.dtype == object):
-        view = _from_objects(name, value, q)
+        integers = _from_objects(name, value)
     else:
-        view = View.of(name, value)
-    if view.dtype.kind not in "iub":
-        raise InputTypeError(f"{name}: got dtype {view.dtype}, expected integers")
-    if view.shape[-1:] != (n,):
+        integers = View.of(name, value)
+    if isinstance(integers, View) and integers.dtype.kind not in "iub":
+        raise InputTypeError(f"{name}: got dtype {integers.dtype}, expected integers")
+    if n is not None and integers.shape[-1:] != (n,):
         raise InputError(
-            f"{name}: got shape {view.shape}, expected {n} coefficients on the last axis"
+            f"{name}: got shape {integers.shape}, expected {n} coefficients on the last axis"
         )
-    return view
+    return integers
 
 
-def batch_shape(operands: dict[str, View]) -> tuple[int, ...]:
-    """The shape to which the operands broadcast, without the axis of coefficients."""
-    shapes = {view.shape[:-1] for view in operands.values()}
-    try:
-        return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
-    except ValueError:
-        given = ", ".join(f"{name} has shape {view.shape}" for name, view in operands.items())
-        raise InputError(f"the operands do not broadcast: {given}") from None
-
-
-def _merged_axes(
-    shape: tuple[int, ...], views: list[View]
-) -> tuple[list[int], list[tuple[int, ...]]]:
-    """The sizes of the batch axes, and each view's strides along them.
-
-    Two adjacent axes become one if every view steps through them evenly, which saves native calls.
-    """
-    sizes: list[int] = []
-    axes: list[list[int]] = []
-    for axis, size in enumerate(shape, -len(shape) - 1):
-        if size == 1:
-            continue
-        strides = [
-            v.strides[axis] if len(v.shape) >= -axis and v.shape[axis] != 1 else 0 for v in views
-        ]
-        if axes and axes[-1] == [size * stride for stride in strides]:
-            sizes[-1], axes[-1] = sizes[-1] * size, strides
-        else:
-            sizes.append(size)
-            axes.append(strides)
-    return (sizes, list(zip(*axes, strict=True))) if sizes else ([1], [(0,)] * len(views))
-
-
-def _is_contiguous(view: View, stride: int) -> bool:
-    """Whether the C ABI can take the view's rows, `stride` apart, as they are."""
-    size, n = view.dtype.itemsize, view.shape[-1]
-    aligned = view.dtype.isnative and math.gcd(view.address, *view.strides) % size == 0
-    return aligned and (n == 1 or view.strides[-1] == size) and stride >= n * size
-
-
-def check_output(name: str, view: View) -> None:
-    """Raises unless the C ABI can write to the view in place."""
-    steps = [s for s, size in zip(view.strides[:-1], view.shape, strict=False) if size > 1]
-    if 0 not in view.shape and not _is_contiguous(view, min(steps, default=_SHARED_STRIDE)):
+def read_polynomials(name: str, value: Any, shape: tuple[int, ...], moduli: Sequence[int]) -> View:
+    """Reads an operand, whose last axes must have a polynomial's `shape`: (n,) or (primes, n)."""
+    integers = read_integers(name, value, shape[-1])
+    if integers.shape[-len(shape) :] != shape:
         raise InputError(
-            f"{name}: got strides {view.strides}, expected contiguous rows in rising order"
+            f"{name}: got shape {integers.shape}, expected (..., {shape[0]}, {shape[1]}), with a "
+            "row for each prime; from_integers makes that from integers"
         )
+    if isinstance(integers, View):
+        return integers
+    residues = integers % np.array(moduli, object).reshape(*shape[:-1], 1)
+    return View.of(name, host_copy(residues, np.uint64 if max(moduli) > 2**32 else np.uint32))
 
 
-def _batch(
-    view: View, offset: int, count: int, stride: int, copies: list[View] | None
-) -> _native.Batch:
-    """The `ringmill_batch` of `count` rows that start `offset` bytes into the view.
+def has_dense_rows(view: View, axes: int) -> bool:
+    """Whether the integers of the last `axes` axes lie end to end."""
+    step = view.dtype.itemsize
+    for size, stride in zip(view.shape[: -axes - 1 : -1], view.strides[::-1], strict=False):
+        if size > 1 and stride != step:
+            return 0 in view.shape
+        step *= size
+    return True
 
-    A stride of _SHARED_STRIDE asks for one shared row. If `copies` is a list, the rows are copied
-    to a dense array, which is appended to the list to keep it alive.
-    """
-    flags = (
-        DISCARDABLE  # after a failure run_broadcast zeroes the outputs, so the C ABI need not
-        | SIGNED * (view.dtype.kind == "i")
-        | BOOLEAN * (view.dtype.kind == "b")
-        | ON_DEVICE * (view.gpu is not None)
-        | SHARED * (stride == _SHARED_STRIDE)
+
+def as_rows(view: View, axes: int) -> View:
+    """The view with its last `axes` axes as one. It is of a copy if they are not dense."""
+    if axes == 1:
+        return view
+    if not has_dense_rows(view, axes):
+        view = view.dense()
+    return replace(
+        view,
+        shape=(*view.shape[:-axes], math.prod(view.shape[-axes:])),
+        strides=(*view.strides[:-axes], view.dtype.itemsize),
     )
-    address, n = view.address + offset, view.shape[-1]
-    if stride == _SHARED_STRIDE:
-        count, stride = 1, 0
-    if copies is not None:
-        rows = replace(view, address=address, shape=(count, n), strides=(stride, view.strides[-1]))
-        copies.append(rows.dense())
-        address, stride = copies[-1].address, 0
-    return _native.Batch(address, count, n * view.dtype.itemsize, stride, 0, 0, 0, flags)
-
-
-def _check_overlaps(views: dict[str, View]) -> None:
-    for written, name in itertools.product(views.keys() & {"out", "ok"}, views):
-        if name != written and views[name].overlaps(views[written]):
-            raise InputError(f"{written}: this output overlaps {name}")
-
-
-def run_broadcast(
-    call: Callable[..., None],
-    shape: tuple[int, ...],
-    views: dict[str, View],
-    given_outputs: Sequence[View],
-    *,
-    may_share: bool,
-) -> None:
-    """Calls `call(*batches)` as often as it takes to cover `shape`, and once if that is empty.
-
-    Each call covers the longest axis, or a window of it if some operand must be copied. With
-    `may_share`, an operand that is constant along that axis is passed as one shared row. A failure
-    zeroes `given_outputs`, unless the first call refused its arguments.
-    """
-    arrays = list(views.values())
-    if 0 in shape:
-        call(*(_batch(view, -view.address, 0, 0, None) for view in arrays))
-        return
-    sizes, steps = _merged_axes(shape, arrays)
-    count = max(sizes)
-    longest = len(sizes) - 1 - sizes[::-1].index(count)
-    strides = [
-        step[longest] or (_SHARED_STRIDE if may_share and count > 1 else 0) for step in steps
-    ]
-    contiguous = [
-        _is_contiguous(view, stride if count > 1 else _SHARED_STRIDE)
-        for view, stride in zip(arrays, strides, strict=True)
-    ]
-    window_rows = count if all(contiguous) else rows_per_window(8 * arrays[0].shape[-1])
-    if given_outputs and (len(sizes) > 1 or not all(contiguous)):
-        _check_overlaps(views)  # the C ABI cannot, since it will see only a part or a copy
-    starts = (range(0, size, window_rows if k == longest else 1) for k, size in enumerate(sizes))
-    has_started = False
-    try:
-        for at in itertools.product(*starts):
-            rows = min(window_rows, count - at[longest])
-            copies: list[View] = []
-            batches = [
-                _batch(
-                    view,
-                    sum(map(operator.mul, at, steps[k])),
-                    rows,
-                    strides[k],
-                    None if contiguous[k] else copies,
-                )
-                for k, view in enumerate(arrays)
-            ]
-            try:
-                call(*batches)
-            except InputError as error:
-                first, step = int(np.ravel_multi_index(at, sizes)), math.prod(sizes[longest + 1 :])
-                error.args = (with_full_index(str(error), views, shape, first, step),)
-                raise
-            has_started = True
-    except BaseException as error:
-        if has_started or not (isinstance(error, Error) and error._was_refused):
-            for view in given_outputs:
-                with suppress(DeviceError):  # the device may have failed for good
-                    view.zero()
-        raise
-
-
-def with_full_index(
-    message: str, views: dict[str, View], shape: tuple[int, ...], first: int, step: int
-) -> str:
-    """Rewrites the index in an error like "a[5]: ...", from the native call's to the caller's."""
-    found = re.match(r"(\w+)\[(\d+)\]", message)
-    if found is None:
-        return message
-    index = np.unravel_index(first + int(found[2]) * step, shape)
-    operand_shape = views[found[1]].shape[:-1] if found[1] in views else shape
-    kept = [
-        int(i) % size
-        for i, size in zip(index[len(shape) - len(operand_shape) :], operand_shape, strict=True)
-    ]
-    return f"{found[1]}{kept or ''}{message[found.end() :]}"

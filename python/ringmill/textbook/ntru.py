@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from ringmill._batch.types import PolynomialsLike
 from ringmill._checks import checked_int, checked_name
 from ringmill._errors import InputError, wrong_type
-from ringmill._ring.operands import batch_shape, read_polynomials
+from ringmill._ring.broadcast import batch_shape
+from ringmill._ring.operands import read_polynomials
 from ringmill._ring.ring import Ring
 
 Polynomials: TypeAlias = NDArray[np.int64]
@@ -257,7 +258,7 @@ class Ntru:
             rng: A NumPy generator to draw it from, or a seed for one.
         """
         views = {
-            name: read_polynomials(name, value, self.n, self.q)
+            name: read_polynomials(name, value, (self.n,), [self.q])
             for name, value in (("public", public), ("message", message))
         }
         m, (minimum, maximum) = views["message"].to_numpy(), self._message_range()
@@ -286,7 +287,7 @@ class Ntru:
             raise wrong_type("secret", secret, "an NtruSecret")
         if (secret.f_p is not None) != self.plain_f:
             raise InputError("secret: it is of another form than this scheme's keys; see plain_f")
-        e = read_polynomials("ciphertext", ciphertext, self.n, self.q).to_numpy()
+        e = read_polynomials("ciphertext", ciphertext, (self.n,), [self.q]).to_numpy()
         a = self._times(secret.f, e)
         if not self.plain_f:
             signed = e.astype(np.uint64) % self.q if e.dtype.kind == "u" else e

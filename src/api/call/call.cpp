@@ -86,7 +86,11 @@ void Call::check_overlaps() const {
     if (is_packed && overlap(rows, 1, {.present = true, .offsets = given.offsets}, job.count))
       fail(Fault::input, name(Column(out)), ": this output overlaps its own offsets");
     for (int other = 0; other < out; ++other) {
-      if (overlap(rows, is_packed ? 1 : job.count, job.columns[other], count_of(other)))
+      const Rows& input = job.columns[other];
+      const bool is_same = input.data == rows.data && input.width == rows.width &&
+                           (input.stride == rows.stride || job.count == 1);
+      if (works_in_place_ && is_same) continue;
+      if (overlap(rows, is_packed ? 1 : job.count, input, count_of(other)))
         fail(Fault::input, name(Column(out)), ": this output overlaps ", name(Column(other)));
     }
   }

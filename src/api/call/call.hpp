@@ -51,8 +51,9 @@ class Call {
 
   const Settings& settings_;
   Batch batch_;
-  uint64_t first_index_ = 0;  // is added to an item's index in messages
-  int data_gpu_ = -1;         // the GPU that holds the arguments flagged RINGMILL_ON_DEVICE
+  uint64_t first_index_ = 0;     // is added to an item's index in messages
+  bool works_in_place_ = false;  // an output may be the same rows as an input
+  int data_gpu_ = -1;            // the GPU that holds the arguments flagged RINGMILL_ON_DEVICE
 
  private:
   // The steps of execute() that depend on the kind of call, in their order. Any work that can meet

@@ -1,187 +1,151 @@
+// The part of RingCall that chooses the engine and the device, and runs the batch.
 #include "api/call/ring_call.hpp"
 
 #include "api/call/boundary.hpp"
 #include "api/devices.hpp"
-#include "api/registry.hpp"
+#include "base/memory.hpp"
 #include "ring/general/host/method_choice.hpp"
+#include "ring/general/host/ntt_plan.hpp"
 
 namespace ringmill {
 
 using ring::Method;
+using ring::RingOperation;
+using ring::wide::Products;
 
-namespace {
-
-bool is_sparse(Method method) {
-  return method == Method::sparse || method == Method::sliding_window;
+RingCall::RingCall(const ringmill_ring* handle, WideOperation operation,
+                   const ringmill_options* options)
+    : Call(require(handle, "ring"), options),
+      request{.ring = handle->wide, .operation = operation},
+      handle_(*handle),
+      ring_(handle->wide) {
+  works_in_place_ = operation <= WideOperation::scale;
 }
 
-}  // namespace
+// The operation of the 32-bit engine that is to run the call, if any.
+std::optional<RingOperation> RingCall::narrow_operation(int device) const {
+  if (!handle_.narrow || request.inputs[0].format.is_prepared ||
+      request.inputs[1].format.is_prepared)
+    return {};
+  const bool is_form = request.operation == WideOperation::product_form;
+  if (request.products == Products::positions)
+    return is_form ? RingOperation::index_product_form : RingOperation::index_product;
+  if (request.operation == WideOperation::inverse && request.by_divsteps)
+    return by_almost_inverse_ ? RingOperation::almost_inverse : RingOperation::inverse;
 
-Method find_method(const ringmill_ring& handle, const char* name) {
-  const std::string_view given = std::string_view(name).substr(0, 64);
-  const auto* found = std::ranges::find_if(
-      ring::kMethodNames, [&](const char* known) { return same_name(given, known); });
-  if (found == std::end(ring::kMethodNames)) {
-    std::string known;
-    for (const char* each : ring::kMethodNames) known += concat(known.empty() ? "" : ", ", each);
-    fail(Fault::input, "method: got '", given, "', expected one of ", known);
+  // The wide engine's transforms are the faster for a prime above 2^30, where the 32-bit engine
+  // needs auxiliary primes, and on a GPU for a length that does not fit shared memory.
+  constexpr int kShortestForWide = 128, kLongestInShared = 1 << 15;
+  const bool is_too_long = device != kCpu && ring_.n > kLongestInShared;
+  if (method_) {
+    const bool suits_wide = (method_ == Method::automatic || method_ == Method::ntt) &&
+                            ring_.n >= kShortestForWide && ring::wide::product_layers(ring_) >= 0 &&
+                            (is_too_long || handle_.narrow->q >= ring::kMaxNttModulus);
+    if (suits_wide) return {};
+    return is_form ? RingOperation::product_form : RingOperation::multiply;
   }
-  const auto method = static_cast<Method>(found - ring::kMethodNames);
-  std::string why = ring::why_inapplicable(handle.ring, method);
-  if (method == Method::tensor && handle.device == kCpu)
-    why = "it needs a GPU, and the ring's device is the cpu";
-  if (method == Method::tensor && handle.device == kAuto && usable_gpu(0) == kCpu)
-    why = "it needs a GPU, and there is none";
-  if (!why.empty()) fail(Fault::input, "method: ", *found, " does not apply: ", why);
-  return method;
+  const bool is_transform =
+      request.operation == WideOperation::ntt || request.operation == WideOperation::intt;
+  if (is_transform && ring_.log_n < 0)
+    return request.operation == WideOperation::ntt ? RingOperation::ntt : RingOperation::intt;
+  if (is_transform && request.layers < 0 && !is_too_long &&
+      ring::has_radix2_ntt(*handle_.narrow, ring::NttKind::complete)) {
+    return request.operation == WideOperation::ntt ? RingOperation::ntt : RingOperation::intt;
+  }
+  return {};
 }
 
-RingCall::RingCall(const ringmill_ring* handle, ring::RingOperation operation,
-                   const ringmill_batch* out, const ringmill_options* options)
-    : Call(require(handle, "ring"), options), handle_(*handle), request_{handle->ring, operation} {
-  const Rows& rows =
-      add(op::ring::kResult, "out", out, require_sized(out, "out").row_size, Secrecy::secret);
-  const int width = request_.output_width = integer_width(op::ring::kResult, rows);
-  const uint64_t q = handle_.ring.q;
-  if (width != 4 && (width != 2 || q > 1 << 16)) {
-    fail(Fault::input, "out: got integers of ", 8 * width, " bits, expected 32",
-         q > 1 << 16 ? concat(" for q = ", q) : " or 16");
+ring::Request RingCall::narrow_request(RingOperation operation, int device) const {
+  ring::Request narrow = {
+      .ring = *handle_.narrow,
+      .operation = operation,
+      .method = method_.value_or(Method::ntt),
+      .device = device,
+      .output_width = request.output.width,
+      .window = window_,
+      .root = request.roots.empty() ? 0 : static_cast<uint32_t>(request.roots[0]),
+      .natural_order = request.natural_order};
+  for (int i = 0; i < inputs_; ++i) {
+    const ring::wide::Request::Input& given = request.inputs[i];
+    ring::Input& input = narrow.inputs[i];
+    input.format = ring::integer_format(narrow.ring, given.format.width, given.format.is_signed);
+    if (given.format.is_boolean) input.format.largest_byte = 1;
+    if (i + 1 < inputs_) input.format.bound = static_cast<uint32_t>(request.bound);
+    input.shared = batch_.placements[op::ring::kFirstOperand + i].shared;
+    input.plus_count = given.plus_count, input.minus_count = given.minus_count;
   }
-  if (operation == ring::RingOperation::inverse && handle_.ring.factors.size() != 1) {
-    fail(Fault::input, "inverse: it needs q to be a prime or a prime power, and q is ", q);
-  }
-}
-
-// The bytes in each of a row's n integers. Throws unless the rows are polynomials.
-int RingCall::integer_width(Column column, const Rows& rows) const {
-  const uint64_t n = handle_.ring.shape.n, width = rows.width / n;
-  if (rows.ragged()) fail(Fault::input, name(column), ": polynomials take no offsets or lengths");
-  if (rows.width % n != 0 || width > 8 || !std::has_single_bit(width)) {
-    fail(Fault::input, name(column), ": got rows of ", rows.width, " bytes, expected ", n,
-         " integers of 1, 2, 4 or 8");
-  }
-  if ((reinterpret_cast<uintptr_t>(rows.data) | rows.stride) % width != 0) {
-    fail(Fault::input, name(column), ": its integers are not aligned");
-  }
-  return static_cast<int>(width);
-}
-
-RingCall& RingCall::input(const char* name, const ringmill_batch* batch) {
-  const auto column = static_cast<Column>(op::ring::kFirstOperand + inputs_);
-  const bool is_product = request_.operation <= ring::RingOperation::product_form;
-  const Rows& rows =
-      add(column, name, batch, require_sized(batch, name).row_size, Secrecy::secret, is_product);
-  const bool is_signed = (batch->flags & RINGMILL_SIGNED) != 0;
-  ring::IntegerFormat format =
-      ring::integer_format(handle_.ring, integer_width(column, rows), is_signed);
-  if ((batch->flags & RINGMILL_BOOLEAN) != 0) {
-    if (format.width != 1 || is_signed)
-      fail(Fault::input, name, ": RINGMILL_BOOLEAN is for unsigned integers of one byte");
-    format.largest_byte = 1;
-  }
-  request_.inputs[inputs_++] = {format, batch_.placements[column].shared};
-  return *this;
-}
-
-RingCall& RingCall::verdicts(const ringmill_batch* ok) {
-  if (ok == nullptr) return *this;
-  const Rows& rows = add(kVerdicts, "ok", ok, 1, Secrecy::public_data);
-  if (rows.ragged() || rows.width != 1) fail(Fault::input, "ok: expected one byte for each item");
-  return *this;
-}
-
-RingCall& RingCall::method(const ringmill_method* method) {
-  const ringmill_method given = method ? require_sized(method, "method") : ringmill_method{};
-  asked_method_ = given.name ? find_method(handle_, given.name) : Method::automatic;
-  request_.method = asked_method_;
-  if (given.window != 0 && request_.method != Method::sliding_window) {
-    fail(Fault::input, "window: it is for the method sliding-window");
-  }
-  if (given.window > ring::kMaxWindow) {
-    fail(Fault::input, "window: got ", given.window, ", expected at most ", ring::kMaxWindow);
-  }
-  if (given.window != 0) request_.window = static_cast<int>(given.window);
-  const uint64_t bound = given.bound == 0 && is_sparse(request_.method) ? 1 : given.bound;
-  for (int i = 0; i < inputs_; ++i)
-    request_.inputs[i].format.bound = bound < handle_.ring.q / 2 ? bound : 0;
-  return *this;
-}
-
-RingCall& RingCall::transform(uint64_t root, ringmill_order order) {
-  const ring::Ring& ring = handle_.ring;
-  if (order != RINGMILL_NATURAL && order != RINGMILL_BIT_REVERSED) {
-    fail(Fault::input, "order: expected RINGMILL_NATURAL or RINGMILL_BIT_REVERSED");
-  }
-  request_.natural_order = order == RINGMILL_NATURAL;
-  if (!request_.natural_order && !std::has_single_bit<uint32_t>(ring.shape.n)) {
-    fail(Fault::input, "order: bit-reversed needs n to be a power of two, and n is ", ring.shape.n);
-  }
-  for (const ring::PrimePower& factor : ring.factors) {
-    if ((factor.prime - 1) % ring.root_order() == 0) continue;
-    fail(Fault::input, "this ring has no transform: it needs a root of unity of order ",
-         ring.root_order(), " modulo ", factor.prime,
-         factor.prime == ring.q ? "" : " (a factor of q)", ", and ", ring.root_order(),
-         " does not divide ", factor.prime - 1);
-  }
-  request_.root = root != 0 ? root % ring.q : ring.root();
-  if (request_.root != ring.root() && !ring::has_order(request_.root, ring.root_order(), ring.q)) {
-    fail(Fault::input, "root: got ", root, ", expected one of order ", ring.root_order(),
-         " modulo ", ring.q, ring.factors.size() == 1 ? "" : " and each of its primes",
-         ", such as ", ring.root());
-  }
-  return *this;
+  return narrow;
 }
 
 // Under "auto", `tensor` always goes to a GPU, and `fft` stays on the CPU, as cuFFT may be absent.
-int RingCall::device_for_method() {
+// So does whatever may work in place: the bus is slower than it, and it could not be run again
+// after a GPU's fault.
+int RingCall::pick_device() {
   if (const int device = required_device(); device != kAuto) return device;
-  if (request_.method == Method::tensor) {
+  if (method_ == Method::tensor) {
     const int gpu = best_device();
     return gpu != kCpu ? gpu : usable_gpu(0);  // which will say that the build has no code for it
   }
-  if (request_.method == Method::fft) return kCpu;
-  const double cost_ns = ring::cost_ns(request_);
+  if (method_ == Method::fft || works_in_place_) return kCpu;
+  const std::optional<RingOperation> narrow = narrow_operation(kCpu);
+  const double cost_ns =
+      narrow ? ring::cost_ns(narrow_request(*narrow, kCpu)) : ring::wide::cost_ns(request);
   const uint64_t kind = call_kind(
-      {handle_.ring.q, handle_.ring.root_order(), static_cast<uint64_t>(request_.operation),
-       static_cast<uint64_t>(request_.method), static_cast<uint64_t>(item_size())});
-  return choose_device(
-      {.kind = kind, .cost_ns = cost_ns, .bytes = item_size(), .gpu_latency_ns = cost_ns / 4});
+      {ring_.largest_residue, ring_.root_order(), static_cast<uint64_t>(request.operation),
+       static_cast<uint64_t>(method_.value_or(Method::ntt)), static_cast<uint64_t>(item_size())});
+  // A block works on each item of the 32-bit engine, and the whole GPU on one of the wide engine.
+  return choose_device({.kind = kind,
+                        .cost_ns = cost_ns,
+                        .bytes = item_size(),
+                        .gpu_latency_ns = narrow || request.by_divsteps ? cost_ns / 4 : 0});
+}
+
+uint64_t RingCall::run_narrow(ring::Request narrow) {
+  constexpr double kGainOnTensorCores = 30;
+  constexpr uint64_t kItemsToFillGpu = 128;
+  const double cost_ns = ring::cost_ns(narrow);
+  if (narrow.device == kCpu) {
+    batch_.size_tasks(cost_ns);
+  } else {
+    const bool on_tensor_cores = narrow.method == Method::tensor;
+    batch_.size_chunks(on_tensor_cores ? cost_ns / kGainOnTensorCores : cost_ns, kItemsToFillGpu);
+  }
+  if (narrow.method == Method::automatic)
+    narrow.method = ring::fastest_method(narrow, settings_.target, batch_.job.count);
+  return ring::run(narrow, settings_.target, batch_);
 }
 
 uint64_t RingCall::run() {
-  constexpr double kGainOnTensorCores = 30;
-  constexpr uint64_t kItemsToFillGpu = 128;
-  request_.method = asked_method_;  // a run before a fall back may have resolved `automatic`
-  request_.device = device_for_method();
-  const double cost_ns = ring::cost_ns(request_);
-  if (request_.device == kCpu) {
-    batch_.size_tasks(cost_ns);
-  } else {
-    const bool on_tensor_cores = request_.method == Method::tensor;
-    batch_.size_chunks(on_tensor_cores ? cost_ns / kGainOnTensorCores : cost_ns, kItemsToFillGpu);
+  const int device = request.machine.device = pick_device();
+  if (const std::optional<RingOperation> narrow = narrow_operation(device))
+    return run_narrow(narrow_request(*narrow, device));
+  if (request.operation == WideOperation::sample) {
+    Seed& seed = batch_.job.seed;
+    seed_ != nullptr ? void(std::memcpy(&seed, seed_, sizeof seed)) : draw_seed(seed);
+    derive_stream_key(seed, ring_, request.distribution);
   }
-  if (request_.method == Method::automatic)
-    request_.method = ring::fastest_method(request_, settings_.target, batch_.job.count);
-  return ring::run(request_, settings_.target, batch_);
+  return ring::wide::run(request, settings_.target, batch_);
 }
 
-// An item of `inverse` fails alone. Any other failure is a broken bound, and fails the whole call.
+// An item of `inverse` fails alone. A broken bound or a bad position fails the whole call.
 void RingCall::explain(uint64_t item) const {
   const std::string at = concat("[", first_index_ + item, "]");
-  if (request_.operation == ring::RingOperation::inverse) {
-    fail(Fault::rejected, "a", at, ": it has no inverse: it shares a factor with x^",
-         handle_.ring.shape.n, handle_.ring.shape.negacyclic ? " + 1" : " - 1", " modulo ",
-         handle_.ring.factors[0].prime);
+  if (request.operation == WideOperation::inverse) {
+    fail(Fault::rejected, "a", at, ": it has no inverse: it shares a factor with x^", ring_.n,
+         ring_.negacyclic ? " + 1" : " - 1", " modulo ",
+         ring_.limbs == 1 ? concat(ring_.factors[0].prime) : "one of the primes");
   }
   zero_outputs();
-  const uint32_t bound = request_.bound();
-  fail(Fault::input, request_.operation == ring::RingOperation::multiply ? "a" : "factors", at,
-       request_.operation == ring::RingOperation::multiply
-           ? ": a coefficient"
-           : ": in this item, a coefficient of f1, f2 or f3",
-       " lies outside -", bound, "..", bound, " modulo q; ",
-       is_sparse(request_.method) ? "this method needs a bound that holds, by default 1"
-                                  : "the bound must hold");
+  const bool is_form = request.operation == WideOperation::product_form;
+  const std::string what = request.products == Products::positions ? "position" : "coefficient";
+  const std::string subject =
+      is_form ? concat("factors", at, ": in this item, a ", what, " of f1, f2 or f3")
+              : concat("a", at, ": a ", what);
+  if (request.products == Products::positions)
+    fail(Fault::input, subject, " is out of range, expected 0 to ", ring_.n - 1);
+  const bool is_sparse = method_ == Method::sparse || method_ == Method::sliding_window;
+  fail(Fault::input, subject, " lies outside -", request.bound, "..", request.bound, " modulo q; ",
+       is_sparse ? "this method needs a bound that holds, by default 1" : "the bound must hold");
 }
 
 }  // namespace ringmill

@@ -30,7 +30,8 @@ bool may_intersect(const Rows& rows, uint64_t count, uintptr_t begin, uintptr_t 
 Rows read_rows(const ringmill_batch& batch, const char* name) {
   const auto refuse = [&](const char* why) { fail(Fault::input, name, ": ", why); };
   constexpr uint32_t kKnown = RINGMILL_ON_DEVICE | RINGMILL_SHARED | RINGMILL_SIGNED |
-                              RINGMILL_SCATTERED | RINGMILL_BOOLEAN | RINGMILL_DISCARDABLE;
+                              RINGMILL_SCATTERED | RINGMILL_BOOLEAN | RINGMILL_DISCARDABLE |
+                              RINGMILL_PREPARED;
   const bool scattered = (batch.flags & RINGMILL_SCATTERED) != 0;
   if ((batch.flags & ~kKnown) != 0) refuse("unknown flags");
   if (batch.data == nullptr && batch.count != 0 && (batch.row_size != 0 || scattered))
