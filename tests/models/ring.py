@@ -18,13 +18,17 @@ def generator(*label):
     return np.random.default_rng(zlib.crc32(repr(label).encode()))
 
 
+def word(q):
+    return np.uint32 if q <= 2**32 else np.uint64
+
+
 def residues(row, q):
     return tuple(int(x) % q for x in np.asarray(row).tolist())
 
 
 def by_packing(a, b):
     """The product over the integers, as one product of two long ones."""
-    size = 11  # bytes, for sums of up to 2^24 products of 2^64
+    size = 19  # bytes, for sums of up to 2^24 products of 2^128
     x, y = (
         int.from_bytes(b"".join(c.to_bytes(size, "little") for c in p), "little") for p in (a, b)
     )
@@ -41,7 +45,7 @@ def by_flint(a, b):
 def _product(a, b, q, kind):
     n, sign = len(a), 1 if kind == "cyclic" else -1
     whole = (by_flint if flint and n > 64 else by_packing)(a, b)
-    return np.array([(whole[i] + sign * whole[n + i]) % q for i in range(n)], np.uint32)
+    return np.array([(whole[i] + sign * whole[n + i]) % q for i in range(n)], word(q))
 
 
 def multiply(ring, a, b):
@@ -50,7 +54,7 @@ def multiply(ring, a, b):
     products = [
         _product(residues(x, ring.q), residues(y, ring.q), ring.q, ring.kind) for x, y in rows
     ]
-    return np.array(products, np.uint32).reshape(a.shape)
+    return np.array(products, word(ring.q)).reshape(a.shape)
 
 
 def extremes(n, q):
@@ -68,9 +72,10 @@ def transform(ring, a, root, indices):
     order, powers = 2 * n, [1]
     for _ in range(order - 1):
         powers.append(powers[-1] * root % q)
-    table, x = np.array(powers, np.uint64), np.array(residues(a, q), np.uint64)
+    exact = np.uint64 if q <= 2**32 else object
+    table, x = np.array(powers, exact), np.array(residues(a, q), exact)
     exponents = [i if ring.kind == "cyclic" else 2 * i + 1 for i in indices]
-    return [int((x * table[np.arange(n) * e % order] % np.uint64(q)).sum()) % q for e in exponents]
+    return [int((x * table[np.arange(n) * e % order] % q).sum()) % q for e in exponents]
 
 
 def bit_reversal(n):
