@@ -247,7 +247,8 @@ class TensorMethod : public MethodBase {
       const auto write_as = [&](auto type) {
         auto* row = reinterpret_cast<decltype(type)*>(sink.data) + lane_start;
         // Usually only the last tile can reach past n, and the others need no bounds checks.
-        const bool nearly_whole = start + (Tiles - 1) * kTileCoefficients <= n;
+        // 64-bit results are rare, and do without that second copy of the code.
+        const bool nearly_whole = sizeof type < 8 && start + (Tiles - 1) * kTileCoefficients <= n;
         const auto store = [&](int checked_from) {
           each_sum([&](uint32_t sum, int at) {
             team::write_row(row + at, at < checked_from ? 1 : n - lane_start - at,
@@ -256,7 +257,9 @@ class TensorMethod : public MethodBase {
         };
         nearly_whole ? store((Tiles - 1) * kTileCoefficients) : store(0);
       };
-      if (q_is_power_of_two_) sink.width == 2 ? write_as(uint16_t{}) : write_as(uint32_t{});
+      if (!q_is_power_of_two_) return;
+      if (sink.width == 8) return write_as(uint64_t{});
+      sink.width == 2 ? write_as(uint16_t{}) : write_as(uint32_t{});
     });
   }
 

@@ -37,6 +37,7 @@ Method time_candidates(const Request& original, Target target, uint64_t count) {
   std::copy_n(original.inputs, 2, request.inputs);
   request.output_width = original.output_width;
 
+  // Each of the three arrays has room for integers of 8 bytes.
   const size_t words = 2 * count * request.ring.shape.n, size = 3 * words * sizeof(uint32_t);
   std::optional<SecretBuffer> on_host;
   std::optional<gpu::Buffer> on_gpu;

@@ -27,7 +27,7 @@ struct Sink {
   uint8_t* data;
   uint64_t stride;  // in bytes
   int rows;
-  int width;  // bytes in each coefficient: 2 or 4
+  int width;  // bytes in each coefficient: 2, 4 or 8
 };
 
 // A unit's rows in a column of the job. A column with a stride of 0 has one row for all items.
@@ -141,13 +141,30 @@ RINGMILL_KERNEL_FN void read_words(const Shape& shape, const Source& source, int
   });
 }
 
+// team::write_row, for a row of 64-bit integers too.
+template <class T>
+RINGMILL_KERNEL_FN void write_integers(T* at, int left, Word word) {
+#ifdef RINGMILL_ON_CPU
+  if constexpr (sizeof(T) == 8) {
+    if (left >= kLanes) {
+      Word upper = {};
+      interleave(word, upper);
+      store(at, word), store(at + kLanes / 2, upper);
+      return;
+    }
+  }
+#endif
+  team::write_row(at, left, word);
+}
+
 // Writes the n residues of row r, where f(i) gives the Word at index i. There is no sync.
 template <class F>
 RINGMILL_KERNEL_FN void write_words(const Sink& sink, int r, int n, F f) {
   const auto write_as = [&](auto type) {
     auto* row = reinterpret_cast<decltype(type)*>(sink.data + r * sink.stride);
-    team::each_word(n, [&](int i) { team::write_row(row + i, n - i, f(i)); });
+    team::each_word(n, [&](int i) { write_integers(row + i, n - i, f(i)); });
   };
+  if (sink.width == 8) return write_as(uint64_t{});
   sink.width == 2 ? write_as(uint16_t{}) : write_as(uint32_t{});
 }
 
