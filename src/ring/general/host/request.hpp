@@ -29,6 +29,7 @@ struct Input {
   IntegerFormat format;
   bool shared = false;  // all items use the same polynomial
   // For a list of 32-bit positions: how many are those of 1, and how many of -1 then follow.
+  // The two counts must add up to at most INT_MAX.
   int plus_count = 0, minus_count = 0;
 };
 
@@ -39,6 +40,20 @@ struct Request {
   // The largest absolute value of a centred coefficient in the first operand of a product.
   uint32_t bound() const {
     return inputs[0].format.bound != 0 ? inputs[0].format.bound : static_cast<uint32_t>(ring.q / 2);
+  }
+
+  // How many operands are lists of positions. They come first.
+  int list_count() const {
+    if (operation == RingOperation::index_product_form) return 3;
+    return operation == RingOperation::index_product ? 1 : 0;
+  }
+
+  // The most positions in one of those lists.
+  int longest_list() const {
+    int longest = 0;
+    for (const Input& input : inputs)
+      longest = std::max(longest, input.plus_count + input.minus_count);
+    return longest;
   }
 
   const Ring& ring;
@@ -53,7 +68,7 @@ struct Request {
 };
 
 // Runs the request on a batch, which must not be empty. Returns the index of the first item that
-// breaks its bound or has no inverse, or kNoItem.
+// breaks its bound, lists a position of n or more, or has no inverse, or kNoItem.
 uint64_t run(const Request& request, Target target, const Batch& batch);
 
 // Computes `count` products on the calling thread. The rows of each array lie end to end, on the

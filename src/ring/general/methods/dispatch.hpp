@@ -2,7 +2,9 @@
 // because each back end adds its own.
 #pragma once
 
+#include "ring/general/methods/almost_inverse.hpp"
 #include "ring/general/methods/crt.hpp"
+#include "ring/general/methods/index_product.hpp"
 #include "ring/general/methods/inverse.hpp"
 #include "ring/general/methods/karatsuba.hpp"
 #include "ring/general/methods/montgomery.hpp"
@@ -11,8 +13,24 @@
 #include "ring/general/methods/schoolbook.hpp"
 #include "ring/general/methods/sparse.hpp"
 #include "ring/general/methods/transform.hpp"
+#ifdef RINGMILL_ON_CPU
+#include "ring/general/cpu/coefficients16.hpp"
+#endif
 
 namespace ringmill::ring::inline RINGMILL_TARGET {
+
+// with_operation for the products that sum rotations, on the narrowest coefficients that q allows.
+template <class Run>
+uint64_t with_sparse_operation(const Request& request, Run run) {
+  const auto run_with = [&]<class Coefficients>(Coefficients /*type*/) {
+    return request.list_count() != 0 ? run(IndexProduct<Coefficients>(request))
+                                     : run(Product<SparseMethod<Coefficients>>(request));
+  };
+#ifdef RINGMILL_ON_CPU
+  if (Coefficients16::suits(request.ring.q)) return run_with(Coefficients16());
+#endif
+  return run_with(Coefficients32());
+}
 
 // Constructs the operation, and returns run(operation).
 template <class Run>
@@ -26,6 +44,11 @@ uint64_t with_operation(const Request& request, Run run) {
                                                              : run(BluesteinTransform(request));
     case RingOperation::inverse:
       return run(Inverse(request));
+    case RingOperation::almost_inverse:
+      return run(AlmostInverse(request));
+    case RingOperation::index_product:
+    case RingOperation::index_product_form:
+      return with_sparse_operation(request, run);
     default:
       break;
   }
@@ -35,9 +58,8 @@ uint64_t with_operation(const Request& request, Run run) {
     case Method::karatsuba:
       return run(Product<KaratsubaMethod>(request));
     case Method::sparse:
-      return run(Product<SparseMethod<SingleTerms>>(request));
     case Method::sliding_window:
-      return run(Product<SparseMethod<SlidingWindow>>(request));
+      return with_sparse_operation(request, run);
     case Method::montgomery:
     case Method::montgomery_interleaved:
       return run(Product<MontgomeryMethod>(request));

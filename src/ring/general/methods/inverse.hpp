@@ -86,11 +86,24 @@ class Inverse {
   }
 
   RINGMILL_KERNEL_FN void operator()(const Job& job, const WorkUnit& unit) const {
+    invert(job, unit, [&](uint32_t* out, const uint32_t* a, uint32_t* temp) {
+      // Whether the inverse exists is public, since the caller is told.
+      return ct::declassify(invert_modulo_prime(out, a, temp));
+    });
+  }
+
+  RingTeamConfig config;
+
+ protected:
+  // Inverts the unit's item. modulo_prime(out, a, temp) sets out = 1 / a modulo p, and returns
+  // whether that exists. Its `temp` has 8 row_words_ words.
+  template <class ModuloPrime>
+  RINGMILL_KERNEL_FN void invert(const Job& job, const WorkUnit& unit,
+                                 ModuloPrime modulo_prime) const {
     const int n = shape_.n;
     uint32_t *a = unit.scratch, *inverse = a + row_words_, *temp = inverse + row_words_;
     read_poly(a, shape_, source_of(job.columns[op::ring::kFirstOperand], format_, unit, 1));
-    // Whether the inverse exists is public, since the caller is told.
-    const bool exists = ct::declassify(invert_modulo_prime(inverse, a, temp));
+    const bool exists = modulo_prime(inverse, a, temp);
     for (int k = 0; exists && k < newton_steps_; ++k) newton_step(inverse, a, temp);
     if (!exists) team::generate(inverse, n, [](int /*i*/) { return Word{}; });
     write_poly(sink_of(job.columns[op::ring::kResult], output_width_, unit), inverse, n);
@@ -99,9 +112,6 @@ class Inverse {
     if (!exists) team::report_failure(unit.first_failed, unit.first_item);
   }
 
-  RingTeamConfig config;
-
- private:
   // out = 1 / a modulo p, if the returned mask is set. `temp` has 8 row_words_ words.
   RINGMILL_KERNEL_FN ct::Mask invert_modulo_prime(uint32_t* out, const uint32_t* a,
                                                   uint32_t* temp) const {
