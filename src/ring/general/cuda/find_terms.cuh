@@ -12,10 +12,11 @@
 
 namespace ringmill::ring::inline cuda {
 
-constexpr int find_terms_words(int /*n*/) { return 0; }
+constexpr int find_terms_words(int n) { return padded(n); }
 
-RINGMILL_DEVICE void find_terms_vartime(TermList list, const uint32_t* a, int bit,
-                                        const Recoding& recoding, const Shape& shape) {
+// Fills one list from the residues in `a`. Ends with a sync.
+RINGMILL_DEVICE void fill_list_vartime(TermList list, const uint32_t* a, int bit,
+                                       const Recoding& recoding, const Shape& shape) {
   constexpr int kRangeWithWindow = 65;
   if (team::is_leader()) list.count(false) = list.count(true) = 0;
   team::sync();
@@ -41,6 +42,14 @@ RINGMILL_DEVICE void find_terms_vartime(TermList list, const uint32_t* a, int bi
     if (waiting) emit(0);
   });
   team::sync();
+}
+
+RINGMILL_DEVICE void find_terms_vartime(uint32_t* lists, int bits, const Source& source,
+                                        uint32_t* work, const Recoding& recoding,
+                                        const Shape& shape) {
+  read_poly(work, shape, source);
+  for (int bit = 0; bit < bits; ++bit)
+    fill_list_vartime({lists, bit, shape.n}, work, bit, recoding, shape);
 }
 
 }  // namespace ringmill::ring::inline cuda

@@ -35,17 +35,12 @@ class SparseMethod : public MethodBase {
             .coefficient_bytes = sizeof(typename Coefficients::Type)} {
     operand_words[0] = bits_ * TermList::words_for(shape.n);
     operand_words[1] = recoding_.tables() * table_words_ + 2 * kMargin;
-    work_words = padded(shape.n) + find_terms_words(shape.n) + kMargin;
+    work_words = find_terms_words(shape.n) + kMargin;
   }
 
   RINGMILL_KERNEL_FN void prepare(int side, uint32_t* to, const Source& source,
                                   uint32_t* work) const {
-    if (side == 0) {
-      read_poly(work, shape, source);
-      for (int bit = 0; bit < bits_; ++bit)
-        find_terms_vartime(list_of(to, bit), work, bit, recoding_, shape);
-      return;
-    }
+    if (side == 0) return find_terms_vartime(to, bits_, source, work, recoding_, shape);
     uint32_t* b = to + origin_;
     Coefficients::read(b, shape, source);
     Coefficients::extend(b, shape);
@@ -61,7 +56,7 @@ class SparseMethod : public MethodBase {
                                    uint32_t* work) const {
     constexpr int kPart = kMaxTerms / 2;  // of each sign
     for (int bit = bits_ - 1; bit >= 0; --bit) {
-      const TermList list = list_of(lists, bit);
+      const TermList list(lists, bit, shape.n);
       const auto longest = static_cast<int>(list.count(list.count(true) > list.count(false)));
       for (int done = 0; done == 0 || done < longest; done += kPart) {
         const int carry = done != 0 ? 1 : bit == bits_ - 1 ? 0 : 2;
@@ -72,10 +67,6 @@ class SparseMethod : public MethodBase {
   }
 
  private:
-  RINGMILL_KERNEL_FN TermList list_of(uint32_t* lists, int bit) const {
-    return {.words = lists + bit * TermList::words_for(shape.n), .n = shape.n};
-  }
-
   int bits_;         // in the largest absolute value of a coefficient of a
   int origin_;       // the word of a prepared b at which table 0 has its constant term
   int table_words_;  // between one table and the next

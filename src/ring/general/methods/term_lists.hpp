@@ -1,9 +1,11 @@
 // The terms (rotations.hpp) that a dense polynomial selects in the methods of sparse.hpp.
 //
-// Each back end's find_terms header supplies find_terms_vartime(list, a, bit, recoding, shape). It
-// reads the residues in `a`, and has find_terms_words(n) words of its own after padded(n) of them.
-// A coefficient's digit is the given bit of its absolute value, with its sign. The function fills a
-// TermList from the nonzero digits, and ends with a sync.
+// A coefficient has a digit for each bit of its centred absolute value: that bit, with its sign.
+// Each back end's find_terms header supplies two functions:
+//   find_terms_vartime(lists, bits, source, work, recoding, shape)
+//                         reads a caller's row, fills a TermList for each bit from the nonzero
+//                         digits, and ends with a sync;
+//   find_terms_words(n)   is the size of `work`, which is at least padded(n).
 //
 // CT: NOT constant time. Branches and addresses depend on the digits.
 #pragma once
@@ -16,6 +18,10 @@ namespace ringmill::ring::inline RINGMILL_TARGET {
 // subtract fill them from the back.
 struct TermList {
   RINGMILL_INLINE static int words_for(int n) { return padded(n + 2); }
+
+  // The list for one bit, among lists that lie end to end.
+  RINGMILL_INLINE TermList(uint32_t* lists, int bit, int n)
+      : words(lists + bit * words_for(n)), n(n) {}
 
   RINGMILL_INLINE uint32_t& count(bool negative) const { return words[negative]; }
   RINGMILL_INLINE uint32_t& term(bool negative, int k) const {
