@@ -3,9 +3,10 @@
 // A Ring is Z_q[x]/(x^n - 1), "cyclic", or Z_q[x]/(x^n + 1), "negacyclic", for n <= 2^17 and
 // q <= 2^32. Comments write x^n -+ 1 for whichever modulus the ring has. All methods give the same
 // result. Paths are relative to this folder, and the sources are:
-//   [YT] Yüce Tok, On the Efficiency of Lattice-Based Cryptographic Schemes on Graphical
-//        Processing Unit (2016), chapter 3.
-//   [OR] O'Rourke, Efficient NTRU Implementations (2002), chapters 3 and 5.
+//   [YT]  Yüce Tok, On the Efficiency of Lattice-Based Cryptographic Schemes on Graphical
+//         Processing Unit (2016), chapter 3.
+//   [OR]  O'Rourke, Efficient NTRU Implementations (2002), chapters 3 and 5.
+//   [HVP] Hermans, Vercauteren and Preneel, Speed Records for NTRU (2010), appendix A.
 //
 //   Public method            File                       Source
 //   schoolbook               methods/schoolbook.hpp     [YT] Algorithms 7 to 9
@@ -20,11 +21,16 @@
 //   tensor                   cuda/tensor.cuh            neither; the file derives it
 //   auto                     host/method_choice.cpp     times ntt, tensor, schoolbook, karatsuba
 //
-//   Other operation          File                       Algorithm
-//   multiply_product_form    host/product_steps.hpp     [OR] Algorithm 2, under any method
-//   ntt, intt                methods/transform.hpp      radix 2, or Bluestein's algorithm
+//   Other operation          File                         Algorithm
+//   multiply_product_form    host/product_steps.hpp       [OR] Algorithm 2, under any method
+//   products with Sparse     methods/index_product.hpp    [HVP] Algorithms 1 and 2
+//   ntt, intt                methods/transform.hpp        radix 2, or Bluestein's algorithm
 //   pointwise                methods/pointwise.hpp
-//   inverse                  methods/inverse.hpp        Bernstein-Yang divsteps, Newton's iteration
+//   inverse                  methods/inverse.hpp          Bernstein-Yang divsteps, Newton's lift
+//   inverse, almost-inverse  methods/almost_inverse.hpp   [OR] Algorithms 5 and 6
+//
+// `sparse`, `sliding-window` and the products with Sparse share their inner loop, which is in
+// methods/rotations.hpp.
 //
 // Departures from the sources (docs/ring.md lists the errors of [YT] that are corrected):
 //   - Every method works in both kinds of ring. All but `crt` take any n and q.
@@ -37,8 +43,9 @@
 // an operation (methods/dispatch.hpp) and runs it on teams (methods/operation.hpp). The folder
 // host/ computes tables from public values, and methods/ is compiled for every back end.
 //
-// CT: `sparse` and `sliding-window` leak their first operand, and `fft` promises nothing about the
-// timing of floating point. The other methods leak only whether a declared bound was broken.
+// CT: `sparse` and `sliding-window` leak their first operand, a product with Sparse its positions,
+// and `almost-inverse` its operand. `fft` promises nothing about the timing of floating point. The
+// other methods leak only whether a declared bound was broken.
 #pragma once
 
 #include <iterator>

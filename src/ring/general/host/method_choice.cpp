@@ -79,6 +79,12 @@ double cost_ns(const Request& request) {
   const double products = request.operation == RingOperation::product_form ? 3 : 1;
   if (request.operation == RingOperation::pointwise) return 2 * overhead;
   if (request.operation == RingOperation::inverse) return 100 * n + 10 * square;
+  if (request.operation == RingOperation::almost_inverse) return 100 * n + 3 * square;
+  if (request.list_count() != 0) {
+    double terms = 0;
+    for (const Input& input : request.inputs) terms += input.plus_count + input.minus_count;
+    return overhead + terms * (1 + n / 40);
+  }
   if (request.operation == RingOperation::ntt || request.operation == RingOperation::intt)
     return overhead + transform;
   switch (request.method) {
