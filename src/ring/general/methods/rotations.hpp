@@ -57,8 +57,9 @@ struct SplitSum {
   RINGMILL_KERNEL_FN void start(uint64_t bias) {
     low = all(static_cast<uint32_t>(bias)), uppers = all(static_cast<uint32_t>(bias >> 16));
   }
-  RINGMILL_KERNEL_FN void add(Word x) { low += x, uppers += x >> 16; }
-  RINGMILL_KERNEL_FN void subtract(Word x) { low -= x, uppers -= x >> 16; }
+  // The barrier keeps the compiler from loading x twice.
+  RINGMILL_KERNEL_FN void add(Word x) { x = value_barrier(x), low += x, uppers += x >> 16; }
+  RINGMILL_KERNEL_FN void subtract(Word x) { x = value_barrier(x), low -= x, uppers -= x >> 16; }
   RINGMILL_KERNEL_FN Word result(const Modulus& m) const {
     return reduce(low, (uppers - (low >> 16) + (1 << 15)) >> 16, m);
   }
