@@ -56,7 +56,7 @@ class Coefficients16 {
 
  private:
   struct Sum {
-    static constexpr int kWordsPerRun = 8;
+    static constexpr int kLaneBytes = 2, kWordsPerRun = 8;
     RINGMILL_INLINE void start(uint64_t /*bias*/) { sum = U16{}; }
     RINGMILL_INLINE void add(Word x) { sum += U16(x); }
     RINGMILL_INLINE void subtract(Word x) { sum -= U16(x); }

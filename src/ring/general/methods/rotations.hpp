@@ -22,6 +22,9 @@
 #pragma once
 
 #include "ring/general/methods/rows.hpp"
+#ifdef RINGMILL_X86_AVX512
+#include "ring/general/cpu/aligned_loads.hpp"
+#endif
 
 namespace ringmill::ring::inline RINGMILL_TARGET {
 
@@ -42,7 +45,7 @@ RINGMILL_INLINE int row_words(int n) {
 // The accumulators for residues. Each starts at `bias`, a multiple of q that keeps the total from
 // being negative. This one is for a total below 2^32, or a q that is a power of two.
 struct WordSum {
-  static constexpr int kWordsPerRun = kLanes == 32 ? 4 : 8;
+  static constexpr int kLaneBytes = 4, kWordsPerRun = kLanes == 32 ? 4 : 8;
   RINGMILL_KERNEL_FN void start(uint64_t bias) { sum = all(static_cast<uint32_t>(bias)); }
   RINGMILL_KERNEL_FN void add(Word x) { sum += x; }
   RINGMILL_KERNEL_FN void subtract(Word x) { sum -= x; }
@@ -53,7 +56,7 @@ struct WordSum {
 // For any total. It keeps the total modulo 2^32, and the sum of the terms' upper 16 bits. With at
 // most kMaxTerms terms, that sum is within 2^15 of total / 2^16, and so gives the bits from 32 on.
 struct SplitSum {
-  static constexpr int kWordsPerRun = 4;
+  static constexpr int kLaneBytes = 4, kWordsPerRun = kLanes == 16 ? 8 : 4;
   RINGMILL_KERNEL_FN void start(uint64_t bias) {
     low = all(static_cast<uint32_t>(bias)), uppers = all(static_cast<uint32_t>(bias >> 16));
   }
@@ -70,18 +73,23 @@ struct SplitSum {
 template <class Sum, int Words>
 RINGMILL_KERNEL_FN void sum_run_vartime(uint32_t* out, int i, int carry, const uint32_t* base,
                                         const SignedTerms& terms, const Modulus& m) {
-  const auto rotation = [first = reinterpret_cast<const uint8_t*>(base + i)](uint32_t term) {
-    return reinterpret_cast<const uint32_t*>(first + term);
-  };
   Sum sums[Words];
   const auto each = [](auto f) { team::unrolled<Words>(f); };
   each([&](int k, int /*at*/) { sums[k].start(uint64_t{m.q} * terms.minus_count); });
+  const auto each_word_of = [&](uint32_t term, auto use) {
+    const auto* x =
+        reinterpret_cast<const uint32_t*>(reinterpret_cast<const uint8_t*>(base + i) + term);
+#ifdef RINGMILL_X86_AVX512
+    if constexpr (Sum::kLaneBytes == 4) return load_by_cache_lines<Words>(x, use);
+#endif
+    each([&](int k, int at) { use(k, get(x + at)); });
+  };
   RINGMILL_ROLLED
   for (int j = 0; j < carry; ++j) each([&](int k, int at) { sums[k].add(get(out + i + at)); });
   for (int j = 0; j < terms.plus_count; ++j)
-    each([&, x = rotation(terms.plus[j])](int k, int at) { sums[k].add(get(x + at)); });
+    each_word_of(terms.plus[j], [&](int k, Word x) { sums[k].add(x); });
   for (int j = 0; j < terms.minus_count; ++j)
-    each([&, x = rotation(terms.minus[j])](int k, int at) { sums[k].subtract(get(x + at)); });
+    each_word_of(terms.minus[j], [&](int k, Word x) { sums[k].subtract(x); });
   each([&](int k, int at) { put(out + i + at, sums[k].result(m)); });
 }
 
