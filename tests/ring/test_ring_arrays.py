@@ -79,7 +79,7 @@ def test_results_go_where_they_are_asked_to(ring):
     ("call", "message"),
     [
         (lambda: Ring(0, 7, "cyclic"), "n: got 0, expected an integer from 1 to 131072"),
-        (lambda: Ring(4, 2**32 + 1, "cyclic"), "q: got 4294967297, expected an integer from 2 to"),
+        (lambda: Ring(4, 1, "cyclic"), "q: got 1, expected an integer from 2 to"),
         (lambda: Ring(4.0, 7, "cyclic"), "n: got float"),
         (lambda: Ring(4, 7, "anticyclic"), "kind: got 'anticyclic', expected cyclic or negacyclic"),
         (
@@ -89,7 +89,7 @@ def test_results_go_where_they_are_asked_to(ring):
         (lambda: RING.multiply(A, 3), "b: got int, expected an array"),
         (
             lambda: RING.multiply(A, B[:2]),
-            r"do not broadcast: a has shape \(4, 3, 5\), b has shape \(2, 3, 5\)",
+            r"do not broadcast: a is a batch of shape \(4, 3\), b is a batch of shape \(2, 3\)",
         ),
         (lambda: RING.multiply(A * 1.0, B), "a: got dtype float64, expected integers"),
         (lambda: RING.multiply(A, [1, 2, 3.5, 4, 5]), r"b\[2\]: got float, expected an integer"),
@@ -110,8 +110,8 @@ def test_results_go_where_they_are_asked_to(ring):
         (lambda: RING.multiply(A, B, bound=0), "bound: got 0"),
         (lambda: RING.multiply(A, B, window=3), "window: it is for the method sliding-window"),
         (
-            lambda: RING.multiply(A, B, dtype=np.int64),
-            "dtype: got int64, expected uint32 or uint16",
+            lambda: RING.multiply(A, B, dtype=np.int32),
+            "dtype: got int32, expected uint16 or uint32 or uint64 or int64",
         ),
         (
             lambda: Ring(5, 65537, "cyclic").multiply(A, B, dtype="uint16"),
