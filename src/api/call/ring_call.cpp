@@ -34,7 +34,8 @@ std::optional<RingOperation> RingCall::narrow_operation(int device) const {
     return by_almost_inverse_ ? RingOperation::almost_inverse : RingOperation::inverse;
 
   // The wide engine's transforms are the faster for a prime above 2^30, where the 32-bit engine
-  // needs auxiliary primes, and on a GPU for a length that does not fit shared memory.
+  // needs auxiliary primes, on a GPU for a length that does not fit shared memory, and on the CPU
+  // in natural order.
   constexpr int kShortestForWide = 128, kLongestInShared = 1 << 15;
   const bool is_too_long = device != kCpu && ring_.n > kLongestInShared;
   if (method_) {
@@ -48,7 +49,9 @@ std::optional<RingOperation> RingCall::narrow_operation(int device) const {
       request.operation == WideOperation::ntt || request.operation == WideOperation::intt;
   if (is_transform && ring_.log_n < 0)
     return request.operation == WideOperation::ntt ? RingOperation::ntt : RingOperation::intt;
-  if (is_transform && request.layers < 0 && !is_too_long &&
+  const bool is_slower =
+      is_too_long || (device == kCpu && request.natural_order && ring_.n >= kShortestForWide);
+  if (is_transform && request.layers < 0 && !is_slower &&
       ring::has_radix2_ntt(*handle_.narrow, ring::NttKind::complete)) {
     return request.operation == WideOperation::ntt ? RingOperation::ntt : RingOperation::intt;
   }

@@ -6,15 +6,18 @@
 //   ifma                        2^50, CPU      Shoup's, with AVX-512 IFMA
 //   doubles                     2^50, GPU      exact, by fused multiply-adds
 //   lazy         2^30           2^61           Shoup's
+//   lazy_by_ifma                2^61, CPU      the same, with IFMA for the quotient
 //   tight        2^31           2^62           Shoup's, and one more conditional subtraction
 //   montgomery   2^32           2^64           Montgomery's, and every sum is reduced
 //
 // Between layers, a class keeps values in a form of its own. Its functions are:
 //   enter(x)                  converts a residue to that form, and leave(x) converts it back;
+//   accept(x, modulus)        on the CPU, converts any word to it for the forward transform;
 //   forward(x, y, w, step)    (x, y) = (x + w y, x - w y);
 //   inverse(x, y, w, step)    (x, y) = (x + y, w (x - y));
 //   leave_scaled(x, w)        gives the residue of w x;
 //   product(a, b)             multiplies two residues, and divides by a constant (Prime::scale).
+//                             On the CPU, a may also be a value of the forward transform.
 // `step` is the layer's number within a pass.
 //
 // CT: leaks nothing. A GPU's double-precision instructions take a fixed time.
@@ -44,9 +47,11 @@ struct Harvey : Multiplier {
   using V = Vector<T>;
   using Multiplier::kMultiple, Multiplier::multiply, Multiplier::p;
 
-  RINGMILL_KERNEL_FN explicit Harvey(const Prime<T>& prime)
-      : Multiplier{prime.modulus.q, prime.p_inverse} {}
+  RINGMILL_KERNEL_FN explicit Harvey(const Prime<T>& prime) : Multiplier() {
+    p = prime.modulus.q, this->p_inverse = prime.p_inverse;
+  }
 
+  RINGMILL_KERNEL_FN V accept(V x, const Modulus<T>& m) const { return reduce(x, m); }
   RINGMILL_KERNEL_FN V enter(V x) const { return x; }
   RINGMILL_KERNEL_FN V leave(V x) const { return below_p(reduce_once(x, kMultiple * p)); }
   RINGMILL_KERNEL_FN V leave_scaled(V x, const Twiddle<T>& w) const {
@@ -104,6 +109,7 @@ struct Montgomery : ShoupMultiplier<T, false> {
   RINGMILL_KERNEL_FN explicit Montgomery(const Prime<T>& prime)
       : ShoupMultiplier<T, false>{prime.modulus.q, prime.p_inverse} {}
 
+  RINGMILL_KERNEL_FN V accept(V x, const Modulus<T>& m) const { return reduce(x, m); }
   RINGMILL_KERNEL_FN V enter(V x) const { return x; }
   RINGMILL_KERNEL_FN V leave(V x) const { return x; }
   RINGMILL_KERNEL_FN V leave_scaled(V x, const Twiddle<T>& w) const {
@@ -121,18 +127,28 @@ struct Montgomery : ShoupMultiplier<T, false> {
   }
 };
 
-#ifdef RINGMILL_ON_CPU
+#if defined(RINGMILL_X86_AVX512)
 
-// Shoup's and Montgomery's products with the radix 2^52. Values stay below 4p, which is below that.
+// x - m in the lanes that have any of these bits, and otherwise x.
+RINGMILL_INLINE U64 subtract_if_any(U64 x, uint64_t bits, uint64_t m) {
+  const auto lanes = _mm512_test_epi64_mask(__m512i(x), __m512i(broadcast(bits)));
+  return U64(_mm512_mask_sub_epi64(__m512i(x), lanes, __m512i(x), __m512i(broadcast(m))));
+}
+
+// Shoup's and Montgomery's products with the radix 2^52.
 struct IfmaMultiplier {
   using Residue = uint64_t;
   static constexpr uint64_t kMultiple = 2, kMask = (uint64_t{1} << 52) - 1;
 
-  RINGMILL_INLINE U64 multiply(U64 x, const Twiddle<uint64_t>& w) const {
+  // sum + x w mod p, where the second term is in [0, 2p). Only the low 52 bits of x count, and only
+  // those of the result are right.
+  RINGMILL_INLINE U64 multiply_add(U64 sum, U64 x, const Twiddle<uint64_t>& w) const {
     const U64 quotient = multiply_add_52<true>(U64{}, x, w.quotient);
-    return multiply_add_52<false>(multiply_add_52<false>(U64{}, x, w.w), quotient,
-                                  broadcast(0 - p)) &
-           kMask;
+    return multiply_add_52<false>(multiply_add_52<false>(sum, x, w.w), quotient, broadcast(0 - p));
+  }
+
+  RINGMILL_INLINE U64 multiply(U64 x, const Twiddle<uint64_t>& w) const {
+    return multiply_add(U64{}, x, w) & kMask;
   }
 
   RINGMILL_INLINE U64 product(U64 a, U64 b) const {
@@ -146,7 +162,49 @@ struct IfmaMultiplier {
   uint64_t p, p_inverse;
 };
 
-#else
+// In the forward transform, a value is the low 52 bits of its lane, and the other bits hold
+// anything. That saves masking. Subtracting 2p from a value of 2^51 or more leaves any value below
+// 2^52 - 2p, to which a butterfly adds at most 2p.
+struct Ifma : Harvey<IfmaMultiplier> {
+  RINGMILL_INLINE explicit Ifma(const Prime<uint64_t>& prime)
+      : Harvey(prime), reciprocal_(prime.modulus.one.quotient) {}
+
+  // The estimate of x / p is within 3. Requires p > 2^12.
+  RINGMILL_INLINE U64 accept(U64 x, const Modulus<uint64_t>& /*m*/) const {
+    return less_multiple(x, multiply_add_52<true>(U64{}, x >> 12, broadcast(reciprocal_)));
+  }
+
+  RINGMILL_INLINE U64 leave(U64 x) const {
+    const U64 quotient = multiply_add_52<true>(U64{}, x, broadcast(reciprocal_ >> 12));
+    return reduce_once(less_multiple(x, quotient) & kMask, p);
+  }
+
+  RINGMILL_INLINE void forward(U64& x, U64& y, const Twiddle<uint64_t>& w, int /*step*/) const {
+    const U64 left = subtract_if_any(x, uint64_t{1} << 51, 2 * p);
+    x = multiply_add(left, y, w), y = value_barrier(left + left + 2 * p) - x;
+  }
+
+ private:
+  RINGMILL_INLINE U64 less_multiple(U64 x, U64 quotient) const {
+    return multiply_add_52<false>(x, quotient, broadcast(0 - p));
+  }
+
+  uint64_t reciprocal_;  // floor(2^64 / p)
+};
+
+// ShoupMultiplier, whose quotient IFMA estimates in half the instructions. Let x = x1 2^52 + x0,
+// and the constant's quotient be u1 2^12 + u0. The estimate leaves out x0 u0, and is as close.
+struct IfmaQuotientMultiplier : ShoupMultiplier<uint64_t, false> {
+  RINGMILL_INLINE U64 multiply(U64 x, const Twiddle<uint64_t>& w) const {
+    const U64 x1 = x >> 52, u1 = w.quotient >> 12;
+    const U64 quotient =
+        multiply_add_52<true>(multiply_add_52<true>(U64{}, x, u1), x1, w.quotient << 40) +
+        mul_wrapping(x1, u1);
+    return mul_wrapping(x, w.w) - mul_wrapping(quotient, broadcast(p));
+  }
+};
+
+#elif !defined(RINGMILL_ON_CPU)
 
 // A value is a double that holds a signed integer, and a twiddle factor is a centred w with w / p.
 //
@@ -216,7 +274,9 @@ template <class T, class Body>
 void with_reduction(Reduction reduction, Body body) {
   if constexpr (sizeof(T) == 8) {
 #if defined(RINGMILL_X86_AVX512)
-    if (reduction == Reduction::ifma) return body.template operator()<Harvey<IfmaMultiplier>>();
+    if (reduction == Reduction::ifma) return body.template operator()<Ifma>();
+    if (reduction == Reduction::lazy_by_ifma)
+      return body.template operator()<Harvey<IfmaQuotientMultiplier>>();
 #elif !defined(RINGMILL_ON_CPU)
     if (reduction == Reduction::doubles) return body.template operator()<Doubles>();
 #endif
@@ -250,22 +310,23 @@ RINGMILL_KERNEL_FN void with_products(const Prime<T>& prime, Body body) {
   body(Montgomery<T>(prime));
 }
 
-// Runs the first `layers` layers of a pass on the 2^Log vectors in v, backwards if IsInverse. Layer
-// l has 2^l groups of butterflies, and twiddle(l, k) gives the twiddle factor of group k.
-template <bool IsInverse, int Log, class Arithmetic, class V, class F>
-RINGMILL_KERNEL_FN void butterflies(V (&v)[1 << Log], const Arithmetic& arithmetic, int layers,
+// Runs the first `layers` layers of a pass, backwards if IsInverse, on each run of 2^Log vectors in
+// v. Layer l has 2^l groups of butterflies, and twiddle(run, l, k) gives the factor of group k.
+template <bool IsInverse, int Log, class Arithmetic, class V, int Count, class F>
+RINGMILL_KERNEL_FN void butterflies(V (&v)[Count], const Arithmetic& arithmetic, int layers,
                                     F twiddle) {
   RINGMILL_UNROLL
   for (int step = 0; step < Log; ++step) {
     const int layer = IsInverse ? Log - 1 - step : step, distance = 1 << (Log - 1 - layer);
     if (layer >= layers) continue;
     RINGMILL_UNROLL
-    for (int pair = 0; pair < 1 << (Log - 1); ++pair) {
+    for (int pair = 0; pair < Count / 2; ++pair) {
       const int group = pair / distance, first = pair + group * distance;
+      const auto w = twiddle(group >> layer, layer, group & ((1 << layer) - 1));
       if constexpr (IsInverse) {
-        arithmetic.inverse(v[first], v[first + distance], twiddle(layer, group), layer);
+        arithmetic.inverse(v[first], v[first + distance], w, layer);
       } else {
-        arithmetic.forward(v[first], v[first + distance], twiddle(layer, group), layer);
+        arithmetic.forward(v[first], v[first + distance], w, layer);
       }
     }
   }
@@ -282,6 +343,20 @@ struct Transform {
   // residues that they are first multiplied by.
   bool is_product = false;
   Polys factor = {};
+};
+
+// A product by three complete transforms. `a` writes to inverse.to, and `b` to inverse.factor,
+// unless that is prepared already.
+template <class T>
+struct Product {
+  // Runs them one after another, by calls of run(transform).
+  template <class Run>
+  void in_turn(Run run) const {
+    if (!b.from.format.is_prepared) run(b);
+    run(a), run(inverse);
+  }
+
+  Transform<T> a, b, inverse;
 };
 
 // A transform of one limb by one thread, a butterfly at a time. It is for lengths that cannot fill

@@ -20,13 +20,8 @@ class Convolution {
 
   // Writes the transforms to `to`, as residues in bit-reversed order.
   void transform(const Polys& to, const Polys& from, uint32_t entries) const {
-    if (plan_.auxiliary_moduli == nullptr)
-      return steps_.transform({plan_.ntt, false, to, from}, entries);
     const Workspace::Scope scope(steps_.executor);
-    const Polys residues = steps_.allocate({steps_.items, entries, 1, plan_.ntt.length()});
-    steps_.map(UnaryKind::copy, residues, from, entries);
-    steps_.executor.transform(extent(entries),
-                              Transform<T>{plan_.ntt, false, to, residues.for_every_limb()});
+    steps_.executor.transform(extent(entries), forward(to, from, entries));
   }
 
   // The operand itself if it is prepared, and otherwise its transforms in the workspace.
@@ -38,27 +33,48 @@ class Convolution {
     return to;
   }
 
-  // to = matrix vector.
+  // to = matrix vector. `to` must not be an operand.
   void multiply(const Polys& to, const Polys& matrix, const Polys& vector, uint32_t rows = 1,
                 uint32_t columns = 1) const {
     const Workspace::Scope scope(steps_.executor);
-    const Polys a = prepared(matrix, rows * columns), b = prepared(vector, columns);
-    Transform<T> inverse = {plan_.ntt, true, to, a, /*is_product=*/true, b};
-    inverse.factor.entry_stride = 0;
-    if (columns != 1 || plan_.gammas != nullptr) {
-      inverse.from = steps_.allocate(extent(rows)), inverse.factor = {};
+    const bool is_one_product = rows == 1 && columns == 1 && plan_.gammas == nullptr;
+    const auto write = [&](const Polys& limbs) {
+      if (is_one_product && !matrix.format.is_prepared) return one_product(limbs, matrix, vector);
+      if (is_one_product && !vector.format.is_prepared) return one_product(limbs, vector, matrix);
+      const Polys sums = steps_.allocate(extent(rows));
       steps_.run(extent(rows),
-                 SumOfProducts<T>{inverse.from, a, b, columns, plan_.ntt.primes, plan_.gammas});
-    }
-    if (plan_.auxiliary_moduli == nullptr) return steps_.transform(inverse, rows);
-    inverse.to = inverse.from.format.is_prepared ? steps_.allocate(extent(rows)) : inverse.from;
-    steps_.executor.transform(extent(rows), inverse);
-    reconstruct(to, inverse.to, rows);
+                 SumOfProducts<T>{sums, prepared(matrix, rows * columns), prepared(vector, columns),
+                                  columns, plan_.ntt.primes, plan_.gammas});
+      steps_.executor.transform(extent(rows),
+                                Transform<T>{plan_.ntt, true, limbs, sums, /*is_product=*/true});
+    };
+    if (plan_.auxiliary_moduli == nullptr) return steps_.with_output(to, rows, write);
+    const Polys over_the_integers = steps_.allocate(extent(rows));
+    write(over_the_integers);
+    reconstruct(to, over_the_integers, rows);
   }
 
  private:
   Extent extent(uint32_t entries) const {
     return {steps_.items, entries, static_cast<uint32_t>(plan_.ntt.limbs), plan_.ntt.length()};
+  }
+
+  // Describes a forward transform, and queues what must come before it.
+  Transform<T> forward(const Polys& to, const Polys& from, uint32_t entries) const {
+    if (plan_.auxiliary_moduli == nullptr)
+      return {plan_.ntt, false, to, steps_.for_transform(from, to, entries)};
+    const Polys residues = steps_.allocate({steps_.items, entries, 1, plan_.ntt.length()});
+    return {plan_.ntt, false, to,
+            steps_.map(UnaryKind::copy, residues, from, entries).for_every_limb()};
+  }
+
+  // Only b may be prepared.
+  void one_product(const Polys& to, const Polys& a, const Polys& b) const {
+    const Transform<T> second = b.format.is_prepared ? Transform<T>{plan_.ntt, false, b, b}
+                                                     : forward(steps_.allocate(extent(1)), b, 1);
+    Transform<T> inverse = {plan_.ntt, true, to, to, /*is_product=*/true, second.to};
+    inverse.from.format = {.width = sizeof(T), .is_reduced = true};
+    steps_.executor.multiply(extent(1), Product<T>{forward(to, a, 1), second, inverse});
   }
 
   void reconstruct(const Polys& to, const Polys& residues, uint32_t entries) const {

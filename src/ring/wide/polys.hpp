@@ -82,6 +82,11 @@ RINGMILL_INLINE void store_as(uint8_t* to, V x) {
 }
 
 RINGMILL_INLINE I32 as_signed(U32 x) { return I32(x); }
+
+// Holds the end of a limb that does not fill a vector.
+struct Tail {
+  uint8_t bytes[kLanes * sizeof(uint64_t)];
+};
 #else
 template <class S, class V>
 RINGMILL_DEVICE V load_as(const uint8_t* from) {
@@ -128,9 +133,10 @@ class Reader {
     const uint8_t* from = data_ + static_cast<ptrdiff_t>(i) * width;
     if (i >= length_) return V{};
 #ifdef RINGMILL_ON_CPU
+    Tail tail;
     if (length_ - i < kLaneCount<V>) [[unlikely]] {
-      std::memset(tail_, 0, sizeof tail_);
-      from = static_cast<uint8_t*>(std::memcpy(tail_, from, (length_ - i) * width));
+      tail = {};
+      from = static_cast<uint8_t*>(std::memcpy(tail.bytes, from, (length_ - i) * width));
     }
 #endif
     if constexpr (sizeof(T) == 4) {
@@ -161,9 +167,6 @@ class Reader {
   int length_;
   Format format_;
   Modulus<T> m_;
-#ifdef RINGMILL_ON_CPU
-  mutable uint8_t tail_[kLaneCount<V> * sizeof(uint64_t)];
-#endif
 };
 
 // Writes one limb, up to its length. A signed format extends the lanes' signs.
@@ -179,9 +182,9 @@ class Writer {
     uint8_t* to = data_ + static_cast<ptrdiff_t>(i) * format_.width;
 #ifdef RINGMILL_ON_CPU
     if (length_ - i < kLaneCount<V>) [[unlikely]] {
-      uint8_t tail[kLaneCount<V> * sizeof(uint64_t)];
-      convert(tail, x);
-      std::memcpy(to, tail, (length_ - i) * format_.width);
+      Tail tail;
+      convert(tail.bytes, x);
+      std::memcpy(to, tail.bytes, (length_ - i) * format_.width);
       return;
     }
 #endif

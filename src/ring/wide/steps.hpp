@@ -57,16 +57,30 @@ struct Steps {
     return both;
   }
 
+  // The array in a form that a transform can read: itself, or else its residues, written to `copy`.
+  Polys for_transform(const Polys& from, const Polys& copy, uint32_t entries = 1) const {
+    if (from.format.width == sizeof(T) && from.length == ring.n) return from;
+    Polys residues = map(UnaryKind::copy, copy, from, entries);
+    residues.format = {.width = sizeof(T), .is_reduced = true};
+    return residues;
+  }
+
+  // Calls write(array) for `to` if a transform can write that, and otherwise for one that is then
+  // copied to it.
+  template <class Write>
+  void with_output(const Polys& to, uint32_t entries, Write write) const {
+    if (to.format.width == sizeof(T)) return write(to);
+    const Polys whole = allocate(extent(entries));
+    write(whole);
+    map(UnaryKind::copy, to, whole, entries);
+  }
+
   // A transform modulo the ring's own moduli, between arrays of any format.
   void transform(Transform<T> given, uint32_t entries = 1) const {
-    const Polys to = given.to;
-    if (to.format.width != sizeof(T)) given.to = allocate(extent(entries));
-    if (given.from.format.width != sizeof(T) || given.from.length != ring.n) {
-      given.from = map(UnaryKind::copy, given.to, given.from, entries);
-      given.from.format = {.width = sizeof(T), .is_reduced = true};
-    }
-    executor.transform(extent(entries), given);
-    if (to.format.width != sizeof(T)) map(UnaryKind::copy, to, given.to, entries);
+    with_output(Polys(given.to), entries, [&](const Polys& to) {
+      given.to = to, given.from = for_transform(given.from, to, entries);
+      executor.transform(extent(entries), given);
+    });
   }
 
   Executor& executor;

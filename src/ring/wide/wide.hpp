@@ -47,7 +47,7 @@ struct Format {
   uint8_t width = 0;  // in bytes
   bool is_signed = false;
   bool is_boolean = false;   // every nonzero byte counts as 1
-  bool is_reduced = false;   // they are residues already, of the width of T
+  bool is_reduced = false;   // they are residues already
   bool is_prepared = false;  // they are the transforms that Convolution::transform gives
 };
 

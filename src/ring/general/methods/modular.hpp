@@ -69,7 +69,13 @@ RINGMILL_KERNEL_FN V reduce(V x, const M& m) {
       return reduce_once(reduce_once(x - mul_wrapping(estimate, broadcast(m.q)), 2 * m.q), m.q);
     }
   }
-  return mul_shoup(x, m.one, m.q);
+  // Shoup's product with 1 is at most x, so it fits a lane for any q.
+  const V q = broadcast(m.q), lazy = x - mul_wrapping(mul_high(x, broadcast(m.one.quotient)), q);
+  if constexpr (sizeof m.q == 8) {
+    return if_less(lazy, q, lazy, lazy - q);
+  } else {
+    return reduce_once(lazy, m.q);
+  }
 }
 
 // (low + R high) mod q.

@@ -10,6 +10,8 @@ namespace ringmill::ring::wide::inline RINGMILL_TARGET {
 
 template <class T>
 void transform_limb(const Transform<T>& transform, Place place);
+template <class T>
+void multiply_limb(const Product<T>& product, Place place);
 
 class Executor : public Workspace {
  public:
@@ -40,6 +42,11 @@ class Executor : public Workspace {
   template <class T>
   void transform(Extent extent, const Transform<T>& transform) const {
     for_each(extent, 1, [&](Place place, int /*k*/) { transform_limb(transform, place); });
+  }
+
+  template <class T>
+  void multiply(Extent extent, const Product<T>& product) const {
+    for_each(extent, 1, [&](Place place, int /*k*/) { multiply_limb(product, place); });
   }
 
  private:

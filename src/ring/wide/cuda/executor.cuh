@@ -98,6 +98,11 @@ class Executor : public Workspace {
     if (!only_measures()) queue_transform(extent, transform, stream_);
   }
 
+  template <class T>
+  void multiply(Extent extent, const Product<T>& product) const {
+    product.in_turn([&](const Transform<T>& each) { transform(extent, each); });
+  }
+
  private:
   gpu::Stream stream_;
 };

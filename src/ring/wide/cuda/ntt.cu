@@ -16,6 +16,7 @@ namespace ringmill::ring::wide::inline cuda {
 namespace {
 
 constexpr int kHeld = 1 << kThreadLayers, kTile = kHeld * kBlockThreads;
+constexpr int kTileWords = kTile + kTile / kHeld;
 
 // The index of the first residue that a thread holds, when they lie 2^log_stride apart.
 RINGMILL_DEVICE int first_held(int thread, int log_stride) {
@@ -57,12 +58,15 @@ struct PassKernel {
       const int layers = (end < transform.plan.layers ? end : transform.plan.layers) - layer;
       const ShoupPair<T>* heap = IsInverse ? prime.inverse_twiddles : prime.twiddles;
       const int group = thread >> log_stride;
-      butterflies<IsInverse, kThreadLayers>(v, arithmetic, layers, [&](int l, int k) {
+      butterflies<IsInverse, kThreadLayers>(v, arithmetic, layers, [&](int /*copy*/, int l, int k) {
         const int node = log_stride == 0 ? group + (k << layer) : (group << l) + k;
         return Twiddle<T>::of(load_twiddle(heap + (1 << (layer + l)) + node));
       });
     }
-    if (passes > 1) each([&](int j) { *in_tile(top_stride, j) = 0; });
+    if (passes > 1) {
+      block::sync();
+      team::each(kTileWords, [](int i) { reinterpret_cast<T*>(warp::shared_memory())[i] = 0; });
+    }
 
     if (IsInverse ? is_top : is_bottom) {
       const auto scale = Twiddle<T>::of(transform.is_product ? prime.product_scale : prime.scale);
@@ -148,7 +152,7 @@ void queue_passes(Extent extent, const Transform<T>& transform, gpu::Stream stre
     const int launch = IsInverse ? outer - step : step;
     const int first = std::min(launch * kThreadLayers, above);
     const int end = launch == outer ? log_length : std::min(first + kThreadLayers, above);
-    const size_t shared_bytes = launch == outer ? sizeof(T) * (kTile + kTile / kHeld) : 0;
+    const size_t shared_bytes = end - first > kThreadLayers ? sizeof(T) * kTileWords : 0;
     block::launch(PassKernel<Arithmetic, T, IsInverse>{transform, Places(extent), first, end},
                   ceil_div(residues, kTile), kBlockThreads, shared_bytes, stream);
   }

@@ -16,9 +16,10 @@ Reduction reduction_for(uint64_t p, Machine machine) {
   const int spare_bits = 8 * static_cast<int>(sizeof(T)) - ceil_log2(p / 2 + 1) - 1;
   if (sizeof(T) == 8 && p < uint64_t{1} << 50) {
     if (machine.device != kCpu) return Reduction::doubles;
-    if (machine.has_ifma) return Reduction::ifma;
+    if (machine.has_ifma && p > 1 << 12) return Reduction::ifma;
   }
   constexpr int kLazyBits = sizeof(T) == 8 ? 3 : 2;
+  if (sizeof(T) == 8 && machine.has_ifma && spare_bits >= kLazyBits) return Reduction::lazy_by_ifma;
   return spare_bits >= kLazyBits       ? Reduction::lazy
          : spare_bits == kLazyBits - 1 ? Reduction::tight
                                        : Reduction::montgomery;

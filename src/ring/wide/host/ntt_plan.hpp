@@ -7,7 +7,7 @@
 namespace ringmill::ring::wide {
 
 // How a transform multiplies. butterflies.hpp has the code, and the size of prime that each takes.
-enum class Reduction { lazy, tight, montgomery, ifma, doubles };
+enum class Reduction { lazy, tight, montgomery, ifma, lazy_by_ifma, doubles };
 
 // The machine that tables are built for.
 struct Machine {

@@ -6,25 +6,43 @@
 
 namespace ringmill::ring::wide::inline RINGMILL_TARGET {
 
+// Writes f(i, x...) to a limb, where x... are the residues at index i of each of `from`.
+template <class T, class F, class... From>
+RINGMILL_KERNEL_FN void map_limb(Place place, Span span, const Modulus<T>& m, const Polys& to, F f,
+                                 const From&... from) {
+#ifdef RINGMILL_ON_CPU
+  // On the CPU, the tests of the formats would take longer than the usual format's arithmetic.
+  const auto is_plain = [&](const Polys& polys) {
+    return polys.format.width == sizeof(T) && !polys.format.is_signed && polys.length >= span.end;
+  };
+  if (span.end % span.step == 0 && is_plain(to) && (is_plain(from) && ...)) {
+    const auto loop = [&, out = to.at<T>(place)](auto residue, const auto*... in) {
+      span.each([&](int i) { put(out + i, f(i, residue(get(in + i))...)); });
+    };
+    return (from.format.is_reduced && ...)
+               ? loop([](Vector<T> x) { return x; }, from.template at<T>(place)...)
+               : loop([&](Vector<T> x) { return reduce(x, m); }, from.template at<T>(place)...);
+  }
+#endif
+  [&, write = Writer<T>(to, place)](const auto... read) {
+    span.each([&](int i) { write(i, f(i, read(i)...)); });
+  }(Reader<T>(from, place, m)...);
+}
+
 enum class UnaryKind { copy, negate, centre, two_minus };
 
 template <class T>
 struct Unary {
   RINGMILL_KERNEL_FN void operator()(Place place, Span span) const {
     const Modulus<T> m = moduli[place.limb];
-    const Reader<T> read(from, place, m);
-    const Writer<T> write(to, place);
-    span.each([&, kind = kind](int i) {
-      Vector<T> x = read(i);
-      if (kind == UnaryKind::centre) {
-        x = centre(x, m);
-      } else if (kind != UnaryKind::copy) {
-        // The polynomial 2 - a is for Newton's iteration, and so for q > 2.
-        const Vector<T> constant = broadcast<T>(kind == UnaryKind::two_minus ? 2 : 0), zero = {};
-        x = sub_mod(if_less(zero, lane_indices<T>(i), zero, constant), x, m.q);
-      }
-      write(i, x);
-    });
+    const auto f = [&m, kind = kind](int i, Vector<T> x) {
+      if (kind == UnaryKind::copy) return x;
+      if (kind == UnaryKind::centre) return centre(x, m);
+      // The polynomial 2 - a is for Newton's iteration, and so for q > 2.
+      const Vector<T> constant = broadcast<T>(kind == UnaryKind::two_minus ? 2 : 0), zero = {};
+      return sub_mod(if_less(zero, lane_indices<T>(i), zero, constant), x, m.q);
+    };
+    map_limb(place, span, m, to, f, from);
   }
 
   UnaryKind kind;
@@ -38,14 +56,17 @@ template <class T>
 struct Binary {
   RINGMILL_KERNEL_FN void operator()(Place place, Span span) const {
     const Modulus<T> m = moduli[place.limb];
-    const Reader<T> read_a(a, place, m), read_b(b, place, m);
-    const Writer<T> write(to, place);
-    span.each([&, kind = kind](int i) {
-      const Vector<T> x = read_a(i), y = read_b(i);
-      write(i, kind == BinaryKind::multiply
-                   ? mul_mod(x, y, m)
-                   : sub_mod(x, kind == BinaryKind::add ? m.q - y : y, m.q));
-    });
+    const auto f = [&m, kind = kind](int /*i*/, Vector<T> x, Vector<T> y) {
+      if (kind == BinaryKind::multiply) return mul_mod(x, y, m);
+      return sub_mod(x, kind == BinaryKind::add ? m.q - y : y, m.q);
+    };
+    map_limb(place, span, m, to, f, needed(a), needed(b));
+  }
+
+  // mul_mod takes any unsigned words, so those need no reducing.
+  RINGMILL_KERNEL_FN Polys needed(Polys operand) const {
+    operand.format.is_reduced |= kind == BinaryKind::multiply && !operand.format.is_signed;
+    return operand;
   }
 
   BinaryKind kind;
@@ -57,9 +78,10 @@ template <class T>
 struct Scale {
   RINGMILL_KERNEL_FN void operator()(Place place, Span span) const {
     const Modulus<T> m = moduli[place.limb];
-    const Reader<T> read(from, place, m);
-    const Writer<T> write(to, place);
-    span.each([&, k = scalars[place.limb]](int i) { write(i, mul_shoup(read(i), k, m.q)); });
+    const auto f = [&m, k = scalars[place.limb]](int /*i*/, Vector<T> x) {
+      return mul_shoup(x, k, m.q);
+    };
+    map_limb(place, span, m, to, f, from);
   }
 
   Polys to, from;
