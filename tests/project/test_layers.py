@@ -15,7 +15,8 @@ NATIVE_LAYERS = [
     ["simd", "gpu"],
     ["batch"],
     ["kernel"],
-    ["curve25519", "ring", "symmetric"],
+    ["curve25519", "symmetric"],
+    ["ring"],
     ["engines"],
     ["schemes/*"],
     ["ringmill.h"],
@@ -86,7 +87,7 @@ def test_callers_see_only_the_public_header(folder):
 def test_the_rules_refuse_what_points_up_or_sideways():
     for name, other in [
         ("batch/job.hpp", "ring/general/shape.hpp"),
-        ("ring/general/shape.hpp", "symmetric/sha.hpp"),
+        ("curve25519/field.hpp", "symmetric/sha.hpp"),
         ("engines/staged/stages.hpp", "schemes/glp/params.hpp"),
         ("schemes/ml_kem/params.hpp", "schemes/ml_dsa/params.hpp"),
         ("engines/algorithm.hpp", "ringmill.h"),

@@ -1,5 +1,5 @@
 # The checks of docs/security.md that run the steps of workload.hpp.
-add_library(workloads OBJECT hpke_steps.cpp planted_steps.cpp ring_steps.cpp scheme_steps.cpp workload.cpp)
+add_library(workloads OBJECT hpke_steps.cpp planted_steps.cpp ring_steps.cpp swifft_steps.cpp scheme_steps.cpp workload.cpp)
 add_library(watch OBJECT derived_secrets.cpp residue.cpp watch.cpp)
 set_source_files_properties(derived_secrets.cpp PROPERTIES COMPILE_DEFINITIONS RINGMILL_TARGET=portable)
 set(programs steps threads timing)

@@ -12,8 +12,18 @@ from support import DEEP, GPUS, ROOT, run
 
 TARGETS = [backend.simd for backend in backends() if backend.simd]
 
+PRIMES = [ringmill.ntt_primes(8192, bits, 1)[0] for bits in (31, 32, 40, 50, 60, 62, 64)]
+HALF_SPLIT = [
+    next(p for p in ringmill.ntt_primes(64, bits, 9) if p % 256 != 1) for bits in (30, 50)
+]
 RINGS = ["ring-107-2048-cyclic", "ring-128-49201153-negacyclic", "ring-19-4294967291-negacyclic"]
 RINGS += ["ring-107-643-cyclic:transform"]  # whose length is no power of two
+# An RNS with each kind of 64-bit butterfly, and a ring modulo 2^64.
+RINGS += [f"ring-64-{'x'.join(map(str, PRIMES[3:]))}-negacyclic", "ring-11-0-cyclic"]
+RINGS += [f"ring-128-{p}-negacyclic:matmul" for p in PRIMES[:2]]
+RINGS += [f"ring-12-{ringmill.ntt_primes(12, 40, 1)[0]}-cyclic:transform"]
+# These split only into factors of degree 2.
+RINGS += [f"ring-128-{p}-negacyclic:{step}" for p in HALF_SPLIT for step in ("inverse", "matmul")]
 # Between them they have each KDF and each AEAD, and both kinds of KEM.
 HPKE = ["hpke-sha256-chacha20-X-Wing", "hpke-sha384-aes128-ML-KEM-512"]
 HPKE += ["hpke-sha512-aes256-ML-KEM-512"]

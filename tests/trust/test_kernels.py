@@ -4,7 +4,7 @@ import csv
 import re
 
 import pytest
-from checks import EVERY, FEW, HPKE, needs
+from checks import EVERY, FEW, HPKE, PRIMES, needs
 
 import ringmill
 from support import DEEP, run
@@ -17,6 +17,8 @@ REACH_EVERY_KERNEL = [
     *("ML-KEM-1024", "ML-DSA-65", "newhope1024cca", "newhope512cpa", "glp-8192-8383489:keygen"),
     *(f"ring-65536-786433-negacyclic:{step}" for step in ("ntt", "transform")),
     "ring-16384-786433-negacyclic:tensor",
+    # A GPU has one kind of butterfly for a whole RNS, and other code for the shortest rings.
+    *(f"ring-{n}-{p}-negacyclic:matmul" for p in PRIMES for n in (8, 8192)),
 ]
 
 

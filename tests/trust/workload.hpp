@@ -82,9 +82,9 @@ struct Setup {
 class Workload {
  public:
   // `name` is an algorithm's, or "swifft", "long-SIGNER", "multiples-X-Wing", "ring-N-Q-KIND",
-  // "planted-FAULT", "hpke-KDF-AEAD-KEM" or "long-hpke-KDF-AEAD-KEM". KDF is sha256, sha384 or
-  // sha512, and AEAD is aes128, aes256 or chacha20. With ":WORD" after the name, only the steps
-  // whose names start with that word are kept.
+  // "planted-FAULT", "hpke-KDF-AEAD-KEM" or "long-hpke-KDF-AEAD-KEM". Q is a modulus, or primes
+  // joined by x. KDF is sha256, sha384 or sha512, and AEAD is aes128, aes256 or chacha20. With
+  // ":WORD" after the name, only the steps whose names start with that word are kept.
   Workload(const std::string& name, const Setup& setup,
            const Workload* share_handle_with = nullptr);
   Workload(const Workload&) = delete;
