@@ -51,6 +51,15 @@ def test_every_method_gives_the_same_keys_and_ciphertexts(device):
     assert (np.array(results) == results[0]).all()
 
 
+def test_the_almost_inverse_gives_the_same_keys():
+    (public, secret), (same_public, same_secret) = (
+        Ntru("ntru-107", inverse_method=method).keygen(5, rng=1)
+        for method in ("auto", "almost-inverse")
+    )
+    assert np.array_equal(public, same_public)
+    assert np.array_equal(secret.f_p, same_secret.f_p)
+
+
 def test_keys_and_ciphertexts_are_as_the_papers_define_them():
     ntru = Ntru("ntru-107")
     (h, secret), m = ntru.keygen(rng=4), ntru.random_messages(rng=5)
@@ -88,6 +97,7 @@ def test_decryption_fails_exactly_when_the_sum_leaves_its_interval():
         (lambda: Ntru("ntru-107", p="X+2"), "needs the form f = 1 \\+ p F"),
         (lambda: Ntru("ntru-107", df=14).keygen(), "df: none of 100 keys had an inverse"),
         (lambda: Ntru("ntru-107", method="fast"), "method: got 'fast'"),
+        (lambda: Ntru("ntru-107", inverse_method="fast"), "method: got 'fast'"),
         (
             lambda: Ntru("ntru-107").encrypt([0] * 107, [0] * 106 + [2]),
             r"message\[106\]: expected .* from -1 to 1",

@@ -15,8 +15,8 @@ from ringmill._ring.operands import read_polynomials
 from ringmill._ring.ring import Ring
 
 Polynomials: TypeAlias = NDArray[np.int64]
-# A sparse polynomial, or the factors (f1, f2, f3) of one in product form.
-Sparse: TypeAlias = NDArray[np.int8] | tuple[NDArray[np.int8], ...]
+# A ternary polynomial, or the factors (f1, f2, f3) of one in product form.
+Ternary: TypeAlias = NDArray[np.int8] | tuple[NDArray[np.int8], ...]
 # d; (ones, minus ones); or (d1, d2, d3) for product form.
 Weight: TypeAlias = int | tuple[int, ...]
 Seed: TypeAlias = int | np.random.Generator | None
@@ -41,7 +41,7 @@ class NtruSecret:
         f_p: With `plain_f`, the key's inverse modulo p.
     """
 
-    f: Sparse
+    f: Ternary
     f_p: Polynomials | None = None
 
 
@@ -62,6 +62,7 @@ class Ntru:
         dm: The weight of `random_messages`. By default their coefficients are uniform.
         plain_f: Gives f itself the weight df. By default f = 1 + p F.
         method: One of `Ring.methods`, which does every product.
+        inverse_method: The method of `Ring.inverse` for key generation.
         device, threads: As for `Ring`.
     """
 
@@ -107,6 +108,7 @@ class Ntru:
         dm: Weight | None = None,
         plain_f: bool | None = None,
         method: str = "auto",
+        inverse_method: str = "auto",
         device: str = "auto",
         threads: int | None = None,
     ) -> None:
@@ -125,7 +127,7 @@ class Ntru:
         if missing := [name for name in ("n", "q", "df", "dg", "dr") if name not in chosen]:
             raise InputError(f"{', '.join(missing)}: needed when there is no preset")
         self.ring = Ring(chosen["n"], chosen["q"], "cyclic", device, threads=threads)
-        self.method = method
+        self.method, self.inverse_method = method, inverse_method
         self.n, self.q, self.plain_f = self.ring.n, self.ring.q, bool(chosen.get("plain_f"))
         is_polynomial = isinstance(p, str) and p.upper().replace(" ", "") in (X_PLUS_2, "2+X")
         if isinstance(p, str) and not is_polynomial:
@@ -158,6 +160,7 @@ class Ntru:
                 raise InputError(
                     f"{name}: got {ring.q}, but inverting f needs a prime power"
                 ) from error
+        self.ring.inverse(nothing, method=inverse_method)  # raises if there is no such method
 
     @classmethod
     def _preset(cls, name: str | None) -> dict[str, Any]:
@@ -209,9 +212,11 @@ class Ntru:
             f = self._times(drawn, np.eye(1, self.n, dtype=np.int8))
             if not self.plain_f:
                 f = self._times_p(f) + np.eye(1, self.n, dtype=np.int8)
-            f_q[pending], ok = self.ring.try_inverse(f)
+            f_q[pending], ok = self.ring.try_inverse(f, method=self.inverse_method)
             if self._ring_p is not None:
-                f_p[pending], also = self._ring_p.try_inverse(self._centre(f, self.q))
+                f_p[pending], also = self._ring_p.try_inverse(
+                    self._centre(f, self.q), method=self.inverse_method
+                )
                 ok &= also
             factors[:, pending] = drawn
             if len(pending := pending[~ok]) == 0:
@@ -334,7 +339,7 @@ class Ntru:
         """Into (-modulus / 2, modulus / 2]."""
         return modulus // 2 - (modulus // 2 - a) % modulus
 
-    def _sample(self, name: str, batch: tuple[int, ...], random: np.random.Generator) -> Sparse:
+    def _sample(self, name: str, batch: tuple[int, ...], random: np.random.Generator) -> Ternary:
         """Random polynomials of the named weight.
 
         They are shuffled by sorting random numbers whose low two bits hold a coefficient plus one.
