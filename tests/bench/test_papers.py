@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +15,16 @@ import pytest
 import ringmill
 from commands import invoke
 from ringmill.bench import papers
-from ringmill.bench.papers import hermans, orourke, power, products, ulu, yuce_tok
+from ringmill.bench.papers import (
+    dai,
+    dai_attempts,
+    hermans,
+    orourke,
+    power,
+    products,
+    ulu,
+    yuce_tok,
+)
 from ringmill.bench.papers.machine import Machine
 from ringmill.bench.papers.model import ABSENT, Check, Conclusion, Source, Table, Verdict
 from ringmill.bench.timing import WrongResult
@@ -37,7 +47,7 @@ def quick(name):
 
 
 def names_of(tables):
-    return {table.title.partition(":")[0] for table in tables}
+    return {table.name for table in tables}
 
 
 def is_measured(table):
@@ -90,6 +100,57 @@ def test_the_command_gives_json_and_a_plot(tmp_path):
     assert published[0]["values"] == [16.2, 0.6, 1.4, 699.5, 15.0, 29.4]
     assert {each["verdict"] for each in report["conclusions"]} <= set(Verdict)
     assert "Chapter 5" in path.read_text()
+
+
+def test_each_of_yuce_toks_tables_gets_a_picture_of_a_few_panels():
+    pytest.importorskip("matplotlib")
+    report, titles = quick("yuce-tok"), set()
+    paths = papers.picture_paths("Yuce_Tok", Path("plots/y.png"))
+    assert paths[:2] == [Path("plots/y.png"), Path("plots/y-table-4.4.png")]
+    for figure, _ in zip(papers.pictures(report), set(paths), strict=True):
+        assert 1 <= len(figure.axes) <= 3
+        assert max(len(axes.get_legend().texts) for axes in figure.axes) <= 10
+        (title,) = {axes.get_title("left").partition(":")[0] for axes in figure.axes}
+        titles.add(title)
+    assert titles == set(TITLES["yuce-tok"])
+
+
+def test_every_picture_is_written_and_none_replaces_a_file_unasked(tmp_path, monkeypatch):
+    pytest.importorskip("matplotlib")
+    monkeypatch.setattr(papers, "_DRAWN_APART", {"orourke": TITLES["orourke"]})
+    arguments = ["bench", "--paper", "orourke", *QUICK, "--plot", str(tmp_path / "o.svg")]
+    (last := tmp_path / "o-table-9.1.svg").write_text("mine")
+    with refused(last.name):
+        invoke(arguments)
+    assert (list(tmp_path.iterdir()), last.read_text()) == ([last], "mine")
+    assert last.name in invoke([*arguments, "--force"]).stdout
+    for name, title in zip(["o", "o-chapter-5", "o-table-9.1"], TITLES["orourke"], strict=True):
+        assert title in (tmp_path / f"{name}.svg").read_text()
+
+
+@pytest.mark.parametrize("published", dai.TABLE_4, ids=lambda each: each.name)
+def test_dais_prob_valid_is_the_rate_of_step_6(published):
+    parameters, keys = dai.PARAMETERS[published.name], 8
+    expected = parameters.expected_rate()
+    assert 100 * expected == pytest.approx(published.valid_percent, rel=0.02)
+    deviation = math.sqrt(expected * (1 - expected) / (keys * dai_attempts.ATTEMPTS_FOR_A_KEY))
+    counted = dai_attempts.step_6_rate(parameters, keys, seed=1)
+    assert counted == pytest.approx(expected, abs=4 * deviation)
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(1, Verdict.HOLDS), (0.5, Verdict.FAILS)])
+def test_dais_acceptance_rates_are_judged_by_step_6(factor, verdict):
+    table = replace(first := quick("dai").tables[0], rows=list(first.rows))
+    table.add(dai.STEP_6, [factor * each.valid_percent for each in dai.TABLE_4], "%")
+    verdicts = [c.verdict for c in dai._conclusions(table, None) if "accept " in c.claim]
+    assert verdicts == [verdict] * 2
+
+
+def test_hermans_product_form_is_judged_from_index_lists():
+    report = quick("hermans")
+    times, (check,) = report.tables[0], report.conclusions[0].checks
+    ordinary = times.at("ordinary, sparse, one core", "encrypt")
+    assert check.value == ordinary / times.at("product form, index lists, one core", "encrypt")
 
 
 def test_names_ignore_case_and_underscores_and_an_unknown_one_is_refused(monkeypatch):

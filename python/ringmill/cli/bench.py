@@ -26,14 +26,19 @@ if TYPE_CHECKING:
 DEFAULTS = "ML-KEM-768", "ML-DSA-65"
 
 
-def _check_plot(path: Path) -> None:
-    """Checks --plot before anything is measured, so that a mistake in it wastes no time."""
+def _plot_paths(path: Path, paper: str | None) -> list[Path]:
+    """The files of --plot. It is checked before anything is measured, so as to waste no time."""
     if find_spec("matplotlib") is None:
         raise ringmill.InputError("--plot needs matplotlib: pip install 'ringmill[plot]'")
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise ringmill.InputError(f"--plot: got {path}, expected a .png, .svg or .pdf file")
     if not path.parent.is_dir():
         raise ringmill.InputError(f"--plot: the folder {path.parent} does not exist")
+    if paper is None:
+        return [path]
+    from ringmill.bench import papers  # slow to import
+
+    return papers.picture_paths(paper, path)
 
 
 def _save(figure: "Figure", path: Path, force: bool) -> None:
@@ -47,7 +52,7 @@ def _run_paper(
     threads: int | None,
     batch: int | None,
     seconds: float,
-    plot: Path | None,
+    plots: list[Path],
     force: bool,
     as_json: bool,
 ) -> None:
@@ -62,10 +67,13 @@ def _run_paper(
     else:
         for table in papers.tables(report):
             print_table(table)
-        if not plot:
+        if not plots:
             print(f"For the plot, add: --plot {report.name}.png")
-    if plot:
-        _save(papers.plot(report), plot, force)
+        elif len(plots) > 1:
+            print(f"The {len(plots)} pictures are {', '.join(map(str, plots))}")
+    if plots:
+        for figure, path in zip(papers.pictures(report), plots, strict=True):
+            _save(figure, path, force)
 
 
 def bench(
@@ -132,13 +140,12 @@ def bench(
             "--method is for a ring, such as: ringmill bench ring --method ntt"
         )
     devices, peer = chosen_devices(device), Libntru(libntru) if libntru else Libntru.installed()
-    if plot:
-        _check_plot(plot)
-    conflicts.check([libntru], ["-", str(plot)] if plot else ["-"], force=force)
+    plots = _plot_paths(plot, paper) if plot else []
+    conflicts.check([libntru], ["-", *map(str, plots)], force=force)
     if paper is not None:
         if names or memory or libntru:
             raise ringmill.InputError("--paper chooses its own algorithms, memory and peers")
-        _run_paper(paper, devices, threads, batch, seconds, plot, force, as_json)
+        _run_paper(paper, devices, threads, batch, seconds, plots, force, as_json)
         return
 
     results: list[Measurement] = []

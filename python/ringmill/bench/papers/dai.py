@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 
 from ringmill import Signer
 from ringmill.bench.harness import on_host
+from ringmill.bench.papers.dai_attempts import ATTEMPTS_FOR_A_KEY, Parameters, step_6_rate
 from ringmill.bench.papers.machine import ALL_CORES, GPU_WITH_COPIES, ONE_CORE, Machine, Setup
 from ringmill.bench.papers.model import (
     ABSENT,
     Check,
     Conclusion,
     Findings,
+    Source,
     Table,
     geometric_mean,
     lowest,
@@ -48,12 +50,24 @@ TABLE_4 = [
     Published("mls-2015-743", 6.01, 2972, 13_894, 447, 24, 31),
     Published("mls-2015-907", 1.57, 3628, 72_719, 1617, 48, 45),
 ]
+PARAMETERS = {
+    "mls-2014-401": Parameters(401, 1 << 18, 240, 80, (8, 8, 6)),
+    "mls-2014-439": Parameters(439, 1 << 19, 264, 88, (9, 8, 5)),
+    "mls-2014-593": Parameters(593, 1 << 19, 300, 100, (10, 10, 8)),
+    "mls-2014-743": Parameters(743, 1 << 20, 336, 112, (11, 11, 15)),
+    "mls-2015-401": Parameters(401, 1 << 15, 138, 46, (8, 8, 6)),
+    "mls-2015-443": Parameters(443, 1 << 16, 138, 46, (9, 8, 5)),
+    "mls-2015-563": Parameters(563, 1 << 16, 174, 58, (10, 9, 8)),
+    "mls-2015-743": Parameters(743, 1 << 17, 186, 62, (11, 11, 6)),
+    "mls-2015-907": Parameters(907, 1 << 17, 225, 75, (13, 12, 7)),
+}
 ORIGINAL, REVISED = slice(0, 4), slice(4, 9)
 
 KEYS, SINGLES, SWEPT_SINGLES = 32, 128, 48
 GPU_ATTEMPTS = 1, 2, 4, 8, 16, 24, 48, 96, 192, 384
 MIN_SIGNATURES = 64  # with fewer, the rate of accepted attempts is too noisy to report
-ACCEPTED, SPEEDUP = "attempts accepted", "speed-up"
+STEP_6_ATTEMPTS = 1 << 14  # of each set; with fewer, that rate is too noisy to report
+STEP_6, ACCEPTED, SPEEDUP = "pass step 6", "accepted by Signer", "speed-up"
 
 
 @contextmanager
@@ -115,9 +129,9 @@ def _table_4(machine: Machine, workloads: list[_Workload]) -> Table:
         "set",
         [workload.name.removeprefix("mls-") for workload in workloads],
         "us",
-        f"Means over up to {KEYS} keys, one signature to a call unless in a batch. Attempts here "
-        "must also pass the bounds on a f and a g, which the scheme's proof needs and the paper's "
-        "GPU code and Prob[valid] leave out. The paper's sizes are twice the real ones.",
+        f"Means over up to {KEYS} keys, one signature to a call unless in a batch. Prob[valid] is "
+        "the rate of the paper's step 6. Signer also bounds a f and a g, as the scheme's proof "
+        "needs, and so accepts fewer attempts. The paper's sizes are twice the real ones.",
     )
     for setup in machine.setups(ONE_CORE, ALL_CORES, GPU_WITH_COPIES):
         table.add(setup.name, [each.time_singles(setup, setup.threads) for each in workloads])
@@ -132,6 +146,12 @@ def _table_4(machine: Machine, workloads: list[_Workload]) -> Table:
     table.add(
         ACCEPTED, [100 / n.mean() if len(n) >= MIN_SIGNATURES else ABSENT for n in attempts], "%"
     )
+    sets = [PARAMETERS[each.name] for each in workloads]
+    if (machine.batch or STEP_6_ATTEMPTS) >= STEP_6_ATTEMPTS:
+        keys = STEP_6_ATTEMPTS // ATTEMPTS_FOR_A_KEY
+        table.add(STEP_6, [100 * step_6_rate(each, keys) for each in sets], "%")
+    expected = [100 * each.expected_rate() for each in sets]
+    table.add("step 6, for uniform s and t", expected, "%", Source.COMPUTED)
     table.add_published("Prob[valid]", valid, "%")
     table.add("signature", [each.reference.algorithm.signature_size for each in workloads], "bytes")
     table.add_published("signature", sizes, "bytes")
@@ -173,9 +193,9 @@ def _sweep_on_cpu(machine: Machine, workloads: list[_Workload]) -> Table:
 
 def _conclusions(table: Table, sweep: Table | None) -> list[Conclusion]:
     def acceptance(sets: slice) -> list[Check]:
-        pairs = zip(table.row(ACCEPTED)[sets], TABLE_4[sets], strict=True)
+        pairs = zip(table.row(STEP_6)[sets], TABLE_4[sets], strict=True)
         ratio = geometric_mean([rate / theirs.valid_percent for rate, theirs in pairs])
-        return [Check("attempts accepted over Prob[valid], mean", ratio, 0.8, 1.25)]
+        return [Check("attempts that pass step 6 over Prob[valid], mean", ratio, 0.8, 1.25)]
 
     def speedup(sets: slice, least: float) -> list[Check]:
         return [

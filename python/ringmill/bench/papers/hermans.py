@@ -12,7 +12,7 @@ from ringmill.bench.papers.machine import (
     Setup,
 )
 from ringmill.bench.papers.model import ABSENT, Check, Conclusion, Findings, Table
-from ringmill.bench.papers.products import DISTINCT, Products, ring_at, ternary
+from ringmill.bench.papers.products import DISTINCT, INDEX_LISTS, Products, ring_at, ternary
 from ringmill.textbook import Ntru
 
 PAPER = "Hermans, Vercauteren and Preneel, Speed Records for NTRU (2010)"
@@ -22,7 +22,9 @@ N, Q, SET = 1171, 2048, "ees1171ep1"
 ORDINARY, PRODUCT_FORM, PADDED = "ordinary", "product form", f"padded {SET}"
 WEIGHTS = {ORDINARY: [2 * 106], PRODUCT_FORM: [2 * 5] * 3}
 BATCHES = {ORDINARY: 20_000, PRODUCT_FORM: 1 << 16, PADDED: 1 << 16}
-METHODS = "sparse", "auto"
+METHODS = INDEX_LISTS, "sparse", "auto"
+# The paper's own: Algorithm 3 reads ordinary coefficients, and Algorithms 1 and 2 take positions.
+PAPERS_METHOD = {ORDINARY: "sparse", PRODUCT_FORM: INDEX_LISTS}
 OPERATIONS = OWN_KEYS, ENCRYPT, DECRYPT = "encrypt, own keys", "encrypt", "decrypt"
 GPU_ALONE = f"{GPU_WITH_COPIES}, 1 op"
 
@@ -91,9 +93,9 @@ def _table_1(machine: Machine, experiments: dict[str, _Experiment]) -> Table:
         OPERATIONS,
         "us",
         "The paper times unpadded NTRU, which is one product and a pass over its result; the rows "
-        "here time that product. `sparse` is the paper's method, but it must first find the terms, "
-        "where the paper's product form comes as indices. `auto` is constant time. The padded rows "
-        "are the whole scheme, with its randomness, hashes and packing.",
+        "here time that product. The paper's ordinary product reads all the coefficients, as "
+        "`sparse` does, and its product form takes index lists. `auto` is constant time. The "
+        "padded rows are the whole scheme, with its randomness, hashes and packing.",
     )
     for form, experiment in experiments.items():
         for label, setup, batch in _runs(machine, form):
@@ -124,7 +126,7 @@ def _figure_1(machine: Machine, ordinary: _Experiment) -> Table:
     ]:
         most = setup.batch(1 << 10, 1 << 16)
         batches = {size: ordinary.products(setup, ENCRYPT, size) for size in sizes if size <= most}
-        for method in METHODS:
+        for method in PAPERS_METHOD[ORDINARY], "auto":
             rates = {size: 1e6 / each.time(method) for size, each in batches.items()}
             table.add(f"{method}, {setup.name}", [rates.get(size, ABSENT) for size in sizes])
     table.add_published("GTX 280", [{1: 571, 1 << 14: 25_025}.get(size, ABSENT) for size in sizes])
@@ -133,7 +135,7 @@ def _figure_1(machine: Machine, ordinary: _Experiment) -> Table:
 
 def _table_2(machine: Machine, times: Table) -> Table:
     table = Table("Table 2: NTRU, RSA and ECC", "operation", ("public", "private"), "op/s")
-    for scheme in f"{ORDINARY}, sparse", f"{PRODUCT_FORM}, sparse", PADDED:
+    for scheme in *map(", ".join, PAPERS_METHOD.items()), PADDED:
         for label in ONE_CORE, ALL_CORES, GPU_ALONE, GPU_WITH_COPIES:
             rates = (1e6 / times.at(f"{scheme}, {label}", each) for each in (ENCRYPT, DECRYPT))
             table.add(f"NTRU {scheme}, {label}", rates)
@@ -154,12 +156,14 @@ def _table_2(machine: Machine, times: Table) -> Table:
 
 
 def _conclusions(times: Table, curve: Table, rates: Table) -> list[Conclusion]:
-    def sparse(label: str, operation: str = ENCRYPT, form: str = ORDINARY) -> float:
-        return times.at(f"{form}, sparse, {label}", operation)
+    def sparse(label: str, operation: str = ENCRYPT) -> float:
+        return times.at(f"{ORDINARY}, sparse, {label}", operation)
 
     def gain_of_product_form(label: str) -> Check:
-        gain = sparse(label) / sparse(label, form=PRODUCT_FORM)
-        return Check(f"{label}, sparse: ordinary's time over product form's", gain, least=3)
+        gain = sparse(label) / times.at(f"{PRODUCT_FORM}, {INDEX_LISTS}, {label}", ENCRYPT)
+        return Check(
+            f"{label}: ordinary's time over product form's from index lists", gain, least=3
+        )
 
     def lead(label: str, other: str, least: float) -> Check:
         ratio = rates.at(f"NTRU {PADDED}, {label}", "public")

@@ -36,6 +36,12 @@ class Row:
     unit: str
     values: tuple[float, ...]
 
+    @property
+    def full_label(self) -> str:
+        """The label, which also names the source unless the row is measured."""
+        prefix = {Source.MEASURED: "", Source.COMPUTED: "computed: ", Source.PUBLISHED: "paper: "}
+        return prefix[self.source] + self.label
+
 
 @dataclass
 class Table:
@@ -47,6 +53,11 @@ class Table:
     unit: str  # of the rows that name no other
     note: str = ""
     rows: list[Row] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        """What the paper calls it, such as "Table 4.2"."""
+        return self.title.partition(":")[0]
 
     def add(
         self, label: str, values: Iterable[float], unit: str = "", source: Source = Source.MEASURED

@@ -1,7 +1,7 @@
 """O'Rourke: NTRU in software, whether the CRT helps its product, and the scalable multiplier."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,16 +46,17 @@ TABLE_9_1 = [
     Multiplier(20, 8386, 197.4, 0.067),
     Multiplier(50, 19270, 194.4, 0.029),
 ]
-IN_A_BATCH = "schoolbook, in a batch"
+THESIS_METHODS = {"method": "schoolbook", "inverse_method": "almost-inverse"}
+IN_A_BATCH = "the thesis's methods, in a batch"
 
 
-def _time_steps(core: Setup, n: int, method: str, count: int) -> list[float]:
+def _time_steps(core: Setup, n: int, methods: dict[str, Any], count: int) -> list[float]:
     """The milliseconds for key generation, encryption and decryption.
 
     These sets fail to decrypt a few messages in 10^5, which the check allows for in a long batch.
     The seeds are fixed, so that a short batch never meets such a message.
     """
-    ntru = Ntru(f"ntru-{n}", method=method, device="cpu", threads=1)
+    ntru = Ntru(f"ntru-{n}", device="cpu", threads=1, **methods)
     creating, (publics, secrets) = core.time_per_item(partial(ntru.keygen, count, rng=1), count)
     messages = ntru.random_messages(count, rng=2)
     r = np.resize(ternary(n, 2 * Ntru.PRESETS[f"ntru-{n}"]["dr"], seed=3), (count, n))
@@ -72,12 +73,17 @@ def _table_4_3(machine: Machine) -> Table:
         "N and step",
         [f"{n} {step}" for n in RINGS for step in STEPS],
         "ms",
-        "By ringmill.textbook.Ntru, with a key for each message. `schoolbook` is the thesis's "
-        "product. A single call's time is mostly Python's.",
+        "By ringmill.textbook.Ntru, with a key for each message. The thesis's methods are "
+        "`schoolbook` and `almost-inverse`; the defaults are constant time. A single call's time "
+        "is mostly Python's.",
     )
     batch = machine.core.batch(128, 0)
-    runs = {"schoolbook, single calls": ("schoolbook", 1), IN_A_BATCH: ("schoolbook", batch)}
-    for label, setting in {**runs, "auto, in a batch": ("auto", batch)}.items():
+    runs = {
+        "the thesis's methods, single calls": (THESIS_METHODS, 1),
+        IN_A_BATCH: (THESIS_METHODS, batch),
+        "the defaults, in a batch": ({}, batch),
+    }
+    for label, setting in runs.items():
         table.add(label, [time for n in RINGS for time in _time_steps(machine.core, n, *setting)])
     for label, times in TABLE_4_3.items():
         table.add_published(label, times)

@@ -2,13 +2,13 @@
 
 import warnings
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ringmill import DeviceError, Ring
+from ringmill import DeviceError, Ring, Sparse
 from ringmill._batch.arrays import Array, View
 from ringmill.bench.papers.machine import Setup
 from ringmill.bench.papers.model import ABSENT
@@ -17,6 +17,7 @@ from ringmill.bench.timing import verify
 Polynomials: TypeAlias = NDArray[Any]
 
 SPARSE = "sparse", "sliding-window"
+INDEX_LISTS = "index lists"  # timed like a method: the factors are given as `Sparse`
 DISTINCT = 31  # random rows, which a batch repeats
 
 
@@ -58,11 +59,22 @@ def methods_of(ring: Ring) -> list[str]:
     return [method for method in ring.methods if method != "fft" or _has_fft(ring.device)]
 
 
+def _positions(chosen: NDArray[np.bool_]) -> NDArray[np.uint32]:
+    """The true positions of each row, of which all rows must have as many."""
+    return np.nonzero(chosen)[-1].astype(np.uint32).reshape(*chosen.shape[:-1], -1)
+
+
+def _multiply(ring: Ring, a: Sequence[Any], b: Array, **options: Any) -> Any:
+    if len(a) == 1:
+        return ring.multiply(a[0], b, **options)
+    return ring.multiply_product_form(b, a, **options)
+
+
 class Products:
     """A batch of products a * b, in a setup's memory.
 
     `a` holds one factor, or the three of product form. Factors of a signed dtype are ternary. A 1-D
-    `b` serves the whole batch.
+    `b` serves the whole batch. INDEX_LISTS needs every row of a factor to have the same weights.
     """
 
     def __init__(
@@ -72,17 +84,34 @@ class Products:
         self._bound = 1 if a[0].dtype.kind == "i" else None
         *few_a, few_b = few = [x[:batch] if x.ndim > 1 else x for x in (*a, b)]
         reference = Ring(ring.n, ring.q, ring.kind, "cpu", threads=1, simd="portable")
-        self._expected = np.asarray(self._multiply(reference, few_a, few_b, "ntt"))
-        *self._a, self._b = (
-            setup.copy_in(np.resize(x, (batch, ring.n)) if x.ndim > 1 else x) for x in few
+        self._expected = np.asarray(
+            _multiply(reference, few_a, few_b, method="ntt", bound=self._bound)
         )
+        self._few_a = few_a
+        *self._a, self._b = map(self._repeated, few)
+
+    def _repeated(self, rows: Polynomials) -> Array:
+        """The rows over and over to fill the batch, or one that the batch shares."""
+        whole = np.resize(rows, (self._batch, rows.shape[1])) if rows.ndim > 1 else rows
+        return self._place.copy_in(whole)
+
+    @cached_property
+    def _lists(self) -> list[Sparse]:
+        return [
+            Sparse(*(self._repeated(_positions(factor == sign)) for sign in (1, -1)))
+            for factor in self._few_a
+        ]
 
     def time(self, method: str) -> float:
         """The microseconds for one product, or ABSENT if the method needs a ternary factor."""
         if method in SPARSE and self._bound is None:
             return ABSENT
         out = self._place.empty((self._batch, self._ring.n), self._word)
-        call = partial(self._multiply, self._ring, self._a, self._b, method, out)
+        if method == INDEX_LISTS:
+            call = partial(_multiply, self._ring, self._lists, self._b, out=out)
+        else:
+            options = {"method": method, "bound": self._bound, "out": out}
+            call = partial(_multiply, self._ring, self._a, self._b, **options)
         time, _ = self._place.time_per_item(call, self._batch)
         count = len(self._expected)
         for first in {0, self._batch - count}:
@@ -90,10 +119,3 @@ class Products:
             right = np.array_equal(got, np.roll(self._expected, -first, axis=0))
             verify(right, f"{method} in {self._ring}")
         return time
-
-    def _multiply(
-        self, ring: Ring, a: Sequence[Array], b: Array, method: str, out: Array | None = None
-    ) -> Array:
-        if len(a) == 1:
-            return ring.multiply(a[0], b, method, bound=self._bound, out=out)
-        return ring.multiply_product_form(b, a, method, bound=self._bound, out=out)

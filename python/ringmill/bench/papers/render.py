@@ -1,20 +1,15 @@
-"""A report as Rich tables, as JSON and as a plot."""
+"""A report as Rich tables and as JSON."""
 
 import math
-import textwrap
 from collections.abc import Iterator
 from dataclasses import is_dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich import box
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from ringmill.bench.papers.model import Check, Report, Row, Source, Table, Verdict
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from ringmill.bench.papers.model import Check, Report, Source, Table, Verdict
 
 _WIDTH, _MAX_COLUMNS = 100, 6
 _COLOURS = {Verdict.HOLDS: "green", Verdict.FAILS: "red", Verdict.UNTESTED: "yellow"}
@@ -27,11 +22,6 @@ def _number(value: float, exact: bool = False) -> str:
     if exact or value.is_integer():
         return f"{value:,.12g}"
     return f"{value:,.{max(2 - math.floor(math.log10(abs(value))), 0)}f}"
-
-
-def _label(row: Row) -> str:
-    prefix = {Source.MEASURED: "", Source.COMPUTED: "computed: ", Source.PUBLISHED: "paper: "}
-    return prefix[row.source] + row.label
 
 
 def _evidence(check: Check) -> str:
@@ -81,7 +71,9 @@ def _figures(table: Table) -> Iterator[RichTable]:
                 continue
             published = row.source == Source.PUBLISHED
             cells = (_number(value, published) for value in row.values[part])
-            rich_table.add_row(_label(row), *cells, row.unit, style="italic" if published else None)
+            rich_table.add_row(
+                row.full_label, *cells, row.unit, style="italic" if published else None
+            )
         yield rich_table
 
 
@@ -117,70 +109,3 @@ def _to_json(value: Any) -> Any:
 def as_json(report: Report) -> dict[str, Any]:
     """The report as a dict that `json.dumps` takes."""
     return dict(_to_json(report))
-
-
-def _style(index: int) -> dict[str, Any]:
-    from matplotlib import colormaps
-
-    colour = colormaps["tab20"]((2 * index + index // 10) % 20)
-    return {"color": colour, "marker": "osD^v<>"[index % 7]}
-
-
-def _fill(row: Row) -> dict[str, Any]:
-    return {"fillstyle": "none" if row.source == Source.PUBLISHED else "full"}
-
-
-def _draw_series(axes: "Axes", table: Table, rows: list[Row]) -> None:
-    """A series for each row, joined by a line if the columns are numbers."""
-    numbers = [column for column in table.columns if isinstance(column, int)]
-    positions = numbers or list(range(len(table.columns)))
-    for i, row in enumerate(rows):
-        line = "none" if not numbers else "--" if row.source == Source.PUBLISHED else "-"
-        axes.plot(
-            positions, row.values, label=_label(row), linestyle=line, **_style(i), **_fill(row)
-        )
-    if numbers:
-        axes.set_xscale("log", base=2)
-    axes.set_xticks(positions, map(str, table.columns), rotation=30, ha="right", fontsize=8)
-    axes.set(xlabel=table.heading, ylabel=rows[0].unit, yscale="log")
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=7, frameon=False)
-
-
-def _draw_rows(axes: "Axes", table: Table, rows: list[Row]) -> None:
-    """A line of points for each row, as in the table."""
-    for y, row in enumerate(rows):
-        for i, (column, value) in enumerate(zip(table.columns, row.values, strict=True)):
-            label = None if y else column
-            axes.plot(value, -y, label=label, linestyle="none", **_style(i), **_fill(row))
-    axes.set_yticks(range(0, -len(rows), -1), map(_label, rows), fontsize=7)
-    axes.yaxis.tick_right()
-    axes.set(xlabel=rows[0].unit, xscale="log")
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=4, fontsize=8, frameon=False)
-
-
-def plot(report: Report) -> "Figure":
-    """A panel for each table and unit, with the paper's figures hollow. Needs matplotlib."""
-    from matplotlib.figure import Figure
-
-    panels = [
-        (table, rows)
-        for table in report.tables
-        for unit in dict.fromkeys(row.unit for row in table.rows)
-        if len(rows := [row for row in table.rows if row.unit == unit]) > 1
-        or rows[0].source != Source.PUBLISHED
-    ]
-    columns = min(len(panels), 2)
-    row_count = math.ceil(len(panels) / columns)
-    width, height = 9.5 * columns, 5.6 * row_count + 0.8  # inches
-    figure = Figure(figsize=(width, height))
-    grid = figure.add_gridspec(row_count, columns, wspace=0.65, hspace=0.35)
-    grid.update(left=0.9 / width, right=1 - 3 / width, top=1 - 1.2 / height, bottom=1 / height)
-    for i, (table, rows) in enumerate(panels):
-        axes = figure.add_subplot(grid[i])
-        few_names = isinstance(table.columns[0], str) and len(table.columns) <= 4
-        (_draw_rows if few_names else _draw_series)(axes, table, rows)
-        axes.set_title(textwrap.fill(table.title, 70), loc="left", fontsize=10)
-        axes.grid(alpha=0.3)
-    title = f"{textwrap.fill(report.paper, 90)}\nMeasured on {report.machine}"
-    figure.suptitle(title, y=1 - 0.15 / height)
-    return figure

@@ -23,6 +23,7 @@ from ringmill.bench.papers.model import (
     highest,
 )
 from ringmill.bench.papers.products import (
+    INDEX_LISTS,
     SPARSE,
     Polynomials,
     Products,
@@ -44,7 +45,9 @@ TIME_SCALE = 1 / 60
 P_23, P_26, P_30 = 8383489, 49201153, 1061093377  # named for their bit lengths
 QUADRATIC = "schoolbook", "karatsuba", "montgomery", "montgomery-interleaved", "crt"
 METHODS = *QUADRATIC, *SPARSE, "ntt", "fft", "tensor"
-WEIGHTS = 1, 2, 4, 8, 16, 32, 64, 128, 256, thesis.CROSSOVER, 512
+BY_WEIGHT = *SPARSE, INDEX_LISTS
+WEIGHTS = 1, 2, 4, 8, 16, 32, 64, 96, 128, 256, thesis.CROSSOVER, 512
+TABLE_NAMES = *(f"Table 4.{i}" for i in (2, *range(4, 16))), "Figure 4.3", "Remark 14"
 ILLEGIBLE_NOTE = " The thesis's other rows are left out, as their digits could not be read."
 
 Times = dict[str, float]  # microseconds, by the label of a row
@@ -77,7 +80,7 @@ def _time_products(
         ring = ring_at(setup, n, q, kind)
         short = Products(setup, ring, [a], b, setup.batch((1 << 25) // n**2, (1 << 22) // n))
         long = Products(setup, ring, [a], b, setup.batch((1 << 18) // n, (1 << 24) // n))
-        for method in filter(methods.__contains__, _methods(ring)):
+        for method in filter(methods.__contains__, [*_methods(ring), INDEX_LISTS]):
             slow = method in QUADRATIC or (method in SPARSE and np.count_nonzero(a[0]) > 512)
             times[f"{setup.name}, {method}"] = (short if slow else long).time(method)
     return times
@@ -221,7 +224,7 @@ def _by_weight(machine: Machine) -> list[Table]:
         f"Remark 14: negacyclic products at n = 512 modulo {P_23}", "weight", WEIGHTS, "us"
     )
     columns = [
-        _time_products(machine, 512, P_23, "negacyclic", ternary(512, weight), [*SPARSE, "ntt"])
+        _time_products(machine, 512, P_23, "negacyclic", ternary(512, weight), [*BY_WEIGHT, "ntt"])
         for weight in WEIGHTS
     ]
     for label in columns[0]:
@@ -229,15 +232,15 @@ def _by_weight(machine: Machine) -> list[Table]:
     limits = Table(
         "Remark 14: the weight above which a sparse product loses to the NTT",
         "method",
-        SPARSE,
+        BY_WEIGHT,
         "terms",
-        "0 means that it loses at every weight. A sparse product's time includes finding the "
-        "nonzero terms. The thesis counts operations.",
+        "0 means that it loses at every weight. The two methods must first find the nonzero "
+        "terms, which index lists give. The thesis counts operations.",
     )
     for setup in machine.setups(ONE_CORE, GPU_RESIDENT):
-        ratios = (times.ratios(f"{setup.name}, {m}", f"{setup.name}, ntt") for m in SPARSE)
+        ratios = (times.ratios(f"{setup.name}, {m}", f"{setup.name}, ntt") for m in BY_WEIGHT)
         limits.add(setup.name, [crossover(WEIGHTS, each) for each in ratios])
-    limits.add_published("by counting", [thesis.CROSSOVER] * 2)
+    limits.add_published("by counting", [thesis.CROSSOVER] * len(BY_WEIGHT))
     return [times, limits]
 
 
@@ -249,7 +252,7 @@ def _conclusions(tables: Sequence[Table], limits: Table) -> list[Conclusion]:
         minimum: float = 1,
         sizes: slice = slice(None),
     ) -> Check:
-        table = next(each for each in tables if each.title.startswith(f"{theirs.name}:"))
+        table = next(each for each in tables if each.name == theirs.name)
         ratios = table.ratios(*((fast, slow) if table.unit == "op/s" else (slow, fast)))[sizes]
         what = f"{theirs.name}: the time of ({slow}) over ({fast}), mean"
         return Check(what, geometric_mean(ratios), minimum)
@@ -316,7 +319,7 @@ def _conclusions(tables: Sequence[Table], limits: Table) -> list[Conclusion]:
             f"At n = 512, sparse products beat the NTT up to {thesis.CROSSOVER} terms",
             [
                 Check(
-                    f"{setup}: the weight where both lose",
+                    f"{setup}: the weight where all lose",
                     highest(limits.row(setup)),
                     0.8 * thesis.CROSSOVER,
                 )
