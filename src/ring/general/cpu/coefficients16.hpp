@@ -11,7 +11,7 @@ class Coefficients16 {
  public:
   using Type = uint16_t;
 
-  static bool suits(uint64_t q) { return (1 << 16) % q == 0; }
+  static bool suits(uint64_t q) { return std::has_single_bit(q) && q <= 1 << 16; }
 
   // Modulo q, an integer of two bytes or more equals its low 16 bits, whatever its sign.
   RINGMILL_KERNEL_NOINLINE void read(uint32_t* b, const Shape& shape, const Source& source) {
@@ -56,7 +56,8 @@ class Coefficients16 {
 
  private:
   struct Sum {
-    static constexpr int kLaneBytes = 2, kWordsPerRun = 8;
+    // A longer run shares each term's overhead among more vectors, and kMargin is the limit.
+    static constexpr int kLaneBytes = 2, kWordsPerRun = kLanes == 16 ? 8 : 10;
     RINGMILL_INLINE void start(uint64_t /*bias*/) { sum = U16{}; }
     RINGMILL_INLINE void add(Word x) { sum += U16(x); }
     RINGMILL_INLINE void subtract(Word x) { sum -= U16(x); }

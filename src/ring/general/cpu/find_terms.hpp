@@ -42,7 +42,7 @@ RINGMILL_KERNEL_FN bool read_ternary_bytes_vartime(uint8_t* bytes, const Source&
   // 1 if the byte 255 stands for -1, as it does if it is signed or q divides 256.
   const uint32_t q = shape.modulus.q;
   const uint8_t offset =
-      format.largest_byte == 255 && (format.sign_bit != 0 || (q != 0 && 256 % q == 0));
+      format.largest_byte == 255 && (format.sign_bit != 0 || (std::has_single_bit(q) && q <= 256));
   U8 highest = {};
   for (int i = 0; i < size; i += kVectorBytes) {
     const U8 x = load<U8>(bytes + i) + offset;

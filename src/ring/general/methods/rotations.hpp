@@ -100,6 +100,7 @@ RINGMILL_KERNEL_NOINLINE void sum_rotations_vartime(uint32_t* out, int words, in
                                                     const uint32_t* base, SignedTerms terms,
                                                     Shape shape) {
   constexpr int kWords = Sum::kWordsPerRun;
+  static_assert(kWords * kLanes <= kMargin);
   team::each_run<kWords>(words, [&](int i) {
     if (should_stop(shape.n)) return;
     if (kLanes < 32 && words - i <= kWords / 2 * kLanes)
