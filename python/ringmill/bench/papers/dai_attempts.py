@@ -37,7 +37,7 @@ def _centre(a: Any, modulus: int) -> NDArray[np.int32]:
 
 def _times(ring: Ring, a: NDArray[Any], factors: tuple[Sparse, ...]) -> NDArray[np.int32]:
     """a (f1 f2 + f3 + 1) over the integers, for an `a` that keeps it below q / 2."""
-    return _centre(ring.multiply_product_form(a, factors), ring.q) + a
+    return np.asarray(_centre(ring.multiply_product_form(a, factors), ring.q) + a, np.int32)
 
 
 def _invertible(

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 _MAX_SERIES = 8  # a panel with more is split by device, and the paper's figures get their own
 _MAX_ACROSS = 3  # panels side by side
 _WIDTH, _HEIGHT = 6.5, 6.0  # of a panel, in inches
-_LEGEND_GAP = 7  # below a panel, in font sizes, which leaves room for slanted labels
 
 
 class _Panel(NamedTuple):
@@ -108,10 +107,12 @@ def plot(report: Report, tables: Sequence[Table]) -> "Figure":
             _draw_series(axes, panel, styles if panel.part else {})
         title = textwrap.fill(panel.table.title, 50) + (panel.part and f"\n({panel.part})")
         axes.set_title(title, loc="left", fontsize=11)
+        # The gap is in font sizes, and leaves room for the slanted names of the columns.
+        gap = 3.5 + 0.4 * max(len(str(column)) for column in panel.table.columns)
         axes.legend(
             loc="upper center",
             bbox_to_anchor=(0.5, 0),
-            borderaxespad=_LEGEND_GAP,
+            borderaxespad=gap,
             ncols=2,
             frameon=False,
         )
