@@ -1,4 +1,6 @@
 // The usual operands of a ring's call, which go to the C ABI with no work in Python.
+#include <nanobind/stl/vector.h>
+
 #include <algorithm>
 
 #include "imports.hpp"
@@ -7,12 +9,22 @@
 
 namespace {
 
-// Whether the C ABI can take the array as it is, as one polynomial or as a row of them.
-bool is_flat(const Layout& array, int64_t n) {
-  const size_t dimensions = array.shape.size();
-  return (array.dtype.is_integer() || array.dtype.kind == 'b') && dimensions >= 1 &&
-         dimensions <= 2 && array.shape.back() == n && array.shape[0] != 0 &&
-         array.has_contiguous_rows() && (array.address | array.strides[0]) % array.dtype.size == 0;
+// The array as the rows of one native call, if it is one polynomial of the shape `poly` or a row of
+// them, and needs no copy. A batch keeps its first axis, and a lone polynomial gets none.
+std::optional<Layout> flattened(Layout array, const Shape& poly) {
+  Shape &shape = array.shape, &strides = array.strides;
+  if ((!array.dtype.is_integer() && array.dtype.kind != 'b') || shape.size() < poly.size() ||
+      shape.size() > poly.size() + 1 || !std::equal(poly.rbegin(), poly.rend(), shape.rbegin())) {
+    return {};
+  }
+  if (poly.size() == 2) {
+    if (strides.end()[-2] != poly[1] * strides.back()) return {};
+    shape.pop_back(), shape.back() *= poly[1];
+    strides.erase(strides.end() - 2);
+  }
+  const bool is_aligned = (array.address | strides[0]) % array.dtype.size == 0;
+  if (shape[0] == 0 || shape.back() == 0 || !array.has_contiguous_rows() || !is_aligned) return {};
+  return array;
 }
 
 Layout as_rows(Layout array) {
@@ -21,39 +33,50 @@ Layout as_rows(Layout array) {
 
 // Runs `call` for operands that need neither a copy nor more than one call, which is the usual
 // case. Returns the result and, `with_verdicts`, a bool for each polynomial. For any other operands
-// or `out` it returns None, and leaves the work or the error to _ring/operands.py. `out` may differ
+// or `out` it returns None, and leaves the work or the error to _ring/broadcast.py.
+//
+// If bit i of `lists` is set, operand i has lists of positions, of any length. `out` may differ
 // from the dtype only in size, and only if `narrowest` is not zero and no more than that size.
-nb::object run_if_flat(nb::handle call, int64_t n, const nb::dict& operands, const char* dtype_code,
-                       int64_t narrowest, nb::handle out, bool with_verdicts) {
+nb::object run_if_flat(nb::handle call, const Shape& poly, const nb::dict& operands, uint32_t lists,
+                       const char* dtype_code, int64_t narrowest, nb::handle out,
+                       bool with_verdicts) {
   static const nb::handle out_name = interned("out"), ok_name = interned("ok");
   constexpr size_t kMaxOperands = 4;
   std::pair<nb::handle, Layout> given[kMaxOperands];
   size_t size = 0;
-  Shape shape = {n};
+  Shape batch;
   Gpu gpu;
   for (const auto [name, operand] : operands) {
     std::optional<Layout> array = layout_if_array(name, operand);
-    if (!array || !is_flat(*array, n) || size == kMaxOperands) return nb::none();
-    if (array->shape.size() == 2 && (shape.size() == 1 || shape[0] == 1)) shape = array->shape;
-    if (array->shape.size() == 2 && array->shape[0] != 1 && array->shape != shape)
-      return nb::none();
+    if (!array || array->shape.empty() || size == kMaxOperands) return nb::none();
+    array = (lists >> size & 1) != 0 ? flattened(*array, {array->shape.back()})
+                                     : flattened(std::move(*array), poly);
+    if (!array) return nb::none();
+    if (array->shape.size() == 2) {
+      if (batch.empty() || batch[0] == 1) batch = {array->shape[0]};
+      if (array->shape[0] != 1 && array->shape[0] != batch[0]) return nb::none();
+    }
     if (!gpu) gpu = array->gpu;
     given[size++] = {name, as_rows(std::move(*array))};
   }
-  const int64_t count = shape.size() == 2 ? shape[0] : 1;
+  const int64_t count = batch.empty() ? 1 : batch[0];
+  Shape shape = batch;
+  shape.insert(shape.end(), poly.begin(), poly.end());
 
   std::optional<Layout> out_layout;
   if (!out.is_none()) out_layout = layout_of(out_name, out, /*is_output=*/true);
   Dtype dtype = Dtype::parse(dtype_code);
   if (out_layout) {
     if (narrowest != 0 && out_layout->dtype.size >= narrowest) dtype.size = out_layout->dtype.size;
-    const bool fits = out_layout->dtype.kind == dtype.kind && out_layout->dtype.size == dtype.size;
-    if (!fits || !is_flat(*out_layout, n)) return nb::none();
+    if (out_layout->dtype.kind != dtype.kind || out_layout->dtype.size != dtype.size)
+      return nb::none();
   }
   Output result = out_layout ? Output::given(out_name, out, std::move(*out_layout), shape, dtype,
                                              Contents::kSecret)
                              : Output::allocate(shape, dtype, gpu, Contents::kSecret);
-  result.layout = as_rows(std::move(result.layout));
+  std::optional<Layout> result_rows = flattened(std::move(result.layout), poly);
+  if (!result_rows) return nb::none();
+  result.layout = as_rows(std::move(*result_rows));
 
   OutputRows results(out_name, std::move(result));
   std::optional<ArrayRows> rows[kMaxOperands];
@@ -67,8 +90,7 @@ nb::object run_if_flat(nb::handle call, int64_t n, const nb::dict& operands, con
   }
   std::optional<OutputRows> ok;
   if (with_verdicts) {
-    shape.pop_back();
-    Output verdicts = Output::allocate(shape, {'b', 1}, results.gpu, Contents::kSecret);
+    Output verdicts = Output::allocate(batch, {'b', 1}, results.gpu, Contents::kSecret);
     verdicts.layout.shape = {count}, verdicts.layout.strides = {1};
     arguments[++size] = &ok.emplace(ok_name, std::move(verdicts));
   }
@@ -85,5 +107,5 @@ nb::object run_if_flat(nb::handle call, int64_t n, const nb::dict& operands, con
 }  // namespace
 
 void bind_ring_arrays(nb::module_& m) {
-  m.def("run_if_flat", run_if_flat, arg(), arg(), arg(), arg(), arg(), arg_or_none(), arg());
+  m.def("run_if_flat", run_if_flat, arg(), arg(), arg(), arg(), arg(), arg(), arg_or_none(), arg());
 }

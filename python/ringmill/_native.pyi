@@ -1,6 +1,6 @@
 """The signatures of the extension module, which python/binding builds over the C ABI."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -368,8 +368,9 @@ class Swifft:
 # Ring's usual case, or None. See python/binding/ring.cpp.
 def run_if_flat(
     call: Callable[..., None],
-    n: int,
+    shape: tuple[int, ...],
     operands: dict[str, Any],
+    lists: int,
     dtype: str,
     narrowest: int,
     out: object,

@@ -133,10 +133,17 @@ class RingBase(Configured):
     def _read(self, name: str, value: object) -> View:
         return read_polynomials(name, value, self._shape, self._moduli)
 
-    def _rows(self, operands: dict[str, Any]) -> dict[str, View]:
-        """The operands, with each polynomial as one row."""
-        axes = len(self._shape)
-        return {name: as_rows(self._read(name, value), axes) for name, value in operands.items()}
+    def _rows(self, operands: dict[str, Any], lists: int = 0) -> dict[str, View]:
+        """The operands, with each polynomial as one row.
+
+        If bit i of `lists` is set, operand i is an array whose rows are lists of positions.
+        """
+        return {
+            name: View.of(name, value)
+            if lists >> i & 1
+            else as_rows(self._read(name, value), len(self._shape))
+            for i, (name, value) in enumerate(operands.items())
+        }
 
     def _output(
         self, batch: tuple[int, ...], row: tuple[int, ...], dtype: str, out: Any, gpu: int | None
@@ -159,18 +166,19 @@ class RingBase(Configured):
         dtype: DTypeLike | None,
         out: Any,
         with_verdicts: bool = False,
+        lists: int = 0,
     ) -> Any:
         """The result, if the operands and `out` are arrays that one native call can take."""
-        if self._is_rns:
-            return None
         code, narrowest = (
             (types.default, types.narrowest) if dtype is None else (types.choose(dtype), 0)
         )
         try:
-            return _native.run_if_flat(call, self._n, operands, code, narrowest, out, with_verdicts)
+            return _native.run_if_flat(
+                call, self._shape, operands, lists, code, narrowest, out, with_verdicts
+            )
         except InputError as error:
             if re.match(r"\w+\[", str(error)):
-                views = self._rows(operands)
+                views = self._rows(operands, lists)
                 error.args = (with_full_index(str(error), views, batch_shape(views), 0, 1),)
             raise
 
@@ -209,13 +217,14 @@ class RingBase(Configured):
         *,
         centred: bool = False,
         in_place: bool = False,
+        lists: int = 0,
     ) -> Array:
         """Runs an operation whose operands and result are polynomials of this ring."""
         types = self._centred_types if centred else self._residue_types
-        flat: Array | None = self._run_if_flat(call, operands, types, dtype, out)
+        flat: Array | None = self._run_if_flat(call, operands, types, dtype, out, False, lists)
         if flat is not None:
             return flat
-        views = self._rows(operands)
+        views = self._rows(operands, lists)
         return self._run_rows(
             call, views, self._shape, types.choose(dtype, out), out, in_place=in_place
         )

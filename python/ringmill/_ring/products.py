@@ -175,14 +175,9 @@ class Products(RingBase):
             raise InputTypeError("factors: either all three are Sparse, or none")
         _check_sparse_options(method, bound, window)
         counts = (factor._plus_count for factor in lists.values())
-        views = {name: View.of(name, factor._positions) for name, factor in lists.items()}
-        return self._run_rows(
-            partial(self._native.multiply_sparse_product_form, *counts),
-            {**self._rows({"a": a}), **views},
-            self._shape,
-            self._residue_types.choose(dtype, out),
-            out,
-        )
+        call = partial(self._native.multiply_sparse_product_form, *counts)
+        positions = {name: factor._positions for name, factor in lists.items()}
+        return self._run(call, {"a": a, **positions}, dtype, out, lists=0b1110)
 
     def prepare(self, a: PolynomialsLike) -> Prepared:
         """Transforms polynomials once, for many calls of `multiply` and `matmul`.
@@ -259,12 +254,11 @@ class Products(RingBase):
         )
 
     def _multiply_sparse(self, a: object, b: object, dtype: DTypeLike | None, out: Any) -> Array:
-        name, lists, other = ("b", a, b) if isinstance(a, Sparse) else ("a", b, a)
+        lists, other = (a, b) if isinstance(a, Sparse) else (b, a)
         if not isinstance(lists, Sparse) or isinstance(other, Sparse | Prepared):
-            raise wrong_type(name, other, "an array, since the other operand is Sparse")
-        views = {"a": View.of("a", lists._positions), "b": self._rows({name: other})[name]}
+            raise wrong_type("b" if lists is a else "a", other, "an array, as the other is Sparse")
         call = partial(self._native.multiply_sparse, lists._plus_count)
-        return self._run_rows(call, views, self._shape, self._residue_types.choose(dtype, out), out)
+        return self._run(call, {"a": lists._positions, "b": other}, dtype, out, lists=0b01)
 
     def _read_factors(
         self, operands: dict[str, Any], out: object

@@ -1,4 +1,5 @@
-// The multiplication methods of the public Ring class, and where each is implemented. Start here.
+// The 32-bit engine of the public Ring class: its multiplication methods, and where each is
+// implemented. Start here. ring/wide/wide.hpp has the other operations, and larger moduli.
 //
 // A Ring is Z_q[x]/(x^n - 1), "cyclic", or Z_q[x]/(x^n + 1), "negacyclic", for n <= 2^17 and
 // q <= 2^32. Comments write x^n -+ 1 for whichever modulus the ring has. All methods give the same
@@ -25,7 +26,6 @@
 //   multiply_product_form    host/product_steps.hpp       [OR] Algorithm 2, under any method
 //   products with Sparse     methods/index_product.hpp    [HVP] Algorithms 1 and 2
 //   ntt, intt                methods/transform.hpp        radix 2, or Bluestein's algorithm
-//   pointwise                methods/pointwise.hpp
 //   inverse                  methods/inverse.hpp          Bernstein-Yang divsteps, Newton's lift
 //   inverse, almost-inverse  methods/almost_inverse.hpp   [OR] Algorithms 5 and 6
 //

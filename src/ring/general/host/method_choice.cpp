@@ -77,7 +77,6 @@ double cost_ns(const Request& request) {
   const double transform = n * ceil_log2(request.ring.shape.n) / 6 *
                            (has_radix2_ntt(request.ring, NttKind::incomplete) ? 1 : 4);
   const double products = request.operation == RingOperation::product_form ? 3 : 1;
-  if (request.operation == RingOperation::pointwise) return 2 * overhead;
   if (request.operation == RingOperation::inverse) return 100 * n + 10 * square;
   if (request.operation == RingOperation::almost_inverse) return 100 * n + 3 * square;
   if (request.list_count() != 0) {

@@ -11,10 +11,9 @@
 namespace ringmill::ring {
 
 // Operand i is in the column op::ring::kFirstOperand + i, and the result goes to op::ring::kResult.
-// The three products come first, so that `operation <= product_form` selects them.
+// The two dense products come first, so that `operation <= product_form` selects them.
 enum class RingOperation {
   multiply,            // operands a, b
-  pointwise,           // operands a, b, in the NTT domain
   product_form,        // operands f1, f2, f3, a; the result is a (f1 f2 + f3)
   ntt,                 // operand a
   intt,                // operand a, in the NTT domain

@@ -8,7 +8,6 @@
 #include "ring/general/methods/inverse.hpp"
 #include "ring/general/methods/karatsuba.hpp"
 #include "ring/general/methods/montgomery.hpp"
-#include "ring/general/methods/pointwise.hpp"
 #include "ring/general/methods/product.hpp"
 #include "ring/general/methods/schoolbook.hpp"
 #include "ring/general/methods/sparse.hpp"
@@ -36,8 +35,6 @@ uint64_t with_sparse_operation(const Request& request, Run run) {
 template <class Run>
 uint64_t with_operation(const Request& request, Run run) {
   switch (request.operation) {
-    case RingOperation::pointwise:
-      return run(Product<PointwiseMethod>(request));
     case RingOperation::ntt:
     case RingOperation::intt:
       return has_radix2_ntt(request.ring, NttKind::complete) ? run(Radix2Transform(request))
