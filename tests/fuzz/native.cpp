@@ -395,7 +395,7 @@ void names(Input& input) {
 // Every method that takes a ring gives the same product, on any bytes.
 void rings(Input& input) {
   const auto n = input.ConsumeIntegralInRange<uint64_t>(0, 200);
-  const uint64_t q = input.ConsumeIntegral<uint64_t>() >> input.ConsumeIntegralInRange(31, 63);
+  const uint64_t q = input.ConsumeIntegral<uint64_t>() >> input.ConsumeIntegralInRange(0, 63);
   const ringmill_config config = {sizeof config, "cpu", nullptr, 1, 0};
   ringmill_ring* ring = nullptr;
   if (!passes(ringmill_ring_open(
@@ -404,7 +404,7 @@ void rings(Input& input) {
   const size_t width = 1 << input.ConsumeIntegralInRange(0, 3);
   const uint32_t flags = input.ConsumeBool() ? RINGMILL_SIGNED : 0;
   const Bytes a = edited(input, Bytes(n * width, 0xfd)), b(8 * n, 0xff);
-  Bytes expected, product(4 * n);
+  Bytes expected, product(8 * n);
   ringmill_batch first = one(a);
   const ringmill_batch second = one(b), out = one(product);
   first.flags = flags;
@@ -416,6 +416,25 @@ void rings(Input& input) {
   }
   passes(ringmill_ring_inverse(ring, &out, nullptr, &first, nullptr));
   passes(ringmill_ring_ntt(ring, &out, &first, 0, RINGMILL_NATURAL, nullptr));
+  const ringmill_transform form = {sizeof form, nullptr, RINGMILL_NATURAL,
+                                   input.ConsumeIntegralInRange(0U, 8U)};
+  passes(ringmill_ring_ntt_with(ring, &out, &first, &form, nullptr));
+  passes(ringmill_ring_pointwise_with(ring, &out, &first, &second, &form, nullptr));
+  passes(
+      ringmill_ring_automorphism(ring, &out, &first, input.ConsumeIntegral<uint64_t>(), nullptr));
+
+  const Bytes positions = edited(input, Bytes(12));
+  const ringmill_batch rows = one(positions);
+  const ringmill_sparse list = {sizeof list, &rows, input.ConsumeIntegralInRange<uint64_t>(0, 4)};
+  passes(ringmill_ring_multiply_sparse(ring, &out, &list, &first, nullptr));
+
+  const ringmill_distribution gaussian = {sizeof gaussian,
+                                          RINGMILL_GAUSSIAN,
+                                          0,
+                                          0,
+                                          0,
+                                          std::bit_cast<double>(input.ConsumeIntegral<uint64_t>())};
+  passes(ringmill_ring_sample(ring, &out, &gaussian, nullptr, 0, nullptr));
   ringmill_ring_close(ring);
 }
 

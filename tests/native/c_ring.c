@@ -70,11 +70,79 @@ static void a_non_unit_fails_alone(void) {
   CHECK(ok[0] == 0 && ok[1] == 1 && memcmp(results, inverses, sizeof inverses) == 0);
 }
 
+static void a_prepared_matrix_multiplies_a_vector(void) {
+  static const uint64_t vector[COUNT][N] = {{1, 2, 3, 4}, {1, 2, 3, 4}}, ones[N] = {1, 1, 1, 1};
+  static uint64_t transforms[COUNT * 32];
+  const int64_t wanted[N] = {2, 3, 4, 5};
+  int64_t sum[N];
+  size_t size = 0;
+  CHECK(!ringmill_ring_prepared_size(&size, ring) && COUNT * size <= sizeof transforms);
+  const ringmill_batch prepared = ringmill_rows(transforms, COUNT, size);
+  CHECK(!ringmill_ring_prepare(ring, &prepared, &a, NULL));
+  ringmill_batch matrix = ringmill_rows(transforms, 1, COUNT * size);
+  matrix.flags = RINGMILL_PREPARED;
+  const ringmill_batch s = ringmill_rows(vector, 1, sizeof vector),
+                       e = ringmill_rows(ones, 1, sizeof ones),
+                       t = ringmill_rows(sum, 1, sizeof sum);
+  CHECK(!ringmill_ring_matmul(ring, &t, &matrix, &s, &e, 1, COUNT, NULL));
+  CHECK(memcmp(sum, wanted, sizeof sum) == 0);
+  CHECK(!ringmill_ring_subtract(ring, &t, &t, &e, NULL) && memcmp(sum, vector, sizeof sum) == 0);
+  CHECK(ringmill_ring_matmul(ring, &t, &matrix, &s, NULL, 1, 1, NULL) == RINGMILL_BAD_INPUT);
+  CHECK(says("expected 1 prepared polynomials"));
+  CHECK(ringmill_ring_negate(ring, &t, &matrix, NULL) == RINGMILL_BAD_INPUT &&
+        says("a prepared operand"));
+  CHECK(ringmill_ring_automorphism(ring, &t, &e, 2, NULL) == RINGMILL_BAD_INPUT && says("odd"));
+}
+
+static void an_rns_divides_integers_of_two_words(const ringmill_config* config) {
+  uint64_t primes[2], residues[2][N], quotients[N], back[N][2];
+  ringmill_ring* rns = NULL;
+  CHECK(!ringmill_ntt_primes(primes, N, 60, 2) && primes[0] > primes[1] &&
+        primes[1] % (2 * N) == 1);
+  CHECK(!ringmill_ring_open_rns(&rns, N, primes, 2, RINGMILL_NEGACYCLIC, config));
+  const uint64_t integers[N][2] = {
+      {primes[1] / 2, 0}, {primes[1] / 2 + 1, 0}, {7 * primes[1], 0}, {0, 1}};
+  const uint64_t wanted[N] = {0, 1, 7, 16};
+  const ringmill_batch x = ringmill_rows(integers, 1, sizeof integers),
+                       y = ringmill_rows(back, 1, sizeof back),
+                       whole = ringmill_rows(residues, 1, sizeof residues),
+                       lower = ringmill_rows(quotients, 1, sizeof quotients);
+  CHECK(!ringmill_ring_from_integers(rns, &whole, &x, NULL));
+  CHECK(!ringmill_ring_to_integers(rns, &y, &whole, NULL) &&
+        memcmp(back, integers, sizeof back) == 0);
+  CHECK(!ringmill_ring_rescale(rns, &lower, &whole, NULL) &&
+        memcmp(quotients, wanted, sizeof wanted) == 0);
+  CHECK(ringmill_ring_to_integers(rns, &lower, &whole, NULL) == RINGMILL_BAD_INPUT &&
+        says("q needs 2"));
+  CHECK(ringmill_ring_ntt(rns, &y, &whole, 3, RINGMILL_NATURAL, NULL) == RINGMILL_BAD_INPUT);
+#ifdef __GLIBC__
+  CHECK(!ringmill_ring_multiply(rns, &y, &whole, &whole, NULL, NULL));
+  const int before = allocations;
+  CHECK(!ringmill_ring_multiply(rns, &y, &whole, &whole, NULL, NULL));
+  CHECK(!ringmill_ring_rescale(rns, &lower, &whole, NULL));
+  CHECK(allocations == before || strcmp(config->device, "cpu") != 0);
+#endif
+  ringmill_ring_close(rns);
+}
+
+static void a_seeded_sample_may_start_anywhere(void) {
+  const uint8_t seed[32] = {1};
+  ringmill_distribution uniform = {sizeof uniform, RINGMILL_UNIFORM, 0, 0, 0, 0};
+  uint16_t second[N];
+  const ringmill_batch one = ringmill_rows(second, 1, sizeof second);
+  CHECK(!ringmill_ring_sample(ring, &out, &uniform, seed, 0, NULL));
+  CHECK(!ringmill_ring_sample(ring, &one, &uniform, seed, 1, NULL));
+  CHECK(memcmp(second, results[1], sizeof second) == 0 &&
+        memcmp(second, results[0], sizeof second) != 0);
+  uniform.eta = 2;
+  CHECK(ringmill_ring_sample(ring, &out, &uniform, NULL, 0, NULL) == RINGMILL_BAD_INPUT &&
+        says("eta"));
+}
+
 int main(int argc, char** argv) {
   CHECK(argc == 2);
   const ringmill_config config = {sizeof config, argv[1], NULL, 0, 0};
-  CHECK(ringmill_ring_open(&ring, N, 1, RINGMILL_CYCLIC, NULL) ==
-        RINGMILL_BAD_INPUT);
+  CHECK(ringmill_ring_open(&ring, N, 1, RINGMILL_CYCLIC, NULL) == RINGMILL_BAD_INPUT);
   CHECK(!ringmill_ring_open(&ring, N, 17, RINGMILL_NEGACYCLIC, &config));
   out = ringmill_rows(results, COUNT, sizeof results[0]);
   a = ringmill_rows(small, COUNT, sizeof small[0]), a.flags = RINGMILL_SIGNED;
@@ -84,6 +152,9 @@ int main(int argc, char** argv) {
   a_refused_call_leaves_its_output_untouched();
   a_transform_evaluates_at_the_odd_powers_of_the_root();
   a_non_unit_fails_alone();
+  a_prepared_matrix_multiplies_a_vector();
+  an_rns_divides_integers_of_two_words(&config);
+  a_seeded_sample_may_start_anywhere();
   ringmill_ring_close(ring);
   return report();
 }
