@@ -59,6 +59,8 @@ def listing():
         "hash --check data >> data",
         "multiply -q 17 --ring cyclic data data >> data",
         "multiply -q 17 --ring cyclic data data -o soft --force",
+        "ntt --standard fips203 data >> data",
+        "ntt --standard fips203 data -o soft --force",
     ],
 )
 def test_an_output_that_is_an_input_is_refused(line):

@@ -107,6 +107,26 @@ def test_hex_is_read_and_written(multiply, tmp_path):
     assert np.load(tmp_path / "c.npy").tolist() == [[16, 255, 483], [966, 32, 510]]
 
 
+@pytest.mark.parametrize("q", [2**32 + 1, 2**63, 2**64 - 59, 2**64])
+def test_a_wide_modulus_is_exact_in_every_form(multiply, tmp_path, q):
+    a, b, c, d = q - 1, q // 3, -(2**63), 2**53 + 1
+    expected = [(a * c - b * d) % q, (a * d + b * c) % q]
+    (tmp_path / "a.tsv").write_text(f"{a}\t{b}\n")
+    (tmp_path / "a.mem").write_text(f"{a:x} {b:x}\n")
+    np.save(tmp_path / "b.npy", np.array([c, d], np.int64))
+    ring, digits = f"-q {q} --ring negacyclic", len(f"{q - 1:x}")
+    assert multiply(f"{ring} a.tsv b.npy").stdout.split() == list(map(str, expected))
+    words = multiply(f"{ring} a.mem b.npy --hex").stdout.split()
+    assert words == [f"{value:0{digits}x}" for value in expected]
+    multiply(f"{ring} a.tsv b.npy -o c.npy")
+    assert np.load(tmp_path / "c.npy").tolist() == [expected]
+
+
+def test_a_modulus_past_2_to_the_64_is_refused(multiply):
+    message = multiply(f"-q {2**64 + 1} --ring cyclic a.csv b.npy", 2).stderr
+    assert f"expected from 2 to {2**64}" in message
+
+
 def test_columns_are_multiplied_as_length_says(multiply, tmp_path):
     (tmp_path / "c").write_text("2\n3\n")
     assert "give --length 2" in multiply("-q 100 --ring cyclic c c", 2).stderr

@@ -1,4 +1,4 @@
-"""The files that `ringmill multiply` reads and writes."""
+"""The files that `ringmill multiply` and `ringmill ntt` read and write."""
 
 import io
 import json
@@ -286,3 +286,49 @@ def test_hex_with_unknown_or_missing_words_is_refused(content, message):
 def test_what_is_written_reads_back(rows, name, is_hex):
     polynomials.write(file := io.BytesIO(), name, np.array(rows, np.uint32), 3 * is_hex)
     assert read(file.getvalue(), False, False, is_hex=is_hex, length=len(rows[0])) == rows
+
+
+WIDE_MODULI = [97, 2**32, 2**32 + 1, 2**53 + 5, 2**63 - 1, 2**63, 2**63 + 1, 2**64 - 59, 2**64]
+
+
+@pytest.mark.parametrize("q", WIDE_MODULI)
+@pytest.mark.parametrize(
+    "row",
+    [
+        [-(2**63), -1, 0, 2**53 + 1, 2**63 - 1],
+        [2**64 - 1, 2**64 - 59, 2**63, 2**32, 0],
+        [2**64 - 1, -1, 2**63, 7, 0],
+        [2**64, -(2**64), -(2**63) - 1, 10**40 + 1, 0],
+    ],
+    ids=["int64", "uint64", "both", "neither"],
+)
+def test_text_is_exact_for_every_modulus(row, q):
+    cells = list(map(str, row))
+    lines = [separator.join(cells) for separator in " ,;\t"]
+    for text in *lines, repr(row), f"id,a,b,c,d,e\n7,{lines[1]}":
+        got = polynomials.read("f", text.encode(), q, polynomials.Options())
+        assert got.tolist() == [[value % q for value in row]], text
+
+
+def test_a_float_in_a_row_does_not_round_its_long_neighbours():
+    got = polynomials.read(
+        "f", f"{2**64 - 1} 2.0 {2**53 + 1}".encode(), 2**64, polynomials.Options()
+    )
+    assert got.tolist() == [[2**64 - 1, 2, 2**53 + 1]]
+
+
+@pytest.mark.parametrize("q", WIDE_MODULI)
+def test_hex_is_exact_for_every_modulus(q):
+    row = [2**64 - 1, 2**63, 2**53 + 1, 2**32, 2**70 + 3]
+    data = " ".join(f"{value:_x}" for value in row).encode()
+    got = polynomials.read("f", data, q, polynomials.Options(is_hex=True))
+    assert got.tolist() == [[value % q for value in row]]
+
+
+@pytest.mark.parametrize("is_hex", [False, True])
+@pytest.mark.parametrize("name", ["c", "c.csv", "c.tsv", "c.npy"])
+def test_64_bit_words_are_written_and_read_back(name, is_hex):
+    rows = [[2**64 - 1, 2**63 + 1, 2**53 + 1], [5, 0, 2**32]]
+    polynomials.write(file := io.BytesIO(), name, np.array(rows, np.uint64), 16 * is_hex)
+    options = polynomials.Options(is_hex=is_hex)
+    assert polynomials.read("f", file.getvalue(), 2**64, options).tolist() == rows

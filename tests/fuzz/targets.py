@@ -451,17 +451,25 @@ def saved(name, rows, hex_digits=0):
 
 
 def check_polynomials(data, is_hex=False):
+    """The rows agree modulo a number and its factor, so no modulus loses a digit."""
+    for q, multiple in (Q, Q * (2**64 // Q)), (2**32, 2**64):
+        narrow, wide = (checked_rows(data, each, is_hex) for each in (q, multiple))
+        assert narrow == [[c % q for c in row] for row in wide]
+
+
+def checked_rows(data, q, is_hex):
     """A ring takes the rows as they are, and each writer's file gives them back."""
-    rows = polynomials.read("input", data, Q, polynomials.Options(is_hex=is_hex))
-    expected, n = [[int(c) % Q for c in row] for row in rows], rows.shape[1]
+    rows = polynomials.read("input", data, q, polynomials.Options(is_hex=is_hex))
+    expected, n = [[int(c) % q for c in row] for row in rows], rows.shape[1]
     with accepted():
-        same = ringmill.Ring(n, Q, "cyclic", "cpu").multiply(rows, np.eye(1, n, dtype=int))
+        same = ringmill.Ring(n, q, "cyclic", "cpu").multiply(rows, np.eye(1, n, dtype=int))
         for name in "a.txt", "a.csv", "a.tsv", "a.npy":
             options = polynomials.Options(
                 Answer("header", False), Answer("index", False), is_hex, n
             )
             data = saved(name, same, hex_digits=4 * is_hex)
-            assert polynomials.read(name, data, Q, options).tolist() == expected
+            assert polynomials.read(name, data, q, options).tolist() == expected
+    return expected
 
 
 @target(
@@ -471,6 +479,7 @@ def check_polynomials(data, is_hex=False):
             text.encode()
             for text in (str(ROWS), f"a = np.{ROWS.astype('i2')!r}", str(ROWS % 9 / 1))
         ),
+        saved("a.csv", ROWS.astype(np.uint64)),
         b'Title 1\n\n,c0,c1\r\n0,"1",2.0 # note\r\n1,3e2,4\r\n',
         '"";"V1";"V2"\n"1";1;2\n'.encode("utf-16"),
     ]
@@ -479,7 +488,13 @@ def polynomial_text(data):
     check_polynomials(data)
 
 
-@target(lambda: [saved("a", ROWS % Q, 4), b"// a memory\n@0\n0_1 /* one */\nfF\n"])
+@target(
+    lambda: [
+        saved("a", ROWS % Q, 4),
+        saved("a", ROWS.astype(np.uint64), 16),
+        b"// a memory\n@0\n0_1 /* one */\nfF\n",
+    ]
+)
 def polynomial_hex(data):
     check_polynomials(data, is_hex=True)
 

@@ -23,6 +23,7 @@ COMMANDS = {
     "verify": ("sign", "verify", "Check files against their signatures."),
     "hash": ("hash", "hash_files", "Print or check digests of files."),
     "multiply": ("multiply", "multiply", "Multiply the polynomials in two files."),
+    "ntt": ("ntt", "ntt", "Transform the polynomials in a file."),
     "list": ("describe", "list_algorithms", "List the algorithms and their standing."),
     "info": ("describe", "info", "Show the version and the devices."),
     "selftest": ("selftest", "selftest", "Check known answers on every device."),

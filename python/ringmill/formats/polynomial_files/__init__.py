@@ -1,1 +1,1 @@
-"""The files of polynomials that `ringmill multiply` reads and writes."""
+"""The files of polynomials that `ringmill multiply` and `ringmill ntt` read and write."""

@@ -3,11 +3,13 @@
 import io
 import re
 from array import array
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ringmill._errors import InputError
+from ringmill.formats.polynomial_files import residues
 from ringmill.formats.text import decode
 
 _COMMENT = re.compile(r"//[^\r\n]*|/\*.*?(\*/|\Z)", re.DOTALL)
@@ -21,12 +23,13 @@ def _blank(comment: re.Match[str]) -> str:
     return " " + re.sub(r"[^\r\n]+", "", comment[0])
 
 
-def read(data: bytes | bytearray, q: int, length: int | None) -> NDArray[np.uint32]:
+def read(data: bytes | bytearray, q: int, length: int | None) -> NDArray[Any]:
     """The words modulo q. Each line is a row, but a single word on every line makes one row.
 
     If `length` is given, lines mean nothing, and the words form one column for the caller to cut.
     """
-    words, width = array("I"), 0
+    dtype = residues.dtype_for(q)
+    words, width = array(dtype.char), 0
     text = _COMMENT.sub(_blank, decode(data))
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         before = len(words)
@@ -45,4 +48,4 @@ def read(data: bytes | bytearray, q: int, length: int | None) -> NDArray[np.uint
             why = f"it has {count} words, and the first has {width}"
             raise InputError(f"line {number}: {why}; if lines are not rows, give --length")
     shape = (-1, width) if width > 1 or (length and words) else (1, len(words))
-    return np.asarray(words, np.uint32).reshape(shape)
+    return np.asarray(words, dtype).reshape(shape)

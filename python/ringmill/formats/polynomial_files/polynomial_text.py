@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ringmill._errors import InputError
-from ringmill.formats.polynomial_files import tables
+from ringmill.formats.polynomial_files import residues, tables
 from ringmill.formats.polynomial_files.doubts import Answer
 from ringmill.formats.text import decode
 
@@ -77,7 +77,7 @@ def _exact_row(cells: list[str], place: str, skip: int, width: int, q: int) -> l
     return [int(_EXACT.remainder(Decimal(c), q)) for c in cells[skip:]]  # int(c) is quadratic
 
 
-def _quick_rows(lines: list[str], separator: str, skip: int) -> NDArray[np.int64] | None:
+def _quick_rows(lines: list[str], separator: str, skip: int) -> NDArray[Any] | None:
     """The same rows from numpy.loadtxt, or None if they need _exact_row."""
     text = "\n".join(lines)
     # A float is flawless if it has savetxt's long form or no exponent, and is not like 1.000.
@@ -86,11 +86,20 @@ def _quick_rows(lines: list[str], separator: str, skip: int) -> NDArray[np.int64
         return None
     options: dict[str, Any] = {"comments": None, "quotechar": '"', "encoding": None, "ndmin": 2}
     options |= {"delimiter": separator.strip(" ") or None, "converters": {0: len} if skip else None}
-    with suppress(ValueError, Warning), warnings.catch_warnings(action="error"):  # NumPy 1 warns
-        rows = np.loadtxt(lines, float if suspects else np.int64, **options)[:, skip:]
-        is_whole = not suspects or np.all((rows == np.rint(rows)) & (abs(rows) < 2**53))
-        joins_lines = '"' in text and len(rows) < len(lines) - lines.count("")  # by an open quote
-        return rows.astype(np.int64, copy=False) if is_whole and not joins_lines else None
+    for dtype in [np.float64] if suspects else [np.int64, np.uint64]:
+        with (
+            suppress(ValueError, Warning),
+            warnings.catch_warnings(action="error"),
+        ):  # NumPy 1 warns
+            rows = np.loadtxt(lines, dtype, **options)[:, skip:]
+            if '"' in text and len(rows) < len(lines) - lines.count(
+                ""
+            ):  # an open quote joins lines
+                return None
+            if not suspects:
+                return rows
+            is_whole = np.all((rows == np.rint(rows)) & (abs(rows) < 2**53))
+            return rows.astype(np.int64) if is_whole else None
     return None
 
 
@@ -106,7 +115,7 @@ def _unpadded(lines: list[str], top: int, length: int | None) -> list[str]:
 
 def read(
     data: bytes | bytearray, q: int, header: Answer, index: Answer, length: int | None
-) -> NDArray[np.uint32]:
+) -> NDArray[Any]:
     """The rows, modulo q."""
     lines = _lines(data)
     top = next((k for k, s in enumerate(lines) if _opens_list(s) or tables.is_row(s)), None)
@@ -130,6 +139,6 @@ def read(
                 for k, line in enumerate(block, start + 1)
                 if line.strip(" " if separator == "\t" else None)  # tabs alone are empty cells
             ]
-            rows = np.array(exact, np.int64).reshape(len(exact), width - skip)
-        blocks.append((rows % q).astype(np.uint32))
+            rows = np.array(exact, object).reshape(len(exact), width - skip)
+        blocks.append(residues.reduce(rows, q))
     return np.concatenate(blocks)

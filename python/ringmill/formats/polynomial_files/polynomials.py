@@ -32,6 +32,7 @@ class Options:
     index: Answer = field(default_factory=lambda: Answer("index"))
     is_hex: bool = False
     length: int | None = None  # of each polynomial
+    length_name: str = "--length"  # what gave that length, for messages
 
 
 class _Layout(NamedTuple):
@@ -97,7 +98,7 @@ def _read_text(data: bytes | bytearray, q: int, options: Options) -> NDArray[Any
     return polynomial_text.read(data, q, options.header, options.index, options.length)
 
 
-def _as_polynomials(array: NDArray[Any], length: int | None) -> NDArray[Any]:
+def _as_polynomials(array: NDArray[Any], length: int | None, length_name: str) -> NDArray[Any]:
     """A single column could be one polynomial or many, so it is cut into rows of `length`."""
     rows, n = array.shape
     if array.size == 0:
@@ -110,9 +111,9 @@ def _as_polynomials(array: NDArray[Any], length: int | None) -> NDArray[Any]:
             " one, or the number of coefficients in each"
         )
     if n == 1 and length and rows % length:
-        raise InputError(f"it has {rows} numbers, which is no multiple of --length {length}")
+        raise InputError(f"it has {rows} numbers, which is no multiple of {length} ({length_name})")
     if n > 1 and length not in (None, n):
-        raise InputError(f"it has {n} coefficients in a row, and --length is {length}")
+        raise InputError(f"it has {n} coefficients in a row, and {length_name} is {length}")
     return array.reshape(-1, length or n)
 
 
@@ -120,7 +121,7 @@ def read(name: str, data: bytes | bytearray, q: int, options: Options) -> NDArra
     """A (rows, n) array of integers that are right modulo q."""
     try:
         array = _read_npy(data) if data.startswith(_NPY) else _read_text(data, q, options)
-        return _as_polynomials(array, options.length)
+        return _as_polynomials(array, options.length, options.length_name)
     except InputError as error:
         error.args = (f"{name}: {error}",)
         raise
