@@ -16,5 +16,6 @@ def reduce(integers: NDArray[Any], q: int) -> NDArray[Any]:
     if integers.dtype != object and q > np.iinfo(integers.dtype).max:
         # NumPy cannot divide by this q. No value is below -q, so adding it once is enough.
         words = integers.astype(np.uint64)
-        return np.add(words, np.uint64(q % 2**64), out=words, where=integers < 0)
-    return (integers % np.array(q, integers.dtype)).astype(dtype_for(q))
+        words[integers < 0] += np.uint64(q % 2**64)
+        return words
+    return np.asarray(integers % np.array(q, integers.dtype), dtype_for(q))
