@@ -1,5 +1,6 @@
 """Measurements as tables and as a plot."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -32,11 +33,14 @@ def _setting(m: Measurement) -> str:
 
 
 def tables(measurements: Sequence[Measurement]) -> Iterator[Table]:
-    """One table for each algorithm and setting, with ratios to the peer where one was measured."""
-    peers = {(m.algorithm, m.operation): m for m in measurements if m.implementation != "ringmill"}
+    """One table for each algorithm and setting, with ratios to each peer that was measured."""
+    peers: defaultdict[tuple[str, str], dict[str, float]] = defaultdict(dict)
+    for m in measurements:
+        if m.implementation != "ringmill":
+            peers[m.algorithm, m.operation][m.implementation] = m.per_second
     for (algorithm, setting), group in groupby(measurements, lambda m: (m.algorithm, _setting(m))):
         rows = list(group)
-        peer, is_ring = peers.get((algorithm, rows[0].operation)), rows[0].operation == "multiply"
+        names, is_ring = list(peers[algorithm, rows[0].operation]), rows[0].operation == "multiply"
         table = Table(
             title=f"{algorithm}: {setting}", title_justify="left", box=box.SIMPLE_HEAD, min_width=79
         )
@@ -44,14 +48,13 @@ def tables(measurements: Sequence[Measurement]) -> Iterator[Table]:
         table.add_column("method" if is_ring else "keys")
         for heading in ["batch", "per second", "median", "99th pct"]:
             table.add_column(heading, justify="right")
-        if peer:
-            table.add_column(f"x {peer.implementation}", justify="right")
+        for name in names:
+            table.add_column(f"x {name}", justify="right")
         if limited := any(m.limit for m in rows):
             table.add_column("of limit")
         for m in rows:
             cells = [str(m.batch), _rate(m.per_second), _duration(m.median_us), _duration(m.p99_us)]
-            if peer:
-                cells.append(f"{m.per_second / peers[algorithm, m.operation].per_second:.1f}")
+            cells += [f"{m.per_second / peers[algorithm, m.operation][name]:.1f}" for name in names]
             if limited:
                 cells.append(f"{m.share_of_limit:4.0%} {m.limit}" if m.limit else "")
             table.add_row(m.operation, m.method if is_ring else m.keys, *cells)

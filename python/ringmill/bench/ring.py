@@ -1,4 +1,4 @@
-"""The measurements of a Ring's products, and FLINT's beside them."""
+"""The measurements of a Ring's products, and FLINT's and NTL's beside them."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ringmill import InputError, Ring
 from ringmill._batch.arrays import View
 from ringmill.bench.harness import Bench, Plan
+from ringmill.bench.ntl import Ntl
 from ringmill.bench.timing import Measurement, Memory, time_peer, verify
 from ringmill.bench.work import of_product
 
@@ -45,7 +46,7 @@ class Case:
             return [case for default in DEFAULTS for case in Case.named(default)]
         if not normalised.startswith(("cyclic", "negacyclic")):
             return []
-        found = re.fullmatch(r"((?:nega)?cyclic)-(\d{1,12})-(\d{1,12})(-ternary)?", normalised)
+        found = re.fullmatch(r"((?:nega)?cyclic)-(\d{1,12})-(\d{1,24})(-ternary)?", normalised)
         if found is None:
             raise InputError(
                 f"got {name!r}, expected a ring such as {DEFAULTS[0]} or {DEFAULTS[-1]}"
@@ -54,9 +55,10 @@ class Case:
         return [Case(normalised, ring.kind, ring.n, ring.q, bool(found[4]))]
 
     def operands(self, count: int) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Two arrays of `count` random polynomials, in 16-bit words if q fits them, else 32-bit."""
+        """Two arrays of `count` random polynomials, in the narrowest of 16, 32 and 64 bits."""
         random, shape = np.random.default_rng(), (count, self.n)
-        signed, word = (np.int16, np.uint16) if self.q <= 2**16 else (np.int32, np.uint32)
+        size = next(size for size in (2, 4, 8) if self.q <= 256**size)
+        signed, word = np.dtype(f"i{size}"), np.dtype(f"u{size}")
         first = (
             random.integers(-1, 2, shape, signed)
             if self.ternary
@@ -66,11 +68,12 @@ class Case:
 
     def verify(self, a: NDArray[Any], b: NDArray[Any], c: NDArray[Any], what: str) -> None:
         """Recomputes some coefficients of one product from the definition."""
-        x, y = (np.asarray(v.astype(np.int64) % self.q, np.uint64) for v in (a, b))
+        exact = np.uint64 if self.q <= 2**32 else object  # holds the product of two residues
+        x, y = ((v.astype(object) % self.q).astype(exact) for v in (a, b))
         wrapped = y if self.kind == "cyclic" else (self.q - y) % self.q
         for k in {0, self.n - 1, *np.random.default_rng().integers(0, self.n, 6).tolist()}:
             row = np.concatenate([y[k::-1], wrapped[:k:-1]])
-            verify(int((x * row % self.q).sum()) % self.q == c[k], what)
+            verify(int((x * row % self.q).sum()) % self.q == int(c[k]), what)
 
 
 def _methods(ring: Ring, case: Case, wanted: list[str]) -> list[str]:
@@ -120,7 +123,10 @@ def measure_flint(case: Case, seconds: float) -> Iterator[Measurement]:
     import flint
 
     a, b = (rows[0] for rows in case.operands(1))
-    x, y = (flint.nmod_poly(row.tolist(), case.q) for row in (a, b))
+    if case.q < 2**64:
+        x, y = (flint.nmod_poly(row.tolist(), case.q) for row in (a, b))
+    else:
+        x, y = (flint.fmpz_mod_poly_ctx(case.q)(row.tolist()) for row in (a, b))
 
     def product() -> Any:
         whole = x * y
@@ -128,7 +134,21 @@ def measure_flint(case: Case, seconds: float) -> Iterator[Measurement]:
         return low + high if case.kind == "cyclic" else low - high
 
     result = product()
-    case.verify(a, b, np.array([int(result[k]) for k in range(case.n)]), "FLINT's product")
+    case.verify(a, b, np.array([int(result[k]) for k in range(case.n)], object), "FLINT's product")
     yield time_peer(
         "FLINT", f"python-flint {flint.__version__}", case.name, "multiply", "-", product, seconds
     )
+
+
+def measure_ntl(case: Case, seconds: float) -> Iterator[Measurement]:
+    """Times NTL's product in the same way. Yields nothing if NTL is absent, or q too large."""
+    ntl = Ntl.installed()
+    if ntl is None or case.q >= ntl.modulus_bound:
+        return
+    a, b = (rows[0] for rows in case.operands(1))
+    product = ntl.product(a.tolist(), b.tolist(), case.q, case.kind)
+    product()
+    measured = time_peer("NTL", ntl.build, case.name, "multiply", "-", product, seconds)
+    ours = Ring(case.n, case.q, case.kind, "cpu").multiply(a, b)
+    verify(ntl.last_product_is(ours.tolist()), "NTL's product differs from ringmill's")
+    yield measured

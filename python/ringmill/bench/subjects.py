@@ -51,6 +51,7 @@ def measure(
     seconds = plans[0][0].seconds
     if isinstance(subject, ring.Case):
         yield from ring.measure_flint(subject, seconds)
+        yield from ring.measure_ntl(subject, seconds)
         yield from ring.measure(subject, [plan for each in plans for plan in each], methods)
         return
     if isinstance(subject, hpke.Case):

@@ -222,8 +222,12 @@ def of_swifft(size: int, digest_size: int, blocks: int, finals: int) -> Work:
 
 
 def of_product(n: int, q: int, ternary: bool, word_size: int) -> Work:
-    """The work of one product in a ring, when neither operand has been transformed before."""
-    digits = ceil(log2(q) / 8)
+    """The work of one product in a ring, when neither operand has been transformed before.
+
+    No probe measures butterflies of over 32 bits. They count as 32-bit ones, so a wide ring's
+    limit is looser.
+    """
+    digits = ceil((q - 1).bit_length() / 8)
     pairs = digits * (digits + 1) / 2 if q.bit_count() == 1 else digits * digits
     is_short = q % 2 == 1 and q < 1 << 14
     butterfly = Primitive.SHORT_BUTTERFLY if is_short else Primitive.LONG_BUTTERFLY
