@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tables import heading, row, verdict
 from workloads import copy_on_threads, pinned, seconds
 
 import ringmill
@@ -64,22 +65,8 @@ class Effort:
         return seconds(*calls, turns=self.turns)
 
 
-def heading(title: str, *columns: str) -> None:
-    print(title)
-    row("", *columns)
-
-
-def row(label: str, *cells: str | float) -> None:
-    texts = (cell if isinstance(cell, str) else f"{cell:.2f}" for cell in cells)
-    print(f"  {label:50}" + "".join(f"{text:>10}" for text in texts), flush=True)
-
-
 def label(case: Case, operation: str) -> str:
     return f"{case.kem}, {case.aead}, {case.record_size} bytes, {operation}"
-
-
-def verdict(is_met: bool) -> str:
-    return "met" if is_met else "MISSED"
 
 
 def check(opened: ringmill.OpenedRecords[Any], records: Any) -> None:

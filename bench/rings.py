@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from hpke import heading, row, verdict
+from tables import heading, row, verdict
 from workloads import seconds
 
 import ringmill

@@ -25,7 +25,9 @@ argument of a wrong type, size or shape, and `DeviceError` if its device fails."
 
 # The sections of `ringmill` itself. Its other names follow them, and then its errors.
 SECTIONS = {
-    "Schemes and rings": "Hpke Kem Signer Cipher Hash Swifft Ring Prepared Sparse ntt_primes algorithms Algorithm",
+    "Schemes and rings": (
+        "Hpke Kem Signer Cipher Hash Swifft Ring Prepared Sparse ntt_primes algorithms Algorithm"
+    ),
     "Keys": "KeyPair KeyPairs PublicKey SecretKey PublicKeyTable SecretKeyTable load_key load_keys",
     "Devices and arrays": (
         "devices Device DeviceArray device_empty to_device pinned_empty release_memory to_arrow"

@@ -98,7 +98,8 @@ def test_the_distributions_are_those_of_the_definitions():
 def test_every_ternary_polynomial_of_a_weight_is_as_likely(weight, count):
     ring = Ring(5, 3, "cyclic")
     numbers = ring.sample("ternary", 20_000, 1, weight=weight) @ 3 ** np.arange(5)
-    assert len(kinds := set(numbers.tolist())) == count
+    kinds = set(numbers.tolist())
+    assert len(kinds) == count
     assert_fits(numbers, dict.fromkeys(kinds, 1))
 
 

@@ -54,8 +54,8 @@ class Arithmetic(RingBase):
 
         Args:
             a, b: Polynomials, or batches of them.
-            dtype: uint16, uint32, uint64 or int64, if it holds the residues. The default is uint32, or
-                uint64 for a q above 2^32.
+            dtype: uint16, uint32, uint64 or int64, if it holds the residues. The default is uint32,
+                or uint64 for a q above 2^32.
             out: An array of such a dtype to write the result to, and to return. It may be a or b.
         """
         return self._run(self._native.add, {"a": a, "b": b}, dtype, out, in_place=True)
@@ -190,7 +190,8 @@ class Arithmetic(RingBase):
 
         Args:
             a: A polynomial, or a batch of them.
-            k: An integer that is coprime to n, and odd if the ring is negacyclic. It is taken to be public.
+            k: An integer that is coprime to n, and odd if the ring is negacyclic. It is taken to be
+                public.
             dtype, out: As for `multiply`.
         """
         exponent, is_negacyclic = checked_any_int("k", k), self._kind == "negacyclic"

@@ -127,10 +127,10 @@ def run_broadcast(
 ) -> None:
     """Calls `call(*batches)` as often as it takes to cover `shape`, and once if that is empty.
 
-    Each call covers the longest axis, or the last if `in_order`, or a window of it if some operand must be copied. With
-    `may_share`, an operand that is constant along that axis is passed as one shared row. With
-    `in_place`, an operand may be the output. A failure zeroes `given_outputs`, unless the first call
-    refused its arguments.
+    Each call covers the longest axis, or the last if `in_order`, or a window of it if some operand
+    must be copied. With `may_share`, an operand that is constant along that axis is passed as one
+    shared row. With `in_place`, an operand may be the output. A failure zeroes `given_outputs`,
+    unless the first call refused its arguments.
     """
     arrays = list(views.values())
     if 0 in shape:

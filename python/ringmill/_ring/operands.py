@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ringmill._batch.arrays import View, host_copy, host_empty, is_array
+from ringmill._batch.arrays import View, host_copy, is_array
 from ringmill._batch.columns import is_column, read_coefficients
 from ringmill._batch.read import refuse_named_tuple
 from ringmill._errors import InputError, InputTypeError, wrong_type
@@ -43,7 +43,7 @@ def _from_objects(name: str, value: Any) -> View | NDArray[np.object_]:
 
 
 def read_integers(name: str, value: Any, n: int | None = None) -> View | NDArray[np.object_]:
-    """Reads integers of any size. With `n`, they may be a column, and must have the shape (..., n)."""
+    """Reads integers of any size. With `n`, they may be a column, and have the shape (..., n)."""
     if n is not None and is_column(value):
         value = read_coefficients(name, value, n)
     if not is_array(value) or (isinstance(value, np.ndarray) and value.dtype == object):

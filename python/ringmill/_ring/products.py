@@ -103,8 +103,8 @@ class Products(RingBase):
             out: As for `add`, but it must not overlap an operand.
 
         Raises:
-            InputError: The shapes do not fit, a breaks its bound, a position is out of range, or the
-                method does not apply.
+            InputError: The shapes do not fit, a breaks its bound, a position is out of range, or
+                the method does not apply.
         """
         if isinstance(a, Sparse) or isinstance(b, Sparse):
             _check_sparse_options(method, bound, window)
@@ -235,14 +235,15 @@ class Products(RingBase):
         shapes = {name: view.shape[:-1] for name, view in views.items()}
         if len(shapes["matrix"]) < 2:
             raise InputError(
-                f"matrix: its polynomials have the shape {shapes['matrix']}, expected (..., rows, columns)"
+                f"matrix: its polynomials have the shape {shapes['matrix']}, expected "
+                "(..., rows, columns)"
             )
         rows, columns = shapes["matrix"][-2:]
         for name, length in ("vector", columns), ("add", rows):
             if name in views and shapes[name][-1:] != (length,):
                 raise InputError(
-                    f"{name}: its polynomials have the shape {shapes[name]}, expected (..., {length}) "
-                    f"for a matrix of {rows} rows and {columns} columns"
+                    f"{name}: its polynomials have the shape {shapes[name]}, expected "
+                    f"(..., {length}) for a matrix of {rows} rows and {columns} columns"
                 )
         return self._run_rows(
             partial(self._native.matmul, rows, columns),

@@ -14,8 +14,8 @@ class Ring(Arithmetic, Products, Transforms, Sampling, ResidueNumberSystem):
     n) is a batch, and batches broadcast as in NumPy. Results lie in [0, q), and are on a GPU if an
     operand is.
 
-    With a list of primes for q, the ring is a residue number system (RNS). A polynomial then has the
-    shape (primes, n), with a row of residues for each prime.
+    With a list of primes for q, the ring is a residue number system (RNS). A polynomial then has
+    the shape (primes, n), with a row of residues for each prime.
 
     Args:
         n: The number of coefficients, from 1 to 2^17.

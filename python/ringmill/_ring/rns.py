@@ -1,7 +1,7 @@
 """The operations of a residue number system (RNS), which change a coefficient's moduli."""
 
 from functools import partial
-from typing import Any, overload
+from typing import overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -71,7 +71,8 @@ class ResidueNumberSystem(RingBase):
         else:
             size = 8 * self._words()
             words = host_empty((*integers.shape[:-1], self._n * self._words()), np.uint64)
-            packed = b"".join([(each % self._q).to_bytes(size, "little") for each in integers.flat])
+            reduced = (integers % self._q).ravel().tolist()
+            packed = b"".join([each.to_bytes(size, "little") for each in reduced])
             words.reshape(-1)[:] = np.frombuffer(packed, np.uint64)
             view = View.of("x", words)
         return self._run_rows(self._native.from_integers, {"x": view}, self._shape, code, out)
@@ -147,7 +148,7 @@ class ResidueNumberSystem(RingBase):
         dtype: DTypeLike | None = None,
         out: DLPackArray | None = None,
     ) -> DLPackArray:
-        """Returns a as a polynomial of another ring: each coefficient is the same integer in [0, q).
+        """Returns a in another ring: each coefficient is the same integer in [0, q).
 
         Args:
             a: A polynomial, or a batch of them.

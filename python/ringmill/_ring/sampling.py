@@ -106,12 +106,14 @@ class Sampling(RingBase):
         Args:
             distribution: "uniform", "binomial", "gaussian" or "ternary".
             shape: That of the batch. The default gives one polynomial.
-            seed: Bytes, or an integer below 2^256, which give the same values on every device. Secrets
-                need a seed of 32 random bytes, or the default, which is a new one from the system.
-            eta: For "binomial", which is centred: the coefficients lie in -eta..eta. It is at most 1,024.
+            seed: Bytes, or an integer below 2^256, which give the same values on every device.
+                Secrets need a seed of 32 random bytes, or the default, which is a new one from the
+                system.
+            eta: For "binomial", which is centred: the coefficients lie in -eta..eta. It is at most
+                1,024.
             sigma: For "gaussian": x has the weight exp(-x^2 / (2 sigma^2)). It is from 1/8 to 2^60.
-            weight: For "ternary": how many coefficients are not zero, each 1 or -1 at random. A pair
-                gives the numbers of ones and of minus ones.
+            weight: For "ternary": how many coefficients are not zero, each 1 or -1 at random. A
+                pair gives the numbers of ones and of minus ones.
             dtype, out: As for `multiply`.
         """
         fields = _read_distribution(distribution, self._n, eta=eta, sigma=sigma, weight=weight)
@@ -125,7 +127,7 @@ class Sampling(RingBase):
             self._native.sample(*fields, address, drawn, rows)
             drawn += rows.count
 
-        # The polynomials are numbered in row-major order, so a call must not run along an outer axis.
+        # The polynomials are numbered in row-major order, so each call runs along the last axis.
         run_broadcast(
             draw,
             batch,

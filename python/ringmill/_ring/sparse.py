@@ -38,7 +38,8 @@ class Sparse:
     Args:
         plus: The positions of 1, each below n, as an array of shape (..., weight). They are copied.
             A position that is listed twice counts twice.
-        minus: Those of -1, of which there may be another number, or none. The two batches broadcast.
+        minus: Those of -1, of which there may be another number, or none. The two batches
+            broadcast.
 
     Raises:
         InputError: The shapes do not broadcast, or a position is out of range for every ring.

@@ -94,12 +94,12 @@ class Transforms(RingBase):
 
         Args:
             a: A polynomial, or a batch of them.
-            root: A root of unity of order n, or 2n if negacyclic, or in an RNS one for each prime. The
-                default is the smallest.
+            root: A root of unity of order n, or 2n if negacyclic, or in an RNS one for each prime.
+                The default is the smallest.
             order: "natural", or "bit-reversed", which puts value i at i with its bits reversed.
-            layers: Stops after this many layers. There are then 2^layers values, each a run of d = n /
-                2^layers numbers: a modulo x^d - root^i, or x^d - root^(2i+1). The root's order is
-                2^layers, or twice that if negacyclic.
+            layers: Stops after this many layers. There are then 2^layers values, each a run of d =
+                n / 2^layers numbers: a modulo x^d - root^i, or x^d - root^(2i+1). The root's order
+                is 2^layers, or twice that if negacyclic.
             dtype, out: As for `multiply`.
 
         Raises:
@@ -227,8 +227,8 @@ class Transforms(RingBase):
 
         Args:
             a: A polynomial, or a batch of them.
-            method: "ntt", "divsteps", or "almost-inverse", which is not constant time. "auto" is the
-                first of them that applies.
+            method: "ntt", "divsteps", or "almost-inverse", which is not constant time. "auto" is
+                the first of them that applies.
             dtype, out: As for `multiply`.
 
         Raises:

@@ -1,5 +1,31 @@
 // The CPU back end of the wide engine, compiled once for each target.
+#include "base/memory.hpp"
 #include "ring/wide/program.hpp"
+
+namespace ringmill::ring::wide::inline RINGMILL_TARGET {
+
+void Executor::for_each(Extent extent, bool may_split, const void* stage, Work* work) const {
+  if (only_measures()) return;
+  const int length = extent.length;
+  if (threads_ == 1) {
+    for (Place place = {}; place.item < extent.items; ++place.item) {
+      for (place.entry = 0; place.entry < extent.entries; ++place.entry) {
+        for (place.limb = 0; place.limb < extent.limbs; ++place.limb) work(stage, place, 0, length);
+      }
+    }
+    return;
+  }
+  const int part = may_split ? 2048 : length, parts = ceil_div(length, part);
+  parallel_for(threads_, size_t{extent.polys()} * parts, [&](size_t task) {
+    const StackWiper wiper;
+    const auto poly = static_cast<uint32_t>(task / parts), row = poly / extent.limbs;
+    const int begin = static_cast<int>(task % parts) * part;
+    work(stage, {row / extent.entries, row % extent.entries, poly % extent.limbs}, begin,
+         begin + part < length ? begin + part : length);
+  });
+}
+
+}  // namespace ringmill::ring::wide::inline RINGMILL_TARGET
 
 namespace ringmill::RINGMILL_TARGET {
 namespace {

@@ -15,7 +15,7 @@ RINGMILL_KERNEL_FN void map_limb(Place place, Span span, const Modulus<T>& m, co
   const auto is_plain = [&](const Polys& polys) {
     return polys.format.width == sizeof(T) && !polys.format.is_signed && polys.length >= span.end;
   };
-  if (span.end % span.step == 0 && is_plain(to) && (is_plain(from) && ...)) {
+  if (span.end % kLaneCount<Vector<T>> == 0 && is_plain(to) && (is_plain(from) && ...)) {
     const auto loop = [&, out = to.at<T>(place)](auto residue, const auto*... in) {
       span.each([&](int i) { put(out + i, f(i, residue(get(in + i))...)); });
     };
