@@ -4,6 +4,7 @@ string(REGEX MATCH "[0-9.]+" version "${version}")
 project(ringmill VERSION ${version} LANGUAGES C CXX)
 
 set(RINGMILL_CUDA AUTO CACHE STRING "ON, OFF, or AUTO to build CUDA kernels if nvcc is found")
+set(RINGMILL_OPENSSL AUTO CACHE STRING "ON, OFF, or AUTO to build the provider if OpenSSL's headers are found")
 option(RINGMILL_WERROR "Treat warnings as errors" OFF)
 option(RINGMILL_PORTABLE "Leave out the AVX2 and AVX-512 kernels" OFF)
 option(RINGMILL_TESTS "Build the programs and libraries that the tests run" OFF)
@@ -119,6 +120,8 @@ else()
   set_target_properties(ringmill PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   include(cmake/install.cmake)
 endif()
+
+include(cmake/provider.cmake)
 
 if(RINGMILL_TESTS)
   add_subdirectory(tests)

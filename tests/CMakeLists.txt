@@ -74,6 +74,12 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 
+# Logs the calls that the OpenSSL provider makes in another program.
+add_library(call_log SHARED provider/call_log.c)
+target_include_directories(call_log PRIVATE ../include)
+target_link_libraries(call_log PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(call_log PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testing)
+
 # Stand-ins for parts of the system that fail, or that must repeat.
 add_library(fixed_entropy SHARED native/fixed_entropy.c)
 add_library(no_entropy SHARED native/no_entropy.c)

@@ -76,7 +76,7 @@ def test_the_public_header_stands_alone():
     assert includes(ROOT / "include" / "ringmill.h") == []
 
 
-@pytest.mark.parametrize("folder", ["python/binding", "examples"])
+@pytest.mark.parametrize("folder", ["python/binding", "provider", "examples"])
 def test_callers_see_only_the_public_header(folder):
     paths = [path for path in (ROOT / folder).iterdir() if path.suffix in (".c", ".cpp", ".hpp")]
     assert paths

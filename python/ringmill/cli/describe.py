@@ -77,13 +77,22 @@ def _why_no_gpu() -> str | None:
     return None
 
 
+def _openssl_provider() -> str | None:
+    """The path of the provider module, if this build has one."""
+    from pathlib import Path
+
+    module = Path(ringmill._native.__file__).absolute().parent / "ossl-modules" / "ringmill.so"
+    return str(module) if module.is_file() else None
+
+
 def info(as_json: AsJson = False) -> None:
-    """Show the version, the CPU's vector target and the GPUs.
+    """Show the version, the CPU's vector target, the GPUs and the OpenSSL provider.
 
     Example: ringmill info --json
     """
     cpu, *gpus = devices = ringmill.devices()
     absence = None if gpus else _why_no_gpu()
+    provider = _openssl_provider()
     if as_json:
         described = [{"name": device.name, **vars(device)} for device in devices]
         print_json(
@@ -92,6 +101,7 @@ def info(as_json: AsJson = False) -> None:
                 "simd": cpu.description,
                 "devices": described,
                 "no_gpu": absence,
+                "openssl_provider": provider,
             }
         )
         return
@@ -104,3 +114,4 @@ def info(as_json: AsJson = False) -> None:
         )
     if absence:
         print(absence)
+    print(f"OpenSSL provider: {provider or 'not built'}")
