@@ -2,6 +2,7 @@
 #include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
+#include <openssl/provider.h>
 #include <openssl/ssl.h>
 #include <openssl/x509.h>
 #include <stdio.h>
@@ -28,6 +29,17 @@ OSSL_LIB_CTX* open_library(const char* configuration) {
   OSSL_LIB_CTX* library = OSSL_LIB_CTX_new();
   require(library != NULL && OSSL_LIB_CTX_load_config(library, configuration));
   return library;
+}
+
+/* The provider that the library chooses to sign or encapsulate with. */
+const char* chosen_provider(OSSL_LIB_CTX* library, const char* name) {
+  EVP_SIGNATURE* signature = strstr(name, "DSA") ? EVP_SIGNATURE_fetch(library, name, NULL) : NULL;
+  EVP_KEM* kem = signature ? NULL : EVP_KEM_fetch(library, name, NULL);
+  require(signature != NULL || kem != NULL);
+  const OSSL_PROVIDER* provider =
+      signature ? EVP_SIGNATURE_get0_provider(signature) : EVP_KEM_get0_provider(kem);
+  EVP_SIGNATURE_free(signature), EVP_KEM_free(kem);
+  return OSSL_PROVIDER_get0_name(provider);
 }
 
 const char* openssl_version(void) { return OpenSSL_version(OPENSSL_VERSION_STRING); }

@@ -74,6 +74,7 @@ def compile_loops(prefix: Path, folder: Path) -> ctypes.CDLL:
     for name, result, *arguments in [
         ("openssl_version", c_char_p),
         ("open_library", c_void_p, c_char_p),
+        ("chosen_provider", c_char_p, c_void_p, c_char_p),
         ("open_subject", c_void_p, c_void_p, c_char_p),
         ("open_endpoint", c_void_p, c_void_p, c_char_p, c_char_p, c_char_p),
         ("time_operation", c_double, c_void_p, c_char_p, c_char_p, c_int),
@@ -158,6 +159,10 @@ def main() -> None:
         for text in ("", CONFIGURATION.format(module=info["openssl_provider"])):
             (folder / "openssl.cnf").write_text(text)
             libraries.append(loops.open_library(os.fsencode(folder / "openssl.cnf")))
+        for algorithm in USUAL:
+            chosen = [loops.chosen_provider(each, algorithm.encode()) for each in libraries]
+            if chosen != [b"default", b"ringmill"]:
+                raise SystemExit(f"{algorithm} is served by {chosen}, not by one provider a side")
         title = f"OpenSSL {loops.openssl_version().decode()}, {info['simd']}; us of CPU time"
         print(f"{title:52} {'default':>8} {'ringmill':>8} {'ratio':>6}")
         ratios = compare_handshakes(loops, libraries, arguments.prefix, folder)

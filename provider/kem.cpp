@@ -95,28 +95,29 @@ void decapsulate(Kem& kem, uint8_t* shared, size_t* shared_length, const uint8_t
 }
 
 template <size_t kAlgorithm>
-struct Table {
-  static const OSSL_DISPATCH* functions() noexcept {
-    constexpr Kind kKind = kAlgorithms[kAlgorithm].kind;
-    constexpr const OSSL_PARAM* kParams = kKind == Kind::hybrid ? &kEnd : kSettable;
-    if (kKind == Kind::ml_dsa) return nullptr;
-    static const OSSL_DISPATCH table[] = {
-        entry<create<Kem, kAlgorithm>>(OSSL_FUNC_KEM_NEWCTX),
-        entry<duplicate<Kem>>(OSSL_FUNC_KEM_DUPCTX),
-        plain_entry(OSSL_FUNC_KEM_FREECTX, destroy<Kem>),
-        entry<set_params>(OSSL_FUNC_KEM_SET_CTX_PARAMS),
-        plain_entry(OSSL_FUNC_KEM_SETTABLE_CTX_PARAMS, operation_params<kParams>),
-        entry<start<false>>(OSSL_FUNC_KEM_ENCAPSULATE_INIT),
-        entry<encapsulate>(OSSL_FUNC_KEM_ENCAPSULATE),
-        entry<start<true>>(OSSL_FUNC_KEM_DECAPSULATE_INIT),
-        entry<decapsulate>(OSSL_FUNC_KEM_DECAPSULATE),
-        {}};
-    return table;
-  }
-};
+const OSSL_DISPATCH* functions() noexcept {
+  constexpr Kind kKind = kAlgorithms[kAlgorithm].kind;
+  constexpr const OSSL_PARAM* kParams = kKind == Kind::hybrid ? &kEnd : kSettable;
+  if (kKind == Kind::ml_dsa) return nullptr;
+  static const OSSL_DISPATCH table[] = {
+      entry<create<Kem, kAlgorithm>>(OSSL_FUNC_KEM_NEWCTX),
+      entry<duplicate<Kem>>(OSSL_FUNC_KEM_DUPCTX),
+      plain_entry(OSSL_FUNC_KEM_FREECTX, destroy<Kem>),
+      entry<set_params>(OSSL_FUNC_KEM_SET_CTX_PARAMS),
+      plain_entry(OSSL_FUNC_KEM_SETTABLE_CTX_PARAMS, operation_params<kParams>),
+      entry<start<false>>(OSSL_FUNC_KEM_ENCAPSULATE_INIT),
+      entry<encapsulate>(OSSL_FUNC_KEM_ENCAPSULATE),
+      entry<start<true>>(OSSL_FUNC_KEM_DECAPSULATE_INIT),
+      entry<decapsulate>(OSSL_FUNC_KEM_DECAPSULATE),
+      {}};
+  return table;
+}
 
 }  // namespace
 
-const OSSL_ALGORITHM* kems() noexcept { return list_algorithms<Table>(); }
+const OSSL_ALGORITHM* kems() noexcept {
+  static const auto list = list_algorithms([](auto index) { return functions<index>(); });
+  return list.data();
+}
 
 }  // namespace ringmill::provider

@@ -183,39 +183,40 @@ void set_params(Key& key, const OSSL_PARAM* params) {
 }
 
 template <size_t kAlgorithm>
-struct Table {
-  static const OSSL_DISPATCH* functions() noexcept {
-    constexpr Kind kKind = kAlgorithms[kAlgorithm].kind;
-    constexpr const OSSL_PARAM* kForGenerator =
-        kKind == Kind::hybrid ? kHybridGeneratorParams : kGeneratorParams;
-    static const OSSL_DISPATCH table[] = {
-        entry<create<Key, kAlgorithm>>(OSSL_FUNC_KEYMGMT_NEW),
-        entry<copy>(OSSL_FUNC_KEYMGMT_DUP),
-        plain_entry(OSSL_FUNC_KEYMGMT_FREE, destroy<Key>),
-        entry<start_generator<kAlgorithm>>(OSSL_FUNC_KEYMGMT_GEN_INIT),
-        entry<set_generator_params>(OSSL_FUNC_KEYMGMT_GEN_SET_PARAMS),
-        plain_entry(OSSL_FUNC_KEYMGMT_GEN_SETTABLE_PARAMS, operation_params<kForGenerator>),
-        entry<generate>(OSSL_FUNC_KEYMGMT_GEN),
-        plain_entry(OSSL_FUNC_KEYMGMT_GEN_CLEANUP, destroy<Generator>),
-        entry<has>(OSSL_FUNC_KEYMGMT_HAS),
-        entry<validate>(OSSL_FUNC_KEYMGMT_VALIDATE),
-        entry<match>(OSSL_FUNC_KEYMGMT_MATCH),
-        entry<import>(OSSL_FUNC_KEYMGMT_IMPORT),
-        plain_entry(OSSL_FUNC_KEYMGMT_IMPORT_TYPES, encodings<kKind>),
-        entry<export_key>(OSSL_FUNC_KEYMGMT_EXPORT),
-        plain_entry(OSSL_FUNC_KEYMGMT_EXPORT_TYPES, encodings<kKind>),
-        entry<get_params>(OSSL_FUNC_KEYMGMT_GET_PARAMS),
-        plain_entry(OSSL_FUNC_KEYMGMT_GETTABLE_PARAMS, gettable_params<kKind>),
-        // Nothing can be set in an ML-DSA key, so its table ends here.
-        kKind == Kind::ml_dsa ? OSSL_DISPATCH{} : entry<set_params>(OSSL_FUNC_KEYMGMT_SET_PARAMS),
-        plain_entry(OSSL_FUNC_KEYMGMT_SETTABLE_PARAMS, object_params<kSettable>),
-        {}};
-    return table;
-  }
-};
+const OSSL_DISPATCH* functions() noexcept {
+  constexpr Kind kKind = kAlgorithms[kAlgorithm].kind;
+  constexpr const OSSL_PARAM* kForGenerator =
+      kKind == Kind::hybrid ? kHybridGeneratorParams : kGeneratorParams;
+  static const OSSL_DISPATCH table[] = {
+      entry<create<Key, kAlgorithm>>(OSSL_FUNC_KEYMGMT_NEW),
+      entry<copy>(OSSL_FUNC_KEYMGMT_DUP),
+      plain_entry(OSSL_FUNC_KEYMGMT_FREE, destroy<Key>),
+      entry<start_generator<kAlgorithm>>(OSSL_FUNC_KEYMGMT_GEN_INIT),
+      entry<set_generator_params>(OSSL_FUNC_KEYMGMT_GEN_SET_PARAMS),
+      plain_entry(OSSL_FUNC_KEYMGMT_GEN_SETTABLE_PARAMS, operation_params<kForGenerator>),
+      entry<generate>(OSSL_FUNC_KEYMGMT_GEN),
+      plain_entry(OSSL_FUNC_KEYMGMT_GEN_CLEANUP, destroy<Generator>),
+      entry<has>(OSSL_FUNC_KEYMGMT_HAS),
+      entry<validate>(OSSL_FUNC_KEYMGMT_VALIDATE),
+      entry<match>(OSSL_FUNC_KEYMGMT_MATCH),
+      entry<import>(OSSL_FUNC_KEYMGMT_IMPORT),
+      plain_entry(OSSL_FUNC_KEYMGMT_IMPORT_TYPES, encodings<kKind>),
+      entry<export_key>(OSSL_FUNC_KEYMGMT_EXPORT),
+      plain_entry(OSSL_FUNC_KEYMGMT_EXPORT_TYPES, encodings<kKind>),
+      entry<get_params>(OSSL_FUNC_KEYMGMT_GET_PARAMS),
+      plain_entry(OSSL_FUNC_KEYMGMT_GETTABLE_PARAMS, gettable_params<kKind>),
+      // Nothing can be set in an ML-DSA key, so its table ends here.
+      kKind == Kind::ml_dsa ? OSSL_DISPATCH{} : entry<set_params>(OSSL_FUNC_KEYMGMT_SET_PARAMS),
+      plain_entry(OSSL_FUNC_KEYMGMT_SETTABLE_PARAMS, object_params<kSettable>),
+      {}};
+  return table;
+}
 
 }  // namespace
 
-const OSSL_ALGORITHM* key_managers() noexcept { return list_algorithms<Table>(); }
+const OSSL_ALGORITHM* key_managers() noexcept {
+  static const auto list = list_algorithms([](auto index) { return functions<index>(); });
+  return list.data();
+}
 
 }  // namespace ringmill::provider

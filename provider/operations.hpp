@@ -16,21 +16,20 @@ const OSSL_ALGORITHM* kems() noexcept;
 int get_capabilities(const Context& context, const char* capability, OSSL_CALLBACK* callback,
                      void* argument);
 
-// Makes such a list. Table<i>::functions() is the dispatch table for kAlgorithms[i], or null if
-// that algorithm lacks the operation.
-template <template <size_t> class Table>
-const OSSL_ALGORITHM* list_algorithms() noexcept {
-  static const auto list = []<size_t... kIndex>(std::index_sequence<kIndex...>) {
-    const OSSL_DISPATCH* tables[] = {Table<kIndex>::functions()...};
-    std::array<OSSL_ALGORITHM, kAlgorithms.size() + 1> rows{};
-    for (size_t i = 0, count = 0; i < kAlgorithms.size(); ++i) {
-      if (tables[i] == nullptr) continue;
-      rows[count++] = {kAlgorithms[i].all_names, "provider=ringmill", tables[i], "ringmill"};
-    }
-    return rows;
+// Makes such a list. table_of(std::integral_constant<size_t, i>()) is the dispatch table for
+// kAlgorithms[i], or null if that algorithm lacks the operation.
+template <class TableOf>
+auto list_algorithms(TableOf table_of) noexcept {
+  const auto tables = [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+    return std::array{table_of(std::integral_constant<size_t, kIndex>())...};
   }
   (std::make_index_sequence<kAlgorithms.size()>());
-  return list.data();
+  std::array<OSSL_ALGORITHM, kAlgorithms.size() + 1> list{};
+  for (size_t i = 0, count = 0; i < kAlgorithms.size(); ++i) {
+    if (tables[i] == nullptr) continue;
+    list[count++] = {kAlgorithms[i].all_names, "provider=ringmill", tables[i], nullptr};
+  }
+  return list;
 }
 
 }  // namespace ringmill::provider

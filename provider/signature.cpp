@@ -192,42 +192,43 @@ bool verify_pieces_by_param(Signer& signer) {
 }
 
 template <size_t kAlgorithm>
-struct Table {
-  static const OSSL_DISPATCH* functions() noexcept {
-    if (kAlgorithms[kAlgorithm].kind != Kind::ml_dsa) return nullptr;
-    static const OSSL_DISPATCH table[] = {
-        entry<create_signer<kAlgorithm>>(OSSL_FUNC_SIGNATURE_NEWCTX),
-        entry<duplicate<Signer>>(OSSL_FUNC_SIGNATURE_DUPCTX),
-        plain_entry(OSSL_FUNC_SIGNATURE_FREECTX, destroy<Signer>),
-        entry<set_params>(OSSL_FUNC_SIGNATURE_SET_CTX_PARAMS),
-        plain_entry(OSSL_FUNC_SIGNATURE_SETTABLE_CTX_PARAMS, operation_params<kSettable>),
-        entry<get_params>(OSSL_FUNC_SIGNATURE_GET_CTX_PARAMS),
-        plain_entry(OSSL_FUNC_SIGNATURE_GETTABLE_CTX_PARAMS, operation_params<kGettable>),
+const OSSL_DISPATCH* functions() noexcept {
+  if (kAlgorithms[kAlgorithm].kind != Kind::ml_dsa) return nullptr;
+  static const OSSL_DISPATCH table[] = {
+      entry<create_signer<kAlgorithm>>(OSSL_FUNC_SIGNATURE_NEWCTX),
+      entry<duplicate<Signer>>(OSSL_FUNC_SIGNATURE_DUPCTX),
+      plain_entry(OSSL_FUNC_SIGNATURE_FREECTX, destroy<Signer>),
+      entry<set_params>(OSSL_FUNC_SIGNATURE_SET_CTX_PARAMS),
+      plain_entry(OSSL_FUNC_SIGNATURE_SETTABLE_CTX_PARAMS, operation_params<kSettable>),
+      entry<get_params>(OSSL_FUNC_SIGNATURE_GET_CTX_PARAMS),
+      plain_entry(OSSL_FUNC_SIGNATURE_GETTABLE_CTX_PARAMS, operation_params<kGettable>),
 
-        entry<start<true>>(OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_INIT),
-        entry<sign>(OSSL_FUNC_SIGNATURE_SIGN),
-        entry<update>(OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_UPDATE),
-        entry<sign_pieces>(OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_FINAL),
-        entry<start<false>>(OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_INIT),
-        entry<verify>(OSSL_FUNC_SIGNATURE_VERIFY),
-        entry<update>(OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_UPDATE),
-        entry<verify_pieces_by_param>(OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_FINAL),
+      entry<start<true>>(OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_INIT),
+      entry<sign>(OSSL_FUNC_SIGNATURE_SIGN),
+      entry<update>(OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_UPDATE),
+      entry<sign_pieces>(OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_FINAL),
+      entry<start<false>>(OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_INIT),
+      entry<verify>(OSSL_FUNC_SIGNATURE_VERIFY),
+      entry<update>(OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_UPDATE),
+      entry<verify_pieces_by_param>(OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_FINAL),
 
-        entry<start_digest<true>>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN_INIT),
-        entry<sign>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN),
-        entry<update>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN_UPDATE),
-        entry<sign_pieces>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN_FINAL),
-        entry<start_digest<false>>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_INIT),
-        entry<verify>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY),
-        entry<update>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_UPDATE),
-        entry<verify_pieces>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_FINAL),
-        {}};
-    return table;
-  }
-};
+      entry<start_digest<true>>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN_INIT),
+      entry<sign>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN),
+      entry<update>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN_UPDATE),
+      entry<sign_pieces>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN_FINAL),
+      entry<start_digest<false>>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_INIT),
+      entry<verify>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY),
+      entry<update>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_UPDATE),
+      entry<verify_pieces>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_FINAL),
+      {}};
+  return table;
+}
 
 }  // namespace
 
-const OSSL_ALGORITHM* signatures() noexcept { return list_algorithms<Table>(); }
+const OSSL_ALGORITHM* signatures() noexcept {
+  static const auto list = list_algorithms([](auto index) { return functions<index>(); });
+  return list.data();
+}
 
 }  // namespace ringmill::provider
