@@ -39,11 +39,12 @@ Generator* start_generator(Context& context, int selection, const OSSL_PARAM* pa
 }
 
 // A TLS server asks for "parameters" alone, and then sets the client's share in that empty key.
-// A seed serves one key, so that a second key from the same generator is a new one.
+// As in the default provider, an ML-KEM seed serves one key, and an ML-DSA seed stays.
 Key* generate(Generator& generator, OSSL_CALLBACK*, void*) {
   if (!selects(generator.selection, kPublic | kSecret)) return new Key(generator);
-  const std::optional<SecretBytes> seed = std::exchange(generator.seed, std::nullopt);
-  return new Key(Key::generate(generator, seed));
+  Key* key = new Key(Key::generate(generator, generator.seed));
+  if (generator.algorithm->kind != Kind::ml_dsa) generator.seed.reset();
+  return key;
 }
 
 // ---- Questions about a key

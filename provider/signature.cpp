@@ -110,6 +110,8 @@ class Message {
   }
 
   Message(const Signer& signer, Bytes whole) : bytes(whole) {
+    if (signer.stream)
+      throw Error(PROV_R_INVALID_STATE, "a message in pieces needs the final call");
     if (signer.takes_mu) {
       require_size("mu", whole.size(), RINGMILL_MU_SIZE, PROV_R_BAD_LENGTH);
       framing.external_mu = 1;

@@ -2,6 +2,7 @@
 
 import json
 from importlib.metadata import version
+from pathlib import Path
 
 import ringmill
 from support import command, of_kind
@@ -45,3 +46,10 @@ def test_info_shows_the_version_and_each_device():
     assert [
         d["name"] for d in json.loads(command("info", "--json").stdout)["devices"]
     ] == ringmill.devices()
+
+
+def test_info_names_the_openssl_provider_if_the_package_has_one():
+    package = Path(ringmill._native.__file__).parent
+    expected = next((str(path) for path in package.glob("*/ringmill.so")), None)
+    assert json.loads(command("info", "--json").stdout)["openssl_provider"] == expected
+    assert f"OpenSSL provider: {expected or 'not built'}\n" in command("info").stdout
