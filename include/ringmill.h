@@ -665,7 +665,8 @@ RINGMILL_API ringmill_status ringmill_swifft_pack(const ringmill_swifft* swifft,
  * - A result's integers have 2, 4 or 8 bytes, enough for q - 1. They lie in [0, q).
  * - A result must not overlap an operand, except where it says that `out` may be one: that is the
  *   same rows, with integers of the same width.
- * - The first call of each kind builds tables, which the ring keeps. A repeat allocates nothing. */
+ * - The first call of each kind builds tables, which the ring keeps. A repeat allocates nothing,
+ *   unless one item's work needs more than 64 MiB. */
 
 typedef struct ringmill_ring ringmill_ring;
 

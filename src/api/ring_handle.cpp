@@ -12,7 +12,7 @@ using ring::Method;
 ringmill_ring::ringmill_ring(const ringmill_config* config, int n, std::vector<uint64_t> moduli,
                              bool negacyclic, bool is_rns)
     : Settings(config), wide(n, std::move(moduli), negacyclic, is_rns) {
-  if (wide.is_narrow) narrow.emplace(n, wide.moduli[0], negacyclic);
+  if (wide.is_narrow) narrow = std::make_unique<ring::Ring>(n, wide.moduli[0], negacyclic);
 }
 
 namespace {

@@ -1,7 +1,7 @@
 // The ring handle, and which methods of multiplying it has.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "api/call/settings.hpp"
 #include "ring/general/host/ring.hpp"
@@ -14,7 +14,7 @@ struct ringmill_ring : ringmill::Settings {
 
   // The ring as each engine has it. The 32-bit engine has none if wide.is_narrow is false.
   ringmill::ring::wide::Ring wide;
-  std::optional<ringmill::ring::Ring> narrow;
+  std::unique_ptr<ringmill::ring::Ring> narrow;
 };
 
 namespace ringmill {

@@ -17,7 +17,7 @@ from ringmill import DeviceArray, PublicKey, SecretKey, Verdicts, age
 
 Bytes = NDArray[np.uint8]
 Bools = NDArray[np.bool_]
-Residues = NDArray[np.unsignedinteger[Any]]
+Residues = NDArray[np.integer[Any]]
 
 kem, signer = ringmill.Kem("ML-KEM-768"), ringmill.Signer("ML-DSA-65")
 cipher, hasher = ringmill.Cipher("ees401ep1"), ringmill.Hash("swifftx-256")
@@ -159,7 +159,7 @@ def wrong_calls(rows: Bytes, on_gpu: DeviceArray, file: io.BytesIO) -> None:
     signer.verify(secret, b"", b"")  # type: ignore
     signer.verify_batch(signer.secret_keys(rows), rows, rows, key_index=[0])  # type: ignore
     signer.public_keys([secret])  # type: ignore
-    signer.sign_batch(secret, on_gpu)[0]  # type: ignore
+    signer.sign_batch(secret, on_gpu)[0, 1]  # type: ignore
     kem.decapsulate_batch(public, rows)  # type: ignore
     kem.encapsulate_batch(public, 2, errors="ignore")  # type: ignore
     kem.encapsulate_batch(public, 2, out=rows)  # type: ignore

@@ -9,6 +9,7 @@ from models import any_ring as model
 from models.any_ring import GOLDILOCKS, MIXED_PRIMES, exact, name_of, prime, same
 from models.ring import KINDS
 from ringmill import DeviceArray, InputError, Ring, Sparse, to_device
+from support import run_python
 
 RINGS = [(256, 3329), (128, 8380417), (64, 2**13), (21, 2**32), (4, 17), (2, 7), (1, 2)]
 RINGS += [(128, prime(32)), (64, GOLDILOCKS), (10, 2**64), (8, MIXED_PRIMES), (128, MIXED_PRIMES)]
@@ -78,6 +79,27 @@ def test_threads_share_one_large_item():
         lambda ring: ring.sample("uniform", (), 1),
     ]:
         assert np.array_equal(call(alone), call(shared))
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_signal_stops_one_large_item(threads):
+    """The handler runs within the call if it sees that none of the result has been written."""
+    code = f"""
+import signal, numpy as np, ringmill
+ring = ringmill.Ring(4096, 2**64, "cyclic", "cpu", threads={threads}, simd="portable")
+matrix, out = np.ones((1, 1024, 4096), np.uint8), np.zeros((1, 4096), np.uint64)
+def handle(*_):
+    print(out.any())
+    raise KeyboardInterrupt
+ring.matmul(matrix[:, :300], matrix[0, :300])
+signal.signal(signal.SIGALRM, handle)
+signal.setitimer(signal.ITIMER_REAL, 0.01)
+try:
+    ring.matmul(matrix, matrix[0], out=out)
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    assert run_python(code).split() == ["False", "stopped"]
 
 
 @pytest.mark.gpu

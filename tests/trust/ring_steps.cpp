@@ -48,7 +48,7 @@ struct RingSteps {
   }
 
   template <class Call>
-  void add(const std::string& name, Call call, Argument* result = nullptr,
+  void add(const std::string& name, const Call& call, Argument* result = nullptr,
            Timing timing = Timing::constant) const {
     w.steps.push_back({name, {result ? result : out}, [call](auto) { return call(); }, timing});
   }

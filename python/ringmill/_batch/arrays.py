@@ -104,7 +104,7 @@ class DeviceArray:
         return View.of("array", self).to_numpy()
 
     def reshape(self, *shape: Any) -> "DeviceArray":
-        """The same memory with another shape, given as in NumPy."""
+        """The same memory, with another `shape`, which is given as in NumPy."""
         try:
             sizes = np.broadcast_to(False, self.shape).reshape(*shape).shape
         except ValueError as error:

@@ -86,7 +86,11 @@ class Arithmetic(RingBase):
         dtype: DTypeLike | None = None,
         out: DLPackArray | None = None,
     ) -> DLPackArray:
-        """Returns a - b. The arguments are as for `add`."""
+        """Returns a - b.
+
+        Args:
+            a, b, dtype, out: As for `add`.
+        """
         return self._run(self._native.subtract, {"a": a, "b": b}, dtype, out, in_place=True)
 
     @overload
@@ -104,7 +108,11 @@ class Arithmetic(RingBase):
     def negate(
         self, a: PolynomialsLike, *, dtype: DTypeLike | None = None, out: DLPackArray | None = None
     ) -> DLPackArray:
-        """Returns -a. The arguments are as for `add`."""
+        """Returns -a.
+
+        Args:
+            a, dtype, out: As for `add`.
+        """
         return self._run(self._native.negate, {"a": a}, dtype, out, in_place=True)
 
     @overload

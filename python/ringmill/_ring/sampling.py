@@ -53,7 +53,7 @@ def _read_distribution(name: str, n: int, **given: Any) -> tuple[int, int, int, 
     if needed == "eta":
         return kind, checked_int("eta", value, 1, 1024), 0, 0, 0
     if value is None or not is_list(value):
-        return kind, 0, checked_int("weight", value or 0, 0, n), 0, 0
+        return kind, 0, checked_int("weight", 0 if value is None else value, 0, n), 0, 0
     if len(value) != 2:
         raise InputError(f"weight: got {len(value)} numbers, expected one, or (ones, minus_ones)")
     ones, minus_ones = (checked_int("weight", count, 0, n) for count in value)

@@ -98,9 +98,9 @@ RINGMILL_KERNEL_NOINLINE bool almost_inverse_vartime(uint32_t* out, const uint32
 }
 
 // The operation. Its results and verdicts are those of Inverse.
-class AlmostInverse : public Inverse {
+class AlmostInverse : public InverseBase {
  public:
-  using Inverse::Inverse;
+  using InverseBase::InverseBase;
 
   RINGMILL_KERNEL_FN void operator()(const Job& job, const WorkUnit& unit) const {
     invert(job, unit, [&](uint32_t* out, const uint32_t* a, uint32_t* temp) {

@@ -10,10 +10,10 @@
 
 namespace ringmill::ring::inline RINGMILL_TARGET {
 
-// The operation. An item that has no inverse gets a result of zeros and a false verdict.
-class Inverse {
+// What the operations share. An item that has no inverse gets zeros and a false verdict.
+class InverseBase {
  public:
-  explicit Inverse(const Request& request)
+  explicit InverseBase(const Request& request)
       : shape_(request.ring.shape),
         format_(request.inputs[0].format),
         output_width_(request.output_width),
@@ -26,14 +26,6 @@ class Inverse {
     config = {
         .scratch_words = 2 * row_words_ + (ntt_words > 8 * row_words_ ? ntt_words : 8 * row_words_),
         .threads = shape_.n / 4};
-  }
-
-  RINGMILL_KERNEL_FN void operator()(const Job& job, const WorkUnit& unit) const {
-    invert(job, unit, [&](uint32_t* out, const uint32_t* a, uint32_t* temp) {
-      // Whether the inverse exists is public, since the caller is told.
-      return ct::declassify(
-          invert_modulo_prime(out, a, temp, shape_.n, shape_.negacyclic, field_, p_inverse_));
-    });
   }
 
   RingTeamConfig config;
@@ -80,6 +72,20 @@ class Inverse {
   int newton_steps_;
   NttMethod product_;
   int row_words_;
+};
+
+// The operation that uses divsteps.
+class Inverse : public InverseBase {
+ public:
+  using InverseBase::InverseBase;
+
+  RINGMILL_KERNEL_FN void operator()(const Job& job, const WorkUnit& unit) const {
+    invert(job, unit, [&](uint32_t* out, const uint32_t* a, uint32_t* temp) {
+      // Whether the inverse exists is public, since the caller is told.
+      return ct::declassify(
+          invert_modulo_prime(out, a, temp, shape_.n, shape_.negacyclic, field_, p_inverse_));
+    });
+  }
 };
 
 }  // namespace ringmill::ring::inline RINGMILL_TARGET

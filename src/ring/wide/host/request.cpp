@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "base/memory.hpp"
 #include "gpu/buffer.hpp"
+#include "ring/wide/host/item_memory.hpp"
 
 namespace ringmill::ring::wide {
 namespace {
@@ -48,7 +48,7 @@ class SharedOperand {
     const uint64_t size = uint64_t{word} * limbs * round_up(product_length(ring), 32);
     uint8_t* data =
         device == kCpu
-            ? on_host_.emplace(Scratch::kForArguments, count * size).take<uint8_t>(count * size)
+            ? on_host_.emplace(Scratch::kForArguments, count * size).data()
             : on_gpu_.emplace(gpu::Memory::device, device, count * size, gpu::Contents::undefined)
                   .data();
 
@@ -82,7 +82,7 @@ class SharedOperand {
   Batch::Placement& placement_;
   const Rows given_rows_;
   const Batch::Placement given_placement_;
-  std::optional<Scratch> on_host_;
+  std::optional<ItemMemory> on_host_;
   std::optional<gpu::Buffer> on_gpu_;
 };
 

@@ -56,14 +56,14 @@ struct Request {
   int prepared_limbs = 0;  // what `prepare` gives
 
   // For ntt, intt and pointwise. `layers` is -1 for a complete transform.
-  std::span<const uint64_t> roots = {};
+  std::span<const uint64_t> roots = std::span<const uint64_t>();
   int layers = -1;
   bool natural_order = true;
 
-  std::span<const uint64_t> scalars = {};  // of `scale`, for each limb
-  uint32_t inverse_exponent = 0;           // of an automorphism: 1 / k modulo root_order()
-  bool by_divsteps = false;                // for `inverse`; otherwise by the transform
-  const Ring* other = nullptr;             // what `extend` goes to
+  std::span<const uint64_t> scalars = std::span<const uint64_t>();  // of `scale`, for each limb
+  uint32_t inverse_exponent = 0;  // of an automorphism: 1 / k modulo root_order()
+  bool by_divsteps = false;       // for `inverse`; otherwise by the transform
+  const Ring* other = nullptr;    // what `extend` goes to
   int words = 1;
   Distribution distribution = {};
   uint64_t first_sample = 0;  // the index in its stream of the batch's first item
