@@ -19,7 +19,7 @@ from ctypes import c_char_p, c_double, c_int, c_void_p
 from functools import partial
 from pathlib import Path
 
-TURNS, TURN_US, TARGET = 41, 8000, 3.5
+TURNS, TURN_US, TARGET = 31, 16000, 3.5
 USUAL = ["ML-DSA-65", "ML-KEM-768", "X25519MLKEM768"]
 OTHERS = ["ML-DSA-44", "ML-DSA-87", "ML-KEM-512", "ML-KEM-1024"]
 
@@ -118,7 +118,8 @@ def make_certificate(prefix: Path, folder: Path, algorithm: str) -> tuple[bytes,
 def compare_handshakes(
     loops: ctypes.CDLL, libraries: list[int], prefix: Path, folder: Path
 ) -> dict[str, float]:
-    """The side that is not timed always uses the default provider."""
+    """Both ends use one provider. They share a core, so a peer with the same code keeps that code
+    in the caches, and a fixed peer would favour its own provider by about 30 us."""
     ratios = {}
     for algorithm, group, side in [
         ("ML-DSA-65", "X25519MLKEM768", "server"),
@@ -132,10 +133,8 @@ def compare_handshakes(
             [loops.open_endpoint(each, group.encode(), certificate, secret) for each in libraries]
             for secret in (None, key)
         )
-        if side == "server":
-            sides = [partial(loops.time_handshake, clients[0], each, 1) for each in servers]
-        else:
-            sides = [partial(loops.time_handshake, each, servers[0], 0) for each in clients]
+        pairs = zip(clients, servers, strict=True)
+        sides = [partial(loops.time_handshake, *pair, side == "server") for pair in pairs]
         label = f"TLS {side}, {algorithm}, {group}"
         ratios[label] = compare(label, sides)
     return ratios

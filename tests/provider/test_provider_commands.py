@@ -12,7 +12,8 @@ from support import fixed_bytes, run
 
 
 @pytest.fixture(autouse=True)
-def _in_own_folder(tmp_path, monkeypatch):
+def _in_own_folder(switched, tmp_path, monkeypatch):
+    """`switched` comes first, since RINGMILL_BUILD may be a relative path."""
     monkeypatch.chdir(tmp_path)
     Path("message").write_bytes(fixed_bytes("message", 5000))
 
