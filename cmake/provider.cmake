@@ -4,13 +4,20 @@ if(NOT RINGMILL_OPENSSL)
   return()
 endif()
 
+# A cross compiler, or one with a sysroot, may be unable to use the host's headers.
+function(check_openssl_headers result folder)
+  try_compile(compiles SOURCE_FROM_CONTENT check.cpp "#include <openssl/err.h>\nint main() {}\n"
+    CMAKE_FLAGS -DINCLUDE_DIRECTORIES=${folder} NO_CACHE)
+  set(${result} ${compiles} PARENT_SCOPE)
+endfunction()
+
 find_path(RINGMILL_OPENSSL_HEADERS openssl/core_dispatch.h  # which came with 3.0
-  HINTS ${OPENSSL_ROOT_DIR} ENV OPENSSL_ROOT_DIR PATH_SUFFIXES include)
+  HINTS ${OPENSSL_ROOT_DIR} ENV OPENSSL_ROOT_DIR PATH_SUFFIXES include VALIDATOR check_openssl_headers)
 if(NOT RINGMILL_OPENSSL_HEADERS)
   if(NOT RINGMILL_OPENSSL STREQUAL "AUTO")
-    message(FATAL_ERROR "RINGMILL_OPENSSL is ON, but no headers of OpenSSL 3.0 or later were found")
+    message(FATAL_ERROR "RINGMILL_OPENSSL is ON, but no usable headers of OpenSSL 3.0 or later were found")
   endif()
-  message(STATUS "No headers of OpenSSL 3.0 or later: building ringmill without its provider")
+  message(STATUS "No usable headers of OpenSSL 3.0 or later: building ringmill without its provider")
   return()
 endif()
 

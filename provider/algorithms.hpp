@@ -23,7 +23,10 @@ struct Algorithm {
   int number;         // the last arc of ML-DSA's OID; ML-KEM's size in "bits"
 };
 
+// The hybrid comes first, so that a list can leave it out by starting one element later.
 inline constexpr std::array<Algorithm, 7> kAlgorithms = {{
+    {Kind::hybrid, "X25519MLKEM768", "X25519MLKEM768", "ML-KEM-768", 3, "X25519MLKEM768", 0x11ec,
+     768},
     {Kind::ml_dsa, "ML-DSA-44", "ML-DSA-44:MLDSA44:2.16.840.1.101.3.4.3.17:id-ml-dsa-44",
      "ML-DSA-44", 2, "mldsa44", 0x0904, 17},
     {Kind::ml_dsa, "ML-DSA-65", "ML-DSA-65:MLDSA65:2.16.840.1.101.3.4.3.18:id-ml-dsa-65",
@@ -36,8 +39,6 @@ inline constexpr std::array<Algorithm, 7> kAlgorithms = {{
      "ML-KEM-768", 3, "MLKEM768", 0x0201, 768},
     {Kind::ml_kem, "ML-KEM-1024", "ML-KEM-1024:MLKEM1024:id-alg-ml-kem-1024:2.16.840.1.101.3.4.4.3",
      "ML-KEM-1024", 5, "MLKEM1024", 0x0202, 1024},
-    {Kind::hybrid, "X25519MLKEM768", "X25519MLKEM768", "ML-KEM-768", 3, "X25519MLKEM768", 0x11ec,
-     768},
 }};
 
 // Categories 1 and 2 stand for 128 bits, 3 and 4 for 192, and 5 for 256.

@@ -53,7 +53,7 @@ int get_capabilities(const Context& context, const char* capability, OSSL_CALLBA
   const bool groups = strcasecmp(capability, "TLS-GROUP") == 0;
   const bool signatures = strcasecmp(capability, "TLS-SIGALG") == 0;
   for (const Algorithm& algorithm : kAlgorithms) {
-    if (algorithm.kind == Kind::hybrid && !context.default_provider().is_loaded()) continue;
+    if (algorithm.kind == Kind::hybrid && !context.offers_hybrid()) continue;
     const bool signs = algorithm.kind == Kind::ml_dsa;
     if (groups && !signs && announce_group(algorithm, callback, argument) == 0) return 0;
     if (signatures && signs && announce_signature(algorithm, callback, argument) == 0) return 0;

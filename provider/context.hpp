@@ -32,6 +32,9 @@ class Context {
   const DefaultProvider& default_provider() const { return default_provider_; }
   Scheme scheme(size_t index) const { return {this, &kAlgorithms[index], schemes_[index].get()}; }
 
+  // Without X25519 the hybrid could only fail, and it would hide another provider's that works.
+  bool offers_hybrid() const { return default_provider_.has(OSSL_OP_KEYEXCH, "X25519"); }
+
  private:
   struct Close {
     void operator()(ringmill_scheme* scheme) const { ringmill_scheme_close(scheme); }

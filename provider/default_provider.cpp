@@ -47,7 +47,7 @@ const OSSL_CORE_HANDLE* DefaultProvider::loaded() const {
 
 void* DefaultProvider::context() const { return context_of_(loaded()); }
 
-const OSSL_DISPATCH* DefaultProvider::functions(int operation, std::string_view name) const {
+const OSSL_DISPATCH* DefaultProvider::look_up(int operation, std::string_view name) const {
   const auto query = OSSL_FUNC_provider_query_operation(
       find(dispatch_of_(loaded()), OSSL_FUNC_PROVIDER_QUERY_OPERATION));
   int no_cache = 0;
@@ -56,6 +56,11 @@ const OSSL_DISPATCH* DefaultProvider::functions(int operation, std::string_view 
     const std::string_view names = each->algorithm_names;
     if (names.substr(0, names.find(':')) == name) return each->implementation;
   }
+  return nullptr;
+}
+
+const OSSL_DISPATCH* DefaultProvider::functions(int operation, std::string_view name) const {
+  if (const OSSL_DISPATCH* table = look_up(operation, name)) return table;
   throw Error(PROV_R_NOT_SUPPORTED, "OpenSSL's default provider lacks " + std::string(name));
 }
 

@@ -12,20 +12,26 @@ namespace ringmill::provider {
 class DefaultProvider {
  public:
   // The default provider may be loaded before or after this one. It is then held until the end.
+  // OpenSSL does not announce it if it loads it later by itself, as a fallback.
   DefaultProvider(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* core);
   ~DefaultProvider();
   DefaultProvider(const DefaultProvider&) = delete;
   DefaultProvider& operator=(const DefaultProvider&) = delete;
 
-  bool is_loaded() const { return default_ != nullptr; }
+  // Whether it is loaded, and has the algorithm whose first name is `name`.
+  bool has(int operation, std::string_view name) const {
+    return is_loaded() && look_up(operation, name) != nullptr;
+  }
 
-  // These throw if it is not loaded. `name` is the algorithm's first name.
+  // These throw if it is not loaded, or lacks the algorithm.
   void* context() const;
   const OSSL_DISPATCH* functions(int operation, std::string_view name) const;
 
  private:
   static int on_load(const OSSL_CORE_HANDLE* provider, void* self) noexcept;
+  bool is_loaded() const { return default_ != nullptr; }
   const OSSL_CORE_HANDLE* loaded() const;
+  const OSSL_DISPATCH* look_up(int operation, std::string_view name) const;
 
   const OSSL_CORE_HANDLE* handle_;
   OSSL_FUNC_provider_name_fn* name_of_;

@@ -90,14 +90,20 @@ void fill(Key& key, const Encodings& encodings) {
   key = Key::import(key, encodings);
 }
 
+// As in the default provider, an empty encoding counts as absent.
+std::optional<Bytes> read_encoding(const OSSL_PARAM* params, const char* name) {
+  const auto encoding = read_bytes(params, name);
+  return encoding && !encoding->empty() ? encoding : std::nullopt;
+}
+
 void import(Key& key, int selection, const OSSL_PARAM* params) {
   if (!selects(selection, kPublic | kSecret))
     throw Error(PROV_R_MISSING_KEY, "these keys have no domain parameters to import");
   Encodings given;
-  given.public_key = read_bytes(params, OSSL_PKEY_PARAM_PUB_KEY);
+  given.public_key = read_encoding(params, OSSL_PKEY_PARAM_PUB_KEY);
   if (selects(selection, kSecret)) {
-    given.secret_key = read_bytes(params, OSSL_PKEY_PARAM_PRIV_KEY);
-    if (!key.is_hybrid()) given.seed = read_bytes(params, names::kSeed);
+    given.secret_key = read_encoding(params, OSSL_PKEY_PARAM_PRIV_KEY);
+    if (!key.is_hybrid()) given.seed = read_encoding(params, names::kSeed);
   }
   fill(key, given);
 }
@@ -180,7 +186,10 @@ constexpr OSSL_PARAM kSettable[] = {kShare, kEnd};
 void set_params(Key& key, const OSSL_PARAM* params) {
   Encodings given;
   given.public_key = read_bytes(params, kShare.key);
-  if (given.public_key) fill(key, given);
+  if (!given.public_key) return;
+  require_size("share", given.public_key->size(), key.sizes().public_key_size + key.x25519_size(),
+               PROV_R_INVALID_KEY);
+  fill(key, given);
 }
 
 template <size_t kAlgorithm>

@@ -36,18 +36,20 @@ void get_params(const Context& context, OSSL_PARAM* params) {
   write_integer(params, OSSL_PROV_PARAM_STATUS, 1);
 }
 
-const OSSL_ALGORITHM* query_operation(void* /*context*/, int operation, int* no_cache) noexcept {
+const OSSL_ALGORITHM* query_operation(const Context& context, int operation, int* no_cache) {
+  static_assert(kAlgorithms[0].kind == Kind::hybrid);
   *no_cache = 0;
-  if (operation == OSSL_OP_KEYMGMT) return key_managers();
   if (operation == OSSL_OP_SIGNATURE) return signatures();
-  return operation == OSSL_OP_KEM ? kems() : nullptr;
+  if (operation != OSSL_OP_KEYMGMT && operation != OSSL_OP_KEM) return nullptr;
+  const OSSL_ALGORITHM* list = operation == OSSL_OP_KEM ? kems() : key_managers();
+  return context.offers_hybrid() ? list : list + 1;
 }
 
 const OSSL_DISPATCH kFunctions[] = {
     plain_entry(OSSL_FUNC_PROVIDER_TEARDOWN, destroy<Context>),
     plain_entry(OSSL_FUNC_PROVIDER_GETTABLE_PARAMS, object_params<kGettable>),
     entry<get_params>(OSSL_FUNC_PROVIDER_GET_PARAMS),
-    plain_entry(OSSL_FUNC_PROVIDER_QUERY_OPERATION, query_operation),
+    entry<query_operation>(OSSL_FUNC_PROVIDER_QUERY_OPERATION),
     entry<get_capabilities>(OSSL_FUNC_PROVIDER_GET_CAPABILITIES),
     {}};
 

@@ -73,20 +73,20 @@ Signer* create_signer(Context& context, const char* /*properties*/) {
   return create<Signer, kAlgorithm>(context);
 }
 
-template <bool kSigns>
+// Signing may start with a public key, since EVP_PKEY_digestsign_supports_digest starts it only to
+// ask a question.
 void start(Signer& signer, const Key* key, const OSSL_PARAM* params) {
-  signer.key.start_with(key, kSigns);
+  signer.key.start_with(key, /*needs_secret=*/false);
   signer.stream.reset();
   signer.signature.clear();
   signer.takes_mu = false;
   set_params(signer, params);
 }
 
-template <bool kSigns>
 void start_digest(Signer& signer, const char* digest, const Key* key, const OSSL_PARAM* params) {
   if (digest != nullptr && digest[0] != '\0')
     throw Error(PROV_R_INVALID_DIGEST, "ML-DSA hashes the message itself, so name no digest");
-  start<kSigns>(signer, key, params);
+  start(signer, key, params);
 }
 
 // ---- Messages
@@ -205,20 +205,20 @@ const OSSL_DISPATCH* functions() noexcept {
       entry<get_params>(OSSL_FUNC_SIGNATURE_GET_CTX_PARAMS),
       plain_entry(OSSL_FUNC_SIGNATURE_GETTABLE_CTX_PARAMS, operation_params<kGettable>),
 
-      entry<start<true>>(OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_INIT),
+      entry<start>(OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_INIT),
       entry<sign>(OSSL_FUNC_SIGNATURE_SIGN),
       entry<update>(OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_UPDATE),
       entry<sign_pieces>(OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_FINAL),
-      entry<start<false>>(OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_INIT),
+      entry<start>(OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_INIT),
       entry<verify>(OSSL_FUNC_SIGNATURE_VERIFY),
       entry<update>(OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_UPDATE),
       entry<verify_pieces_by_param>(OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_FINAL),
 
-      entry<start_digest<true>>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN_INIT),
+      entry<start_digest>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN_INIT),
       entry<sign>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN),
       entry<update>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN_UPDATE),
       entry<sign_pieces>(OSSL_FUNC_SIGNATURE_DIGEST_SIGN_FINAL),
-      entry<start_digest<false>>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_INIT),
+      entry<start_digest>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_INIT),
       entry<verify>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY),
       entry<update>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_UPDATE),
       entry<verify_pieces>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_FINAL),

@@ -1,11 +1,13 @@
 /* Preloaded into a program that uses the OpenSSL provider. For each call below that succeeds in
- * libringmill, it adds "FUNCTION PROCESS THREAD" to the file that RINGMILL_CALL_LOG names. */
+ * libringmill, it adds "FUNCTION PROCESS THREAD" to the file that RINGMILL_CALL_LOG names.
+ * With RINGMILL_GUARD_STACKS, an asynchronous job that overruns its stack crashes at once. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "ringmill.h"
@@ -29,6 +31,23 @@ static ringmill_status logged(const char* name, ringmill_status status) {
   if (status == RINGMILL_OK)
     dprintf(log_file, "%s %d %lu\n", name, (int)getpid(), (unsigned long)pthread_self());
   return status;
+}
+
+/* OpenSSL would take the stack from the heap, where an overrun goes unseen. */
+static void* guarded_stack(size_t* size) {
+  const size_t guard = 128 << 10;
+  char* low = mmap(NULL, guard + *size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (low == MAP_FAILED || mprotect(low + guard, *size, PROT_READ | PROT_WRITE) != 0) abort();
+  logged("guarded_stack", RINGMILL_OK);
+  return low + guard;
+}
+
+static void keep_stack(void* stack) { (void)stack; }
+
+__attribute__((constructor)) static void guard_stacks(void) {
+  if (getenv("RINGMILL_GUARD_STACKS") == NULL) return;
+  int (*set)(void* (*)(size_t*), void (*)(void*)) = dlsym(RTLD_DEFAULT, "ASYNC_set_mem_functions");
+  if (set == NULL || !set(guarded_stack, keep_stack)) abort();
 }
 
 #define FORWARD(name, ...) \

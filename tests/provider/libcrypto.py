@@ -13,6 +13,11 @@ INTEGER, OCTETS = 1, 5
 class OpensslError(Exception):
     """Its text has the errors of OpenSSL's queue, oldest first."""
 
+    @property
+    def reason(self):
+        """That of the oldest."""
+        return str(self).partition(":")[0]
+
 
 class Param(ctypes.Structure):
     _fields_ = (

@@ -4,14 +4,17 @@ import os
 import signal
 import socket
 import subprocess
+import time
 from collections import Counter
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
 
 from support import run
 
 STOCK = {"OPENSSL_CONF": os.devnull}
+PATIENCE = 300  # seconds, after which a peer counts as hung
 
 
 class Installation:
@@ -79,6 +82,13 @@ def server(*command, env, **options):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
+def stop(process):
+    """Waits for the signal to act. Until then, a worker may still be woken for a new client."""
+    os.kill(process, signal.SIGSTOP)
+    while Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2][0] != "T":
+        time.sleep(0.01)
+
+
 @contextmanager
 def s_server(openssl, *options, env):
     """Gives the loopback port that the server has chosen."""
@@ -102,7 +112,7 @@ def fetch(openssl, port, certificate, group, *options, env=STOCK):
         env=os.environ | env,
         capture_output=True,
         text=True,
-        timeout=60,
+        timeout=PATIENCE,
         check=False,
     )
     assert done.returncode == 0, done.stderr

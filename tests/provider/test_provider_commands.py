@@ -48,6 +48,7 @@ def test_genpkey_writes_the_default_providers_files(openssl, switched, name, see
         ["-text"],
         ["-provparam", f"{family}.output_formats=seed-only"],
         ["-provparam", f"{family}.output_formats=priv-only"],
+        ["-provparam", f"{family}.retain_seed=no"],
     ):
         command = "genpkey", "-algorithm", name, "-pkeyopt", f"hexseed:{seed}", *options
         written = openssl(*command, "-outpubkey", "ours.pub", env=switched).stdout
@@ -102,3 +103,21 @@ def test_req_and_verify_work_both_ways(openssl, switched):
         done = openssl("verify", "-check_ss_sig", "-CAfile", "root.crt", "leaf.crt", env=checker)
         assert done.stdout == "leaf.crt: OK\n"
         assert switched.take_calls()["verify_framed"] == (2 if checker is switched else 0)
+
+
+def test_cms_signs_and_verifies_both_ways(openssl, switched):
+    certificate, key = openssl.identity("ML-DSA-65")
+    sign = "-sign", "-binary", "-nodetach", "-md", "sha512", "-signer", certificate, "-inkey", key
+    verify = "-verify", "-binary", "-CAfile", certificate
+    for signer, verifier in ((switched, STOCK), (STOCK, switched)):
+        openssl("cms", *sign, "-in", "message", "-out", "signed", env=signer)
+        openssl("cms", *verify, "-in", "signed", "-out", "opened", env=verifier)
+        assert Path("opened").read_bytes() == Path("message").read_bytes()
+    calls = switched.take_calls()
+    assert (calls["sign_framed"], calls["verify_framed"]) == (1, 1)
+
+
+def test_a_property_query_takes_one_command_back_to_the_default_provider(openssl, switched):
+    command = "pkeyutl", "-sign", "-inkey", openssl.identity("ML-DSA-65")[1], "-in", "message"
+    openssl(*command, "-out", "signature", "-propquery", "provider=default", env=switched)
+    assert switched.take_calls() == {}

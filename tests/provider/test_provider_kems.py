@@ -77,17 +77,38 @@ def test_an_x25519_point_of_low_order_is_refused_on_both_sides(ours):
         ours.decapsulate(key, ours.encapsulate(key)[0][:-32] + bytes(32))
 
 
-def test_only_the_hybrid_needs_the_default_provider_which_may_come_later(openssl, module):
-    with Library(openssl.libcrypto(), "ringmill") as alone:
-        alone.new("OSSL_PROVIDER_unload", "OSSL_PROVIDER_load", alone.context, module.encode())
-        alone.provider = module  # its name, when it is loaded by its path
-        key = alone.generate("ML-KEM-768")
-        sent, shared = alone.encapsulate(key)
-        assert alone.decapsulate(key, sent) == shared
-        with pytest.raises(OpensslError, match="needs OpenSSL's default provider"):
+def load(library, name):
+    library.new("OSSL_PROVIDER_unload", "OSSL_PROVIDER_load", library.context, name.encode())
+
+
+def agree(library, name):
+    key = library.generate(name)
+    sent, shared = library.encapsulate(key)
+    return library.decapsulate(key, sent) == shared
+
+
+def test_only_the_hybrid_needs_the_default_provider(openssl, module):
+    with Library(openssl.libcrypto(), module) as alone:  # its name is the path that loads it
+        load(alone, module)
+        assert agree(alone, "ML-KEM-768")
+        with pytest.raises(OpensslError, match="unsupported"):
             alone.generate(HYBRID)
-        alone.new("OSSL_PROVIDER_unload", "OSSL_PROVIDER_load", alone.context, b"default")
-        alone.call("EVP_set_default_properties", alone.context, b"?provider=ringmill")
-        key = alone.generate(HYBRID)
-        sent, shared = alone.encapsulate(key)
-        assert alone.decapsulate(key, sent) == shared
+
+
+def test_the_default_provider_may_be_loaded_second(openssl, module):
+    with Library(openssl.libcrypto(), module) as library:
+        load(library, module)
+        load(library, "default")
+        library.call("EVP_set_default_properties", library.context, b"?provider=ringmill")
+        assert agree(library, HYBRID)
+
+
+def test_a_default_provider_that_comes_as_a_fallback_keeps_the_hybrid(openssl, module):
+    """Our provider is not told of it, and so has no X25519."""
+    with Library(openssl.libcrypto(), module) as library:
+        arguments = library.context, module.encode(), 1
+        library.new("OSSL_PROVIDER_unload", "OSSL_PROVIDER_try_load", *arguments)
+        library.call("EVP_set_default_properties", library.context, b"?provider=ringmill")
+        assert agree(library, "ML-KEM-768")
+        library.provider = "default"
+        assert agree(library, HYBRID)

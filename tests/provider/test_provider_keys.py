@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from libcrypto import PUBLIC, OpensslError, altered, sized
+from libcrypto import PUBLIC, ROOM, OpensslError, altered, sized
 from support import fixed_bytes
 
 SEEDED = [f"ML-DSA-{n}" for n in (44, 65, 87)] + [f"ML-KEM-{n}" for n in (512, 768, 1024)]
@@ -56,7 +56,7 @@ def test_importing_the_public_part_leaves_the_secret_out(ours, name):
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_both_providers_refuse_a_malformed_key(ours, stock, name):
+def test_a_malformed_key_gets_the_default_providers_error(ours, stock, name):
     whole, other = (stock.export(stock.generate(name)) for _ in range(2))
     public, secret = whole["pub"], whole["priv"]
     forms = [
@@ -76,10 +76,19 @@ def test_both_providers_refuse_a_malformed_key(ours, stock, name):
             ({"priv": other["priv"][:384] + secret[384:]}, "invalid key"),
         ]
     for form, error in forms:
-        with pytest.raises(OpensslError, match=error):
+        with pytest.raises(OpensslError, match=error) as got:
             ours.load(name, **form)
-        with pytest.raises(OpensslError):
+        with pytest.raises(OpensslError) as usual:
             stock.load(name, **form)
+        assert got.value.reason == usual.value.reason
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_an_empty_encoding_counts_as_absent(ours, name):
+    whole = ours.export(ours.generate(name))
+    public, secret = whole["pub"], whole["priv"]
+    assert ours.export(ours.load(name, seed=b"", priv=b"", pub=public)) == {"pub": public}
+    assert ours.export(ours.load(name, priv=secret, pub=b"")) == {"priv": secret, "pub": public}
 
 
 def test_a_parameter_of_the_wrong_type_is_named(ours):
@@ -91,7 +100,7 @@ def test_a_parameter_of_the_wrong_type_is_named(ours):
 def test_a_share_is_checked_and_fills_only_an_empty_key(ours, name):
     share = ours.export(ours.generate(name))["pub"]
     for wrong in (b"0", share[:-1], share + b"0", b"\xff" * len(share)):
-        with pytest.raises(OpensslError, match="invalid key"):
+        with pytest.raises(OpensslError, match="invalid key:"):
             ours.load_share(name, wrong)
     key = ours.load_share(name, share)
     assert ours.export(key) == {"pub": share}
@@ -111,8 +120,11 @@ if "DSA" in name:
     ours.sign(key, b"message")
 else:
     ours.decapsulate(key, ours.encapsulate(key)[0])
-secret = Output()
+secret, seed_size = Output(), ctypes.c_size_t(64)
 ours.call("EVP_PKEY_get_raw_private_key", key, *secret.arguments)
+if "X25519" not in name:
+    end = ctypes.byref(secret.data, ROOM - 64)
+    ours.call("EVP_PKEY_get_octet_string_param", key, b"seed", end, seed_size, None)
 os.write(1, secret.data)
 ctypes.memset(secret.data, 0, ROOM)
 os.read(0, 1)
@@ -135,16 +147,16 @@ def found_in_memory(process, pieces):
 @pytest.mark.skipif("LD_PRELOAD" in os.environ, reason="a sanitizer maps too much memory to search")
 @pytest.mark.parametrize(
     ("name", "offsets"),
-    [("ML-DSA-65", [32, 200]), ("ML-KEM-768", [100, 2368]), (HYBRID, [100, 2368, 2416])],
+    [("ML-DSA-65", [32, 200, -64]), ("ML-KEM-768", [100, 2368, -64]), (HYBRID, [100, 2368, 2416])],
     ids=KINDS,
 )
 def test_a_freed_key_is_wiped(openssl, configuration, name, offsets):
-    """The offsets are those of K and s1; of s and z; and of the X25519 scalar."""
+    """The offsets are of K, s1 and the seed; of s, z and d; and of s, z and the X25519 key."""
     command = sys.executable, "-c", HOLDER, openssl.libcrypto(), configuration, name
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     env = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
     with subprocess.Popen(command, env=env, **pipes) as holder:
-        secret = holder.stdout.read(8192)
+        secret = holder.stdout.read(ROOM)
         pieces = {secret[at : at + 16] for at in offsets}
         assert found_in_memory(holder.pid, pieces) == pieces
         os.write(holder.stdin.fileno(), b"!")

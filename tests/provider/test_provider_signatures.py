@@ -114,8 +114,10 @@ def test_both_providers_refuse_a_wrong_argument(ours, stock, key, options, error
 
 
 def test_signing_needs_a_private_key_of_its_own_parameter_set(ours, key):
+    public = ours.load(NAME, pub=ours.export(key)["pub"])
+    ours.call("EVP_PKEY_digestsign_supports_digest", public, ours.context, None, None)
     with pytest.raises(OpensslError, match="needs a private key"):
-        ours.sign(ours.load(NAME, pub=ours.export(key)["pub"]), MESSAGE)
+        ours.sign(public, MESSAGE)
     with pytest.raises(OpensslError):
         ours.start_message("sign", "ML-DSA-44", key)
 

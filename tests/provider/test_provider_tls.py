@@ -1,15 +1,13 @@
 """TLS 1.3 on loopback, with our provider on one side and the default provider on the other."""
 
-import os
 import re
-import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from socket import MSG_WAITALL, create_connection
 
 import pytest
 
-from programs import STOCK, fetch, listener, s_server, server
+from programs import PATIENCE, STOCK, fetch, listener, s_server, server, stop
 
 GROUP = "X25519MLKEM768"
 
@@ -43,11 +41,13 @@ def test_both_sides_prove_their_keys_in_asynchronous_jobs_with_their_small_stack
     certificate, key = openssl.identity("ML-DSA-87")
     options = "-cert", certificate, "-key", key, "-async"
     checks = "-Verify", 1, "-verify_return_error", "-CAfile", certificate
-    with s_server(openssl, *options, *checks, env=switched) as port:
-        reply = fetch(openssl, port, certificate, GROUP, *options, env=switched)
+    env = switched | {"RINGMILL_GUARD_STACKS": "1"}
+    with s_server(openssl, *options, *checks, env=env) as port:
+        reply = fetch(openssl, port, certificate, GROUP, *options, env=env)
     assert "Client certificate" in reply
     calls = switched.take_calls()
     assert (calls["sign_framed"], calls["verify_framed"]) == (2, 2)
+    assert calls["guarded_stack"] >= 2
 
 
 def read_record(connection):
@@ -59,7 +59,7 @@ def client_hello(openssl):
     with listener() as socket:
         address = f"127.0.0.1:{socket.getsockname()[1]}"
         with server(openssl.program, "s_client", "-connect", address, "-groups", GROUP, env=STOCK):
-            socket.settimeout(60)
+            socket.settimeout(PATIENCE)
             with socket.accept()[0] as connection:
                 return read_record(connection)
 
@@ -119,7 +119,7 @@ def test_each_of_nginxs_forked_workers_signs_and_encapsulates(servers, switched,
             for _ in range(2):
                 reply = fetch(servers, port, certificate, GROUP)
                 workers.append(int(re.search(r"worker (\d+)", reply)[1]))
-                os.kill(workers[-1], signal.SIGSTOP)  # so that the other one takes the next client
+                stop(workers[-1])  # so that the other one takes the next client
     assert len({master.pid, *workers}) == 3
     for function in ("sign_framed", "encapsulate"):
         assert [process for process, _ in switched.callers(function)] == workers
@@ -141,7 +141,7 @@ def test_pythons_ssl_shares_one_key_among_threads_of_forked_workers(servers, swi
                 replies += pool.map(
                     lambda _: fetch(servers, port, certificate, GROUP), range(1, count)
                 )
-            assert parent.wait(60) == 0
+            assert parent.wait(PATIENCE) == 0
     assert replies == ["TLSv1.3"] * count
     for function in ("sign_framed", "encapsulate"):
         callers = switched.callers(function)
