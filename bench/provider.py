@@ -71,15 +71,16 @@ def compile_loops(prefix: Path, folder: Path) -> ctypes.CDLL:
     command += [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib"]
     subprocess.run([*command, "-lssl", "-lcrypto", "-o", folder / "loops.so"], check=True)
     loops = ctypes.CDLL(str(folder / "loops.so"))
-    for name, result, *arguments in [
-        ("openssl_version", c_char_p),
-        ("open_library", c_void_p, c_char_p),
-        ("chosen_provider", c_char_p, c_void_p, c_char_p),
-        ("open_subject", c_void_p, c_void_p, c_char_p),
-        ("open_endpoint", c_void_p, c_void_p, c_char_p, c_char_p, c_char_p),
-        ("time_operation", c_double, c_void_p, c_char_p, c_char_p, c_int),
-        ("time_handshake", c_double, c_void_p, c_void_p, c_int, c_int),
-    ]:
+    prototypes: dict[str, list[type]] = {  # the result, and then the arguments
+        "openssl_version": [c_char_p],
+        "open_library": [c_void_p, c_char_p],
+        "chosen_provider": [c_char_p, c_void_p, c_char_p],
+        "open_subject": [c_void_p, c_void_p, c_char_p],
+        "open_endpoint": [c_void_p, c_void_p, c_char_p, c_char_p, c_char_p],
+        "time_operation": [c_double, c_void_p, c_char_p, c_char_p, c_int],
+        "time_handshake": [c_double, c_void_p, c_void_p, c_int, c_int],
+    }
+    for name, (result, *arguments) in prototypes.items():
         getattr(loops, name).restype, getattr(loops, name).argtypes = result, arguments
     return loops
 

@@ -24,7 +24,7 @@ class Key : public Scheme {
 
   // Without a seed, the operating system gives one.
   static Key generate(const Scheme& scheme, std::optional<Bytes> seed);
-  static Key import(const Scheme& scheme, const Encodings& encodings);
+  static Key import(const Scheme& scheme, const Encodings& given);
 
   // Sets the key of an operation, and checks that it suits. Null keeps the key that it has.
   void start_with(const Key* key, bool needs_secret);

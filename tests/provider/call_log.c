@@ -1,7 +1,7 @@
 /* Preloaded into a program that uses the OpenSSL provider. For each call below that succeeds in
  * libringmill, it adds "FUNCTION PROCESS THREAD" to the file that RINGMILL_CALL_LOG names.
  * With RINGMILL_GUARD_STACKS, an asynchronous job that overruns its stack crashes at once. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): it gives RTLD_DEFAULT */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
