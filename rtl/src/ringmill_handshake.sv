@@ -20,7 +20,11 @@ module ringmill_handshake #(
     output logic             error_o
 );
   if (MaxN < 1) begin : g_bad_max_n
+`ifdef __ICARUS__  // version 11 has no elaboration tasks
+    initial $fatal(1, "MaxN must be at least 1");
+`else
     $error("MaxN must be at least 1");
+`endif
   end
 
   logic valid, refused;

@@ -30,9 +30,11 @@ module ringmill_ling_adder #(
     for (int i = 0; i < Width - 1; i++) begin
       h      = g[i];
       passes = 1'b1;
-      for (int k = i; k % Group != 0; k--) begin
-        h      = h | passes & g[k-1];
-        passes = passes & p[k-1];
+      for (int k = 1; k < Group; k++) begin  // Icarus warns unless the bounds are constants
+        if (k <= i % Group) begin
+          h      = h | passes & g[i-k];
+          passes = passes & p[i-k];
+        end
       end
       h          = h | passes & group_carry;
       carry[i+1] = p[i] & h;

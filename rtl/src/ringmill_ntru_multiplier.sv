@@ -37,10 +37,18 @@ module ringmill_ntru_multiplier #(
     output logic [Width-1:0] c_wdata_o
 );
   if (Units < 1) begin : g_bad_units
+`ifdef __ICARUS__  // version 11 has no elaboration tasks
+    initial $fatal(1, "Units must be at least 1");
+`else
     $error("Units must be at least 1");
+`endif
   end
   if (Width < 3) begin : g_bad_width
+`ifdef __ICARUS__  // version 11 has no elaboration tasks
+    initial $fatal(1, "Width must be at least 3");
+`else
     $error("Width must be at least 3");
+`endif
   end
 
   logic [Width-1:0] a;

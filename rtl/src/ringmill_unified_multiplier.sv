@@ -47,7 +47,11 @@ module ringmill_unified_multiplier #(
     output logic [Width-1:0] c_wdata_o
 );
   if (Width < 2) begin : g_bad_width
+`ifdef __ICARUS__  // version 11 has no elaboration tasks
+    initial $fatal(1, "Width must be at least 2");
+`else
     $error("Width must be at least 2");
+`endif
   end
 
   logic [NBits-1:0] i;
