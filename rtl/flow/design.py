@@ -6,7 +6,14 @@ from pathlib import Path
 RTL = Path(__file__).resolve().parents[1]
 BUILD = RTL.parent / "build" / "rtl"
 SOURCES = sorted((RTL / "src").glob("*.sv"))
+WRAPPER = sorted((RTL / "axil").glob("*.sv"))
 HARNESSES = sorted((RTL / "harness").glob("*.sv"))
+
+
+def sources(top: str) -> list[Path]:
+    """The wrapper's files are left out where they can be. Yosys's gate counts move by about 1% when
+    it reads more files, even unused ones."""
+    return SOURCES + WRAPPER if top == "ringmill_axil_multiplier" else SOURCES
 
 
 @dataclass(frozen=True)
@@ -20,7 +27,8 @@ class Design:
 
     @property
     def harness(self) -> str:
-        return f"{self.kind}_harness"
+        """The core with its memories. The AXI4-Lite wrapper has its own."""
+        return self.core if self.kind == "axil" else f"{self.kind}_harness"
 
     @property
     def literals(self) -> dict[str, str]:
@@ -49,3 +57,8 @@ def ntru(
 
 def unified(*, max_n: int = 503, width: int = 8, ntru: bool = True) -> Design:
     return Design("unified", (("MaxN", max_n), ("Width", width), ("Ntru", ntru)))
+
+
+def axil(core: Design) -> Design:
+    """A core in the AXI4-Lite wrapper."""
+    return Design("axil", (("Unified", core.kind == "unified"), *core.parameters))

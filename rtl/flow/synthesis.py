@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rtl.flow.design import HARNESSES, SOURCES, Design
+from rtl.flow.design import HARNESSES, Design, sources
 from rtl.flow.tools import run
 
 # Module by module, down to three kinds of cell. Enables and resets become gates, and are counted.
@@ -21,7 +21,7 @@ PLACEMENT_SEEDS = (1, 2, 3)
 
 def yosys(top: str, parameters: Mapping[str, object], script: str) -> None:
     """Runs a script on a core or a harness. A warning is an error."""
-    files = " ".join(f'"{path}"' for path in SOURCES + HARNESSES)
+    files = " ".join(f'"{path}"' for path in sources(top) + HARNESSES)
     overrides = " ".join(f"-chparam {name} {value}" for name, value in parameters.items())
     read = f"read_verilog -sv -defer {files}; hierarchy -check -top {top} {overrides}"
     run("yosys", "-q", "-e", ".", "-p", f"{read}; {script}")
@@ -56,10 +56,14 @@ def netlist(design: Design) -> Path:
     return path
 
 
-def ice40_luts(design: Design) -> int:
-    """Of the core alone."""
+def ice40_cells(design: Design) -> Counter[str]:
+    """Of the core alone, by type."""
     cells = _modules(design, "synth_ice40", "ice40-core.json")[design.core]["cells"]
-    return sum(cell["type"] == "SB_LUT4" for cell in cells.values())
+    return Counter(cell["type"] for cell in cells.values())
+
+
+def ice40_luts(design: Design) -> int:
+    return ice40_cells(design)["SB_LUT4"]
 
 
 def ice40_megahertz(design: Design) -> float:
