@@ -2,8 +2,8 @@
 .PHONY: rtl-lint rtl-quick rtl-test rtl-report rtl-tools rtl-library
 
 # Each of these programs is in the Debian package of its name.
-RTL_TOOLS = verilator yosys
-rtl-report: RTL_TOOLS += nextpnr-ice40
+RTL_TOOLS = verilator yosys iverilog
+rtl-report: RTL_TOOLS = verilator yosys nextpnr-ice40
 
 rtl-tools:
 	@missing=$$(for tool in $(RTL_TOOLS); do command -v $$tool >/dev/null || echo $$tool; done); \
@@ -11,7 +11,7 @@ rtl-tools:
 
 # cocotb 2 needs Verilator 5.036, which is newer than Debian's.
 .venv/rtl-ready: .venv/ready rtl/rtl.mk
-	.venv/bin/python $(INSTALL) "cocotb==1.9.*" "pytest>=8"
+	.venv/bin/python $(INSTALL) "cocotb==1.9.*" "cocotbext-axi==0.1.*" "fusesoc==2.4.*" "pytest>=8"
 	touch $@
 
 # The benches' reference. A ringmill that is already in .venv is used as it is.
@@ -20,7 +20,7 @@ rtl-library: .venv/ready
 	  .venv/bin/python $(INSTALL) --no-build-isolation $(SETTINGS) -Ccmake.define.RINGMILL_TESTS=OFF .
 
 rtl-lint: rtl-tools .venv/rtl-ready
-	.venv/bin/python -m pytest rtl/tests/test_lint.py
+	.venv/bin/python -m pytest rtl/tests/test_lint.py rtl/tests/test_fusesoc.py
 
 rtl-quick: rtl-tools .venv/rtl-ready rtl-library
 	.venv/bin/python -m pytest rtl/tests -m quick
