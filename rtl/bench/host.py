@@ -12,6 +12,7 @@ from cocotb.triggers import FallingEdge, First, RisingEdge, Timer
 from cocotb.utils import get_sim_time
 
 from rtl.bench import gf2
+from rtl.bench.driver import Driver
 from rtl.bench.reference import centre, draw, montgomery_product, product
 
 PERIOD = 2  # of harness_clock, in time steps
@@ -23,11 +24,22 @@ def sizes():
 
 async def connect(dut):
     """Resets the core, for a single cycle, and returns its host."""
+    if dut._name == "ringmill_axil_multiplier":
+        host = UnifiedBusHost(dut) if dut.Unified.value else NtruBusHost(dut)
+        await host.power_up()
+        return host
     host = {"ntru_harness": NtruHost, "unified_harness": UnifiedHost}[dut._name](dut)
     dut.start_i.value = dut.host_we_i.value = 0
     await host.wait()
     await host.reset()
     return host
+
+
+async def prepare(host, n):
+    """Loads the operands of some product, and returns its settings and result."""
+    operands, settings, expected = host.sample(n)
+    await host.load(**operands)
+    return settings, expected
 
 
 class Host:
@@ -238,3 +250,11 @@ class UnifiedHost(Host):
         )
         operands = {"a": self._words(a, n), "b": self._words(b, n), "m": self._words(m, n + 1)}
         return operands, {"f_sel": field, "m_prime": m_prime}
+
+
+class NtruBusHost(Driver, NtruHost):
+    """The NTRU multiplier's operations, over AXI4-Lite."""
+
+
+class UnifiedBusHost(Driver, UnifiedHost):
+    """The unified multiplier's operations, over AXI4-Lite."""

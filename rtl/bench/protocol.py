@@ -2,7 +2,7 @@
 
 import cocotb
 
-from rtl.bench.host import connect
+from rtl.bench.host import connect, prepare
 
 
 async def expect_silence(host):
@@ -10,12 +10,6 @@ async def expect_silence(host):
         await host.wait()
         assert host.status() == set()
     assert not any(host.spans().values())
-
-
-async def prepare(host, n):
-    operands, settings, expected = host.sample(n)
-    await host.load(**operands)
-    return settings, expected
 
 
 def short_sizes(host):

@@ -3,16 +3,13 @@
 import pytest
 
 from ringmill.bench.papers import orourke
-from rtl.flow.design import ntru, unified
+from rtl.flow.design import Design, ntru, unified
 from rtl.flow.report import count_cycles
 from rtl.flow.simulation import simulate
+from rtl.tests.marks import quick
 
 # The quick subset builds only these.
 NTRU_8, NTRU_11, UNIFIED_8 = ntru(10, ling=True), ntru(5, width=11), unified()
-
-
-def quick(*values):
-    return pytest.param(*values, marks=pytest.mark.quick)
 
 
 @pytest.mark.parametrize(
@@ -37,6 +34,11 @@ def quick(*values):
 )
 def test_core_keeps_the_protocol_and_multiplies(design, sizes):
     simulate(design, ["protocol", design.kind], {"sizes": sizes})
+
+
+@pytest.mark.parametrize("design", [NTRU_8, NTRU_11, UNIFIED_8], ids=str)
+def test_core_does_the_same_in_icarus(design: Design) -> None:
+    simulate(design, ["protocol", design.kind], {"sizes": "1,7,23"}, simulator="icarus")
 
 
 @pytest.mark.parametrize(
