@@ -1,4 +1,5 @@
-"""Measures the cores, and prints the thesis's Tables 9.1, 14.1 and 14.2 beside the results."""
+"""Measures the cores, and prints the thesis's Tables 9.1, 14.1 and 14.2 beside the results.
+The last table is the cost of the AXI4-Lite wrapper."""
 
 import functools
 import json
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from rtl.flow import synthesis, thesis
-from rtl.flow.design import Design, ntru, unified
+from rtl.flow.design import Design, axil, ntru, unified
 from rtl.flow.simulation import simulate
 from rtl.flow.tools import ToolError, require, run
 
@@ -116,6 +117,18 @@ def application_column(theirs: thesis.Application) -> Column:
     }
 
 
+def wrapper_column(name: str, core: Design) -> Column:
+    cells = synthesis.ice40_cells(axil(core))
+    return {
+        "Core": name,
+        "iCE40 LUTs": f"{cells['SB_LUT4']:,}",
+        "iCE40 LUTs, bare": f"{synthesis.ice40_luts(core):,}",
+        "Block RAMs of 4 kbit": f"{cells['SB_RAM40_4K']}",
+        "iCE40 MHz": f"{synthesis.ice40_megahertz(axil(core)):.0f}",
+        "iCE40 MHz, bare": f"{synthesis.ice40_megahertz(core):.0f}",
+    }
+
+
 def table(columns: Sequence[Column]) -> str:
     """Markdown, with a row for each key."""
     head, *body = ([label, *(column[label] for column in columns)] for label in columns[0])
@@ -150,6 +163,9 @@ def paragraphs() -> Iterator[str]:
     yield "### Table 14.2: operations on the unified multiplier"
     yield "Estimates: the thesis's count of products times one product, without the host's work."
     yield table([application_column(column) for column in thesis.TABLE_14_2])
+    yield "### The cores in the AXI4-Lite wrapper"
+    yield "With the default parameters. The clock leaves out paths to and from the bus."
+    yield table([wrapper_column("NTRU", ntru(10)), wrapper_column("Unified", unified())])
 
 
 def main() -> None:
