@@ -42,6 +42,7 @@ class RingCall final : public Call {
   ring::wide::Request request;
 
  private:
+  void check_contents() override;
   uint64_t run() override;
   [[noreturn]] void explain(uint64_t item) const override;
 
@@ -63,8 +64,10 @@ class RingCall final : public Call {
   std::optional<ring::Method> method_;  // none for `matmul` itself, and for other operations
   int window_ = ring::kDefaultWindow;
   bool by_almost_inverse_ = false;
-  std::vector<uint64_t> given_roots_;
-  uint64_t given_root_ = 0;  // takes the place of given_roots_ for one modulus
+  uint64_t root_order_ = 0;  // zero unless the call has a transform
+  const uint64_t* callers_roots_ = nullptr;
+  std::vector<uint64_t> given_roots_;  // those, reduced and checked
+  uint64_t given_root_ = 0;            // takes the place of given_roots_ for one modulus
   const uint8_t* seed_ = nullptr;
 };
 

@@ -84,13 +84,25 @@ RingCall& RingCall::transform(const ringmill_transform* transform) {
          " does not divide ", factor.prime - 1,
          most > 0 ? concat("; it has an incomplete one, with layers=", most) : "");
   }
-  if (given.roots == nullptr) return request.roots = ring_.roots(order), *this;
+  root_order_ = order, callers_roots_ = given.roots;
+  return *this;
+}
+
+// Finds or checks a transform's roots. That allocates, so it waits until a fault would zero the
+// outputs.
+void RingCall::check_contents() {
+  const uint64_t order = root_order_;
+  if (order == 0) return;
+  if (callers_roots_ == nullptr) {
+    request.roots = ring_.roots(order);
+    return;
+  }
 
   if (ring_.limbs != 1) given_roots_.resize(ring_.limbs);
   const std::span<uint64_t> roots(ring_.limbs == 1 ? &given_root_ : given_roots_.data(),
                                   ring_.limbs);
   for (int limb = 0; limb < ring_.limbs; ++limb) {
-    const uint64_t root = given.roots[limb], q = ring_.moduli[limb];
+    const uint64_t root = callers_roots_[limb], q = ring_.moduli[limb];
     roots[limb] = root % ring::value_of(q);
     if (order == 1 ? roots[limb] == 1 : ring::has_order(roots[limb], order, q)) continue;
     fail(Fault::input, "root: got ", root, ", expected one of order ", order, " modulo ",
@@ -99,7 +111,6 @@ RingCall& RingCall::transform(const ringmill_transform* transform) {
          ring_.roots(order)[limb]);
   }
   request.roots = roots;
-  return *this;
 }
 
 RingCall& RingCall::distribution(const ringmill_distribution* distribution, const uint8_t* seed) {
