@@ -82,6 +82,7 @@ struct Divsteps {
     uint64_t* x = a.at<uint64_t>(place);
     const ct::Mask exists =
         invert_modulo_prime(x, x, temp.at<uint64_t>(place), a.length, negacyclic, field, p_inverse);
+    // The caller is told whether there is an inverse.
     if (team::is_leader()) *refusals.at<uint64_t>(place) = !ct::declassify(exists);
   }
 
