@@ -27,7 +27,10 @@ bool is_distinctive(uint64_t word) {
 // It may be whole, truncated, or an offset.
 bool may_be_addresses(uint64_t a, uint64_t b) {
   const auto [low, high] = std::minmax(a, b);
-  const bool near = high - low < (1 << 28) && low >> 16 != 0,
+  // Truncated to 32 bits, two that lie on either side of a multiple of 2^32 are far apart.
+  const uint64_t distance =
+      high >> 32 == 0 ? std::min<uint64_t>(high - low, (1ULL << 32) - (high - low)) : high - low;
+  const bool near = distance < (1 << 28) && low >> 16 != 0,
              whole = low >> 40 != 0 && high >> 48 == 0;
   return (near || whole) && (high - low) % 16 == 0;
 }
