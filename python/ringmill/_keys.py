@@ -5,10 +5,10 @@ from __future__ import annotations
 import hmac
 from abc import abstractmethod
 from collections.abc import Sequence, Sized
-from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple, NoReturn, Self, TypeAlias, TypeVar, cast
 
 from ringmill import _native
+from ringmill._cached import cached_property
 from ringmill._checks import checked_bool
 from ringmill._errors import InputError, InputTypeError
 from ringmill._registry import open_on_cpu

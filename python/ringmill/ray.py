@@ -8,7 +8,6 @@ import json
 import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
@@ -18,6 +17,7 @@ import ringmill
 from ringmill._batch.columns import is_column, list_columns, read_table
 from ringmill._batch.to_arrow import to_arrow
 from ringmill._batch.types import ArrowStreamExporter
+from ringmill._cached import cached_property
 from ringmill._checks import checked_int
 from ringmill._errors import InputError, InputTypeError, wrong_type
 from ringmill._key_files import MAX_KEY_FILE_SIZE, load_with_passwords, only_key

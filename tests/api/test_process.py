@@ -101,6 +101,26 @@ def test_forked_children_work_and_draw_their_own_randomness(before, device):
     assert len(set(drawn)) == len(drawn) == 4 * 5 * len(CHEAP)
 
 
+def test_a_child_works_if_it_is_forked_while_a_thread_is_on_a_schemes_first_call():
+    code = """
+import os, signal, sys, threading, ringmill
+inside, forked = threading.Event(), threading.Event()
+def pause(frame, event, _):
+    if event == "call" and frame.f_back.f_code.co_name == "__get__":
+        inside.set(), forked.wait()
+def first_call():
+    ringmill.Kem("ML-KEM-512", "cpu").keygen_batch(2)
+first_call()
+threading.Thread(target=lambda: (sys.setprofile(pause), first_call())).start()
+assert inside.wait(60)
+if os.fork() == 0:
+    signal.alarm(30), first_call(), os._exit(0)
+forked.set()
+print(os.wait()[1])
+"""
+    assert run_python(code) == "0\n"
+
+
 @pytest.mark.gpu
 def test_auto_starts_cuda_only_once_it_would_have_paid():
     code = """

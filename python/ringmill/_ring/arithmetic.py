@@ -4,6 +4,7 @@ import math
 from functools import partial
 from typing import overload
 
+import numpy as np  # noqa: F401, before its submodule, as another thread may be importing it
 from numpy.typing import DTypeLike
 
 from ringmill._batch.types import (

@@ -1,7 +1,7 @@
 """The products of a ring: of polynomials, in product form, and of matrices."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, TypeVar, overload
 
 import numpy as np
@@ -18,6 +18,7 @@ from ringmill._batch.types import (
     PolynomialsT3,
     Residues,
 )
+from ringmill._cached import cached_property
 from ringmill._checks import checked_int, checked_name
 from ringmill._errors import InputError, InputTypeError, wrong_type
 from ringmill._ring.base import NativeCall, RingBase

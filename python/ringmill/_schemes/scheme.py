@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
 from ringmill._batch.items import read_buffer
+from ringmill._cached import cached_property
 from ringmill._checks import checked_bool, checked_int
 from ringmill._errors import wrong_type
 from ringmill._keys import (

@@ -1,9 +1,9 @@
 """age's own keys: the hybrid of ML-KEM-768 and X25519 (X-Wing), and X25519 alone."""
 
 import os
-from functools import cached_property
 from typing import Final, NamedTuple, NoReturn, Self, cast
 
+from ringmill._cached import cached_property
 from ringmill._errors import InputError, InputTypeError, wrong_type
 from ringmill._keys import X_WING, AgePublicKey, AgeSecretKey, PublicKey, SecretKey
 from ringmill._schemes.kem import Kem

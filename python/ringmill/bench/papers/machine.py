@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeVar
 
 import ringmill
+from ringmill._cached import cached_property
 from ringmill.bench.harness import Bench, Plan
 from ringmill.bench.timing import Memory, time_calls
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ringmill import DeviceError, Ring, Sparse
 from ringmill._batch.arrays import Array, View
+from ringmill._cached import cached_property
 from ringmill.bench.papers.machine import Setup
 from ringmill.bench.papers.model import ABSENT
 from ringmill.bench.timing import verify
