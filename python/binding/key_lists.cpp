@@ -48,7 +48,8 @@ std::vector<Keys*> handles_of(const Rows& rows, nb::handle type, const Scheme& s
   std::vector<Keys*> keys;
   if (list == nullptr) return keys;
   const Objects items = list->items();
-  for (PyObject* item : items) {
+  for (size_t i = 0; i < items.size(); ++i) {
+    PyObject* item = items[i];
     const nb::handle key = item != nullptr ? handle_of(item, type, scheme) : nb::handle();
     if (!key.is_valid()) return {};
     if (keys.empty()) keys.reserve(items.size());

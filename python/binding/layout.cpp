@@ -78,7 +78,8 @@ nb::tuple to_tuple(const Shape& shape) {
   auto tuple = nb::steal<nb::tuple>(PyTuple_New(std::ssize(shape)));
   if (!tuple.is_valid()) throw nb::python_error();
   for (size_t axis = 0; axis < shape.size(); ++axis)
-    PyTuple_SET_ITEM(tuple.ptr(), axis, nb::int_(shape[axis]).release().ptr());
+    PyTuple_SetItem(tuple.ptr(), static_cast<Py_ssize_t>(axis),
+                    nb::int_(shape[axis]).release().ptr());
   return tuple;
 }
 
@@ -130,8 +131,12 @@ nb::object Layout::numpy_dtype() const {
 }
 
 bool is_ndarray(nb::handle value) {
-  return std::strcmp(Py_TYPE(value.ptr())->tp_name, "numpy.ndarray") == 0 &&
-         value.type().is(ndarray.get());
+  // The name is tested first, so that NumPy is not imported for a caller who does not use it.
+  static nb::handle known;  // guarded by the GIL
+  const nb::handle type = value.type();
+  if (!known.is_valid() && std::string_view(nb::type_name(type).c_str()).ends_with("ndarray"))
+    known = ndarray.get();
+  return type.is(known);
 }
 
 Layout layout_of(nb::handle name, nb::handle array, bool is_output) {

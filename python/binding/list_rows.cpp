@@ -33,18 +33,13 @@ PyObject* const* objects_of_array(nb::handle value) {
   return is_dense ? static_cast<PyObject* const*>(data) : nullptr;
 }
 
-// An ASCII str is its own UTF-8.
-bool is_ascii(PyObject* item) {
-  return PyUnicode_CheckExact(item) && PyUnicode_IS_COMPACT_ASCII(item);
-}
-
 // Replaces a str by its UTF-8, if it has one and that is likely to fit the `budget` of bytes.
 void encode(PyObject*& text, int64_t& budget) {
   if (PyUnicode_GetLength(text) > budget) return;
   PyObject* encoded = PyUnicode_AsUTF8String(text);
   if (encoded == nullptr) return PyErr_Clear();
-  budget -= PyBytes_GET_SIZE(encoded);
-  Py_SETREF(text, encoded);
+  budget -= Py_SIZE(encoded);
+  nb::handle(std::exchange(text, encoded)).dec_ref();
 }
 
 }  // namespace
@@ -67,7 +62,7 @@ void HeldItems::reserve(uint64_t count) {
 template <class Each>
 void HeldItems::add_references(uint64_t count, int change, Each each) noexcept {
   SharedFlag has_leftovers;
-  for_each_object(items_, count, [&](uint64_t i) {
+  for_each_object(Objects(items_, count), 0, [&](uint64_t i) {
     each(i);
     needs_serial_update_[i] = !try_add_reference(items_[i], change);
     if (needs_serial_update_[i]) has_leftovers.set();
@@ -83,25 +78,22 @@ void HeldItems::hold(const ListRows& rows, uint64_t start, uint64_t stop) noexce
   const Objects list = rows.items();
   if (stop > list.size()) return;
   start_ = start, count_ = stop - start;
-  std::copy_n(list.begin() + start, count_, items_);
+  for (uint64_t i = 0; i < count_; ++i) items_[i] = list[start + i];
   // NumPy reads a null as None.
   if (rows.is_array())
     std::replace(items_, items_ + count_, static_cast<PyObject*>(nullptr), Py_None);
   const bool takes_text = rows.takes_text;
-  const auto locate = [&](uint64_t i) {
+  const auto locate = [&](uint64_t i, bool reads_text) {
     PyObject* item = items_[i];
-    if (PyBytes_CheckExact(item)) {
-      addresses_[i] = PyBytes_AS_STRING(item), lengths_[i] = PyBytes_GET_SIZE(item);
-    } else if (takes_text && is_ascii(item)) {
-      addresses_[i] = PyUnicode_DATA(item), lengths_[i] = PyUnicode_GET_LENGTH(item);
-    } else {
-      return false;
-    }
+    const bool is_bytes = PyBytes_CheckExact(item);
+    if (!is_bytes && !(reads_text && is_ascii(item))) return false;
+    const std::string_view contents = is_bytes ? contents_of_bytes(item) : contents_of_ascii(item);
+    addresses_[i] = contents.data(), lengths_[i] = contents.size();
     return true;
   };
   SharedFlag has_others;
   add_references(count_, 1, [&](uint64_t i) {
-    if (!locate(i)) has_others.set();
+    if (!locate(i, takes_text && kAnyThreadReadsText)) has_others.set();
   });
   are_all_bytes_ = !has_others;
   if (are_all_bytes_ || !takes_text) return;
@@ -109,8 +101,9 @@ void HeldItems::hold(const ListRows& rows, uint64_t start, uint64_t stop) noexce
   int64_t text_budget = 32 << 20;
   are_all_bytes_ = true;
   for (uint64_t i = 0; i < count_; ++i) {
-    if (PyUnicode_CheckExact(items_[i]) && !is_ascii(items_[i])) encode(items_[i], text_budget);
-    are_all_bytes_ &= locate(i);
+    if (locate(i, true)) continue;
+    if (PyUnicode_CheckExact(items_[i])) encode(items_[i], text_budget);
+    are_all_bytes_ &= locate(i, false);
   }
 }
 
@@ -129,7 +122,7 @@ ListRows::ListRows(nb::handle name, nb::handle items, uint64_t typical_size, nb:
 
 Objects ListRows::items() const {
   if (array_data_ != nullptr) return {array_data_, count.value_or(0)};
-  return {PySequence_Fast_ITEMS(items_.ptr()), static_cast<size_t>(Py_SIZE(items_.ptr()))};
+  return Objects(items_);
 }
 
 // That is 2^18 items, of 25 bytes each. With smaller ranges a GPU's pipeline drains more often.
@@ -183,10 +176,10 @@ void ListRows::convert(uint64_t start, uint64_t stop) {
 
 // `bytes` and str cannot be written to, so only the other items can overlap an output.
 bool ListRows::overlaps(const Layout& out) const {
-  const Objects rest = items().subspan(std::min<uint64_t>(items().size(), held_.leading_bytes()));
+  const Objects all = items();
   SharedFlag may_overlap;
-  for_each_object(rest.data(), rest.size(), [&](uint64_t i) {
-    PyObject* item = rest[i];
+  for_each_object(all, std::min<uint64_t>(all.size(), held_.leading_bytes()), [&](uint64_t i) {
+    PyObject* item = all[i];
     if (item != nullptr && item != Py_None && !PyBytes_CheckExact(item) &&
         !PyUnicode_CheckExact(item))
       may_overlap.set();

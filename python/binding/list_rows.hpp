@@ -3,10 +3,10 @@
 
 #include <forward_list>
 
+#include "objects.hpp"
 #include "rows.hpp"
 
 class ListRows;
-using Objects = std::span<PyObject* const>;
 
 // A range of a list's items. It holds a reference to each, so they stay alive if another thread
 // changes the list, and it has the address and length of each one that is `bytes`.
@@ -69,7 +69,7 @@ class ListRows final : public Rows {
   void close_window() noexcept override { converted_.clear(); }
   bool overlaps(const Layout& out) const override;
 
-  // The items as they are now. Python code that runs later may move or free those of a list.
+  // The items as they are now.
   Objects items() const;
   bool is_array() const { return array_data_ != nullptr; }
 

@@ -7,17 +7,20 @@
 #include <algorithm>
 #include <atomic>
 
-#include "calls.hpp"
+#include "objects.hpp"
 
-// Calls each(i) for `count` objects, some of which may be null. `each` may not call into Python.
+// Calls each(i) for the objects from `first` on, some of which may be null. `each` may read
+// objects, but may run nothing else of Python's.
 template <class Each>
-void for_each_object(PyObject* const* objects, uint64_t count, Each each) {
+void for_each_object(const Objects& objects, uint64_t first, Each each) {
   constexpr uint64_t kMinObjectsPerPart = 2048, kMaxParts = 64, kObjectsAhead = 24;
+  const uint64_t count = objects.size() - first;
   auto visit_part = [&](uint32_t part, uint32_t parts) {
-    for (uint64_t i = count * part / parts, end = count * (part + 1) / parts; i < end; ++i) {
-      if (i + kObjectsAhead < end && objects[i + kObjectsAhead] != nullptr) {
-        __builtin_prefetch(&objects[i + kObjectsAhead]->ob_refcnt);
-        __builtin_prefetch(&reinterpret_cast<PyVarObject*>(objects[i + kObjectsAhead])->ob_size);
+    const uint64_t end = first + count * (part + 1) / parts;
+    for (uint64_t i = first + count * part / parts; i < end; ++i) {
+      if (PyObject* ahead = i + kObjectsAhead < end ? objects[i + kObjectsAhead] : nullptr) {
+        __builtin_prefetch(&ahead->ob_refcnt);
+        __builtin_prefetch(&reinterpret_cast<PyVarObject*>(ahead)->ob_size);
       }
       each(i);
     }

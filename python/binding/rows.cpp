@@ -53,7 +53,7 @@ bool is_list_of_items(nb::handle value) {
   if (!PyList_CheckExact(object) && !(PyTuple_CheckExact(object) && Py_SIZE(object) != 2))
     return false;
   if (Py_SIZE(object) == 0) return true;
-  PyObject* first = PySequence_Fast_ITEMS(object)[0];
+  PyObject* first = Objects(value)[0];
   return PyIndex_Check(first) == 0 || is_ndarray(first);
 }
 
@@ -72,7 +72,7 @@ nb::object read_batch(nb::handle name, nb::handle value, uint64_t typical_size, 
 
 nb::object read_shared(nb::handle name, nb::handle value) {
   if (PyBytes_CheckExact(value.ptr())) {
-    const auto address = reinterpret_cast<uintptr_t>(PyBytes_AS_STRING(value.ptr()));
+    const auto address = reinterpret_cast<uintptr_t>(contents_of_bytes(value.ptr()).data());
     Layout bytes = {address, {Py_SIZE(value.ptr())}, {1}, kByte, {}, false, nb::borrow(value)};
     return make_rows<ArrayRows>(name, std::move(bytes), RINGMILL_SHARED);
   }
@@ -88,7 +88,7 @@ std::optional<Layout> integers_of_list(nb::handle list) {
   Layout array = Layout::allocate({count}, {'i', 8}, std::nullopt, Contents::kSecret);
   for (int64_t i = 0; i < count; ++i) {
     if (i >= Py_SIZE(list.ptr())) return std::nullopt;
-    PyObject* item = PyList_GET_ITEM(list.ptr(), i);
+    PyObject* item = Objects(list)[i];
     if (!PyLong_CheckExact(item)) return std::nullopt;
     int overflow = 0;
     reinterpret_cast<int64_t*>(array.address)[i] = PyLong_AsLongLongAndOverflow(item, &overflow);

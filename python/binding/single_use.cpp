@@ -7,6 +7,7 @@
 
 #include "imports.hpp"
 #include "keys.hpp"
+#include "objects.hpp"
 #include "outputs.hpp"
 
 namespace {
@@ -57,7 +58,7 @@ class Claims {
     Positions used, others;
     claimed_.reserve(claimed_.size() + items.size());
     for (size_t i = 0; i < items.size(); ++i) {
-      const nb::handle key = handle_of(PyList_GET_ITEM(items.ptr(), i), type, scheme);
+      const nb::handle key = handle_of(Objects(items)[i], type, scheme);
       if (!key.is_valid()) {
         others.push_back(i);
       } else if (claim(key, 0)) {
