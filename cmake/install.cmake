@@ -1,6 +1,11 @@
-# The C library's package: the library, its header, and files for CMake and pkg-config. Those find
+# The C library's package: the libraries, their header, and files for CMake and pkg-config. Those find
 # the rest from where they lie, so the prefix may be chosen at install time, or moved.
-install(TARGETS ringmill EXPORT ringmill INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+set_target_properties(ringmill PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+if(TARGET ringmill_static)
+  set_target_properties(ringmill_static PROPERTIES EXCLUDE_FROM_ALL OFF)
+  set(static_library ringmill_static)
+endif()
+install(TARGETS ringmill ${static_library} EXPORT ringmill INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES include/ringmill.h TYPE INCLUDE)
 
 include(CMakePackageConfigHelpers)
@@ -10,5 +15,6 @@ write_basic_package_version_file(ringmillConfigVersion.cmake COMPATIBILITY AnyNe
 install(FILES ${PROJECT_BINARY_DIR}/ringmillConfigVersion.cmake DESTINATION ${package_folder})
 
 file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN static_needs " " static_flags)
 configure_file(cmake/ringmill.pc.in ringmill.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/ringmill.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -5,3 +5,8 @@ project(ringmill_example LANGUAGES C)
 find_package(ringmill 0.1 REQUIRED)
 add_executable(batch batch.c)
 target_link_libraries(batch PRIVATE ringmill::ringmill)
+
+if(TARGET ringmill::static)
+  add_executable(batch_static batch.c)
+  target_link_libraries(batch_static PRIVATE ringmill::static)
+endif()

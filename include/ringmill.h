@@ -239,9 +239,9 @@ typedef struct ringmill_scheme ringmill_scheme;
 typedef struct ringmill_config {
   size_t struct_size;
   const char* device; /* "auto" (or NULL); or "cpu", "cuda" or "cuda:N", with no fallback */
-  const char* simd;   /* "portable", "avx2" or "avx512" caps the CPU target; NULL does not */
-  uint32_t threads;   /* 0 for every core, within the cgroup's CPU quota */
-  uint64_t chunk;     /* at most this many items at a time; 0 lets the library choose */
+  const char* simd; /* "portable", "neon", "avx2" or "avx512" caps the CPU target; NULL does not */
+  uint32_t threads; /* 0 for every core, within the cgroup's CPU quota */
+  uint64_t chunk;   /* at most this many items at a time; 0 lets the library choose */
 } ringmill_config;
 
 /* Opens the algorithm of this name. `config` may be NULL. The environment variable RINGMILL_SIMD is
@@ -251,7 +251,7 @@ RINGMILL_API ringmill_status ringmill_scheme_open(ringmill_scheme** scheme, cons
 RINGMILL_API void ringmill_scheme_close(ringmill_scheme* scheme);
 RINGMILL_API const ringmill_algorithm* ringmill_scheme_algorithm(const ringmill_scheme* scheme);
 
-/* The instruction set that the scheme uses on the CPU: "portable", "avx2" or "avx512". */
+/* The instruction set that the scheme uses on the CPU: "portable", "neon", "avx2" or "avx512". */
 RINGMILL_API const char* ringmill_scheme_target(const ringmill_scheme* scheme);
 
 /* ---- Keys ---- */

@@ -28,6 +28,11 @@ add_c_program(c_ring native/c_ring.c)
 add_c_program(c_signer native/c_signer.c)
 add_c_program(c_example ../examples/batch.c)
 
+if(TARGET ringmill_static)
+  add_executable(c_example_static ../examples/batch.c)
+  target_link_libraries(c_example_static PRIVATE ringmill_static)
+endif()
+
 add_executable(device_choice native/device_choice.cpp ../src/api/call/device_choice.cpp)
 target_link_libraries(device_choice PRIVATE ringmill_options)
 

@@ -4,7 +4,13 @@ from typing import NamedTuple, Self
 
 from ringmill import _native
 
-SIMD_TARGETS = ("portable", "avx2", "avx512")
+# For each vector target, those that a processor with it runs.
+SIMD_TARGETS = {
+    "portable": ("portable",),
+    "neon": ("portable", "neon"),
+    "avx2": ("portable", "avx2"),
+    "avx512": ("portable", "avx2", "avx512"),
+}
 MAX_LENGTH, MAX_MODULUS = 2**17, 2**64  # the largest n and q of a ring
 
 

@@ -34,5 +34,5 @@ class Configured:
 
     @property
     def simd(self) -> str:
-        """The vector instructions that it uses on the CPU: "portable", "avx2" or "avx512"."""
+        """Its vector instructions on the CPU: "portable", "neon", "avx2" or "avx512"."""
         return self._simd

@@ -35,7 +35,7 @@ class Backend:
 def backends() -> list[Backend]:
     """The CPU with each vector target that it supports, and then each GPU."""
     cpu, *gpus = devices()
-    targets = SIMD_TARGETS[: SIMD_TARGETS.index(cpu.description) + 1]
+    targets = SIMD_TARGETS[cpu.description]
     return [Backend("cpu", target) for target in targets] + [Backend(gpu.name) for gpu in gpus]
 
 

@@ -24,8 +24,8 @@ void wipe_past_cache(uint8_t* data, size_t size) noexcept;
 // been written. It looks at no more than kHugePage bytes, and says no if it cannot tell.
 bool has_no_resident_page(const uint8_t* data, size_t size) noexcept;
 
-// On x86-64, zeroes the caller-saved registers. A signal or the dynamic linker would otherwise save
-// their contents on the stack.
+// On x86-64 and AArch64, zeroes the caller-saved registers. A signal or the dynamic linker would
+// otherwise save their contents on the stack.
 void wipe_registers() noexcept;
 
 // Calls wipe_registers, and zeroes 16 KiB of the stack below the caller, where the functions that

@@ -4,8 +4,9 @@
 
 namespace ringmill {
 
-enum class Target { portable, avx2, avx512 };
-constexpr int kTargets = 3;
+// In order of width, so a cap has a meaning on every processor.
+enum class Target { portable, neon, avx2, avx512 };
+constexpr int kTargets = 4;
 
 const char* name_of(Target target);
 
@@ -21,17 +22,22 @@ Target choose_target(const char* cap = nullptr);
   namespace portable {                    \
   declaration;                            \
   }                                       \
+  namespace neon {                        \
+  declaration;                            \
+  }                                       \
   namespace avx2 {                        \
   declaration;                            \
   }                                       \
   namespace avx512 {                      \
   declaration;                            \
   }
-#ifdef RINGMILL_WIDE_TARGETS
+#if defined(RINGMILL_X86_TARGETS)
 #define RINGMILL_DISPATCH(target, name)      \
   ((target) == Target::avx512 ? avx512::name \
    : (target) == Target::avx2 ? avx2::name   \
                               : portable::name)
+#elif defined(RINGMILL_ARM_TARGETS)
+#define RINGMILL_DISPATCH(target, name) ((target) == Target::neon ? neon::name : portable::name)
 #else
 #define RINGMILL_DISPATCH(target, name) (static_cast<void>(target), portable::name)
 #endif

@@ -1,7 +1,7 @@
 // Macros for kernel code, which is written once and compiled for each back end: each CPU target,
 // and CUDA. team.hpp describes the groups of threads that such code is written for.
 //
-//   RINGMILL_TARGET            the back end's namespace: portable, avx2, avx512 or cuda;
+//   RINGMILL_TARGET            the back end's namespace: portable, neon, avx2, avx512 or cuda;
 //   RINGMILL_ON_CPU            defined for the CPU targets only;
 //   RINGMILL_KERNEL_FN         marks a function that is always inlined;
 //   RINGMILL_KERNEL_NOINLINE   marks one that never is;

@@ -1,24 +1,25 @@
 // The vector width and the capabilities of the instruction set that this source is compiled for.
 // Kernels test a capability, never a width that happens to imply it.
 //
-//   RINGMILL_HAS_...      Meaning                                            x86-64
-//   BYTE_SHUFFLE          `look_up` exists, and a shuffle of bytes within    AVX2
+//   RINGMILL_HAS_...      Meaning                                          x86-64     NEON
+//   BYTE_SHUFFLE          `look_up` exists, and a shuffle of bytes within  AVX2       yes
 //                         16-byte segments is one instruction
-//   CLMUL                 carry-less multiplication of 64-bit words          AVX2 with PCLMUL
-//   AES                   instructions for AES's rounds                      AVX2 with AES-NI
-//   WORD_PERMUTE          `look_up_word` exists                              AVX2
-//   BIT_EXTRACT           `extract_bits` exists                              BMI2
-//   LANE_MASKS            `mask ? a | b : a` is one masked instruction       AVX-512
-//   MASKED_STORE          `store_low_words` exists                           AVX-512
-//   XOR3                  `xor3_lanes` exists                                AVX-512
-//   32_VECTOR_REGISTERS   there are 32 vector registers, not 16              AVX-512
+//   CLMUL                 `carryless_product` and `lowest_bits` exist      PCLMULQDQ  PMULL
+//   AES                   the `aes_` functions exist                       AES-NI     AESE
+//   WORD_PERMUTE          `look_up_word` exists                            AVX2       yes
+//   BIT_EXTRACT           `extract_bits` exists                            BMI2
+//   LANE_MASKS            `mask ? a | b : a` is one masked instruction     AVX-512
+//   MASKED_STORE          `store_low_words` exists                         AVX-512
+//   XOR3                  `xor3_lanes` exists                              AVX-512
+//   32_VECTOR_REGISTERS   there are 32 vector registers, not 16            AVX-512    yes
 //
-// RINGMILL_X86_AVX2 and RINGMILL_X86_AVX512 guard code that uses those sets' own intrinsics. At
-// most one of them is defined. None of these macros is defined in code for the GPU.
+// RINGMILL_X86_AVX2, RINGMILL_X86_AVX512 and RINGMILL_ARM_NEON guard code that uses those sets' own
+// intrinsics. At most one of them is defined. CMakeLists.txt defines the last, since the compiler's
+// own macros announce NEON in the portable target too. None of these macros is defined in code for
+// the GPU.
 //
-// A new instruction set needs a block here, a file like x86.hpp, and a line in simd.hpp. To claim
-// CLMUL it also needs its own form of the product in ring/mod2048/cpu_bit_product.hpp, and to claim
-// AES a file like symmetric/aes_gcm_x86.hpp.
+// A new instruction set needs a block here, a file like neon.hpp, a line in simd.hpp, and a target
+// in base/target.hpp and CMakeLists.txt.
 #pragma once
 
 #if defined(__AVX512BW__)
@@ -33,6 +34,13 @@
 #define RINGMILL_X86_AVX2
 #define RINGMILL_VECTOR_BYTES 32
 #define RINGMILL_HAS_BYTE_SHUFFLE
+#elif defined(RINGMILL_ARM_NEON)
+#define RINGMILL_VECTOR_BYTES 16
+#define RINGMILL_HAS_BYTE_SHUFFLE
+#define RINGMILL_HAS_CLMUL
+#define RINGMILL_HAS_AES
+#define RINGMILL_HAS_WORD_PERMUTE
+#define RINGMILL_HAS_32_VECTOR_REGISTERS
 #else
 #define RINGMILL_VECTOR_BYTES 16
 #endif

@@ -14,22 +14,24 @@ template <int Bits>
 RINGMILL_INLINE U32 get_fields(const uint8_t* bytes, int index) {
   static_assert(Bits <= 25 || Bits == 28 || Bits == 32, "a field must lie within four bytes");
   constexpr uint32_t kMask = (uint64_t{1} << Bits) - 1;
-#ifdef RINGMILL_HAS_BYTE_SHUFFLE
-  const U32 all = load<U32>(bytes + index * (Bits * kLanes32 / 8));
-  if constexpr (Bits == 32) return all;
-  // Each segment gets the words that hold its four fields, and then each lane the bytes of its own.
-  const U8 segments = U8(shuffle<[](int i) { return i / 4 * Bits / 8 + i % 4; }>(all, all));
-  const U32 fields = U32(shuffle<[](int i) {
-    return i / 16 * 16 + (i / 4 * Bits / 8 - i / 16 * Bits / 8 * 4 + i % 4) % 16;
-  }>(segments, segments));
-  return fields >> (iota<U32>() * Bits % 8) & kMask;
-#else
-  const auto field = [=](unsigned lane) {
-    const unsigned bit = (index * kLanes32 + lane) * Bits;
-    return load<uint32_t>(bytes + bit / 8) >> (bit % 8);
-  };
-  return U32{field(0), field(1), field(2), field(3)} & kMask;
-#endif
+  // The shuffles need the first field to start at a byte, which four fields of odd width do not.
+  if constexpr (kHasByteShuffle && Bits * kLanes32 % 8 == 0) {
+    const U32 all = load<U32>(bytes + index * (Bits * kLanes32 / 8));
+    if constexpr (Bits == 32) return all;
+    // Each segment gets the words that hold its four fields, and then each lane the bytes of its
+    // own.
+    const U8 segments = U8(shuffle<[](int i) { return i / 4 * Bits / 8 + i % 4; }>(all, all));
+    const U32 fields = U32(shuffle<[](int i) {
+      return i / 16 * 16 + (i / 4 * Bits / 8 - i / 16 * Bits / 8 * 4 + i % 4) % 16;
+    }>(segments, segments));
+    return fields >> (iota<U32>() * Bits % 8) & kMask;
+  } else {
+    const auto field = [=](unsigned lane) {
+      const unsigned bit = (index * kLanes32 + lane) * Bits;
+      return load<uint32_t>(bytes + bit / 8) >> (bit % 8);
+    };
+    return U32{field(0), field(1), field(2), field(3)} & kMask;
+  }
 }
 
 // Writes kLanes32 fields, from field number kLanes32 * index on. Requires each lane below 2^Bits.

@@ -4,7 +4,7 @@
 //   capabilities.hpp   the target's width, and the instructions that it has
 //   vectors.hpp        the types, splat, iota and shuffle
 //   generic.hpp        widening loads, high products, dot products and compaction, in portable form
-//   x86.hpp            those operations with intrinsics
+//   x86.hpp, neon.hpp  those operations with intrinsics
 //   this file          transposes and products that are built from the above
 //
 // A segment is an aligned run of 16 bytes of a vector. Shuffles within segments are the cheap ones.
@@ -12,6 +12,8 @@
 
 #ifdef __x86_64__
 #include "simd/x86.hpp"
+#elif defined(RINGMILL_ARM_NEON)
+#include "simd/neon.hpp"
 #else
 #include "simd/generic.hpp"
 namespace ringmill::RINGMILL_TARGET {

@@ -21,6 +21,7 @@ using I64 = int64_t __attribute__((vector_size(kVectorBytes)));
 using U64 = uint64_t __attribute__((vector_size(kVectorBytes)));
 using F64 = double __attribute__((vector_size(kVectorBytes)));
 using HalfU16 = uint16_t __attribute__((vector_size(kVectorBytes / 2)));
+using Bits128 = uint64_t __attribute__((vector_size(16)));  // on every target
 
 // The type of a vector's lanes, and their number.
 template <class V>
@@ -50,6 +51,14 @@ RINGMILL_INLINE V shuffle(V x, V y, std::integer_sequence<int, I...> /*lanes*/) 
 template <auto Source, class V>
 RINGMILL_INLINE V shuffle(V x, V y) {
   return shuffle<Source>(x, y, std::make_integer_sequence<int, kLanesOf<V>>());
+}
+
+// x 2^64 modulo 2^128, and x / 2^64 rounded down.
+RINGMILL_INLINE Bits128 shift_word_up(Bits128 x) {
+  return shuffle<[](int i) { return i + 1; }>(Bits128{}, x);
+}
+RINGMILL_INLINE Bits128 shift_word_down(Bits128 x) {
+  return shuffle<[](int i) { return i + 1; }>(x, Bits128{});
 }
 
 // Folds a vector into a word that is zero exactly when every lane is.

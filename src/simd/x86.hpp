@@ -46,6 +46,45 @@ RINGMILL_INLINE I32 dot_pairs(I16 a, I16 b) { return I32(RINGMILL_X86(madd_epi16
 RINGMILL_INLINE uint32_t extract_bits(uint32_t x, uint32_t mask) { return _pext_u32(x, mask); }
 #endif
 
+#ifdef RINGMILL_HAS_CLMUL
+// The product, as polynomials over GF(2), of word A of a and word B of b.
+template <int A, int B>
+RINGMILL_INLINE Bits128 carryless_product(Bits128 a, Bits128 b) {
+  return Bits128(_mm_clmulepi64_si128(__m128i(a), __m128i(b), A | B << 4));
+}
+
+// Bit i of the result is the lowest bit of lane i.
+RINGMILL_INLINE uint32_t lowest_bits(I16 lanes) {
+#ifdef RINGMILL_X86_AVX512
+  return _mm512_movepi16_mask(__m512i(U16(lanes) << 15));
+#else
+  return _pext_u32(_mm256_movemask_epi8(__m256i(U16(lanes) << 7)), 0x55555555);
+#endif
+}
+#endif
+
+#ifdef RINGMILL_HAS_AES
+// ShiftRows and SubBytes of FIPS 197.
+RINGMILL_INLINE Bits128 aes_shift_and_substitute(Bits128 x) {
+  return Bits128(_mm_aesenclast_si128(__m128i(x), __m128i{}));
+}
+
+// Cipher of FIPS 197 on each block, side by side. It takes rounds + 1 round keys.
+template <int Count>
+RINGMILL_INLINE void aes_encrypt(Bits128 (&blocks)[Count], const Bits128* round_keys, int rounds) {
+  RINGMILL_UNROLL
+  for (Bits128& block : blocks) block ^= round_keys[0];
+  for (int round = 1; round < rounds; ++round) {
+    RINGMILL_UNROLL
+    for (Bits128& block : blocks)
+      block = Bits128(_mm_aesenc_si128(__m128i(block), __m128i(round_keys[round])));
+  }
+  RINGMILL_UNROLL
+  for (Bits128& block : blocks)
+    block = Bits128(_mm_aesenclast_si128(__m128i(block), __m128i(round_keys[rounds])));
+}
+#endif
+
 #ifndef __AVX2__  // SSE2
 
 using generic::all_below_vartime, generic::dot_bytes, generic::keep_below_vartime,

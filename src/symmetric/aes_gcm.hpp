@@ -6,7 +6,7 @@
 #include "kernel/backend.hpp"
 
 #if defined(RINGMILL_HAS_AES) && defined(RINGMILL_HAS_CLMUL)
-#include "symmetric/aes_gcm_x86.hpp"
+#include "symmetric/aes_gcm_instructions.hpp"
 #else
 #include "symmetric/aes.hpp"
 #include "symmetric/ghash.hpp"

@@ -162,6 +162,12 @@ def test_the_environment_caps_the_vector_target(monkeypatch):
     assert (
         Cipher("ees401ep1", simd="avx512").simd == ringmill.devices()[0].description == "portable"
     )
-    monkeypatch.setenv("RINGMILL_SIMD", "neon")
-    with pytest.raises(ValueError, match="RINGMILL_SIMD: got 'neon'"):
+    monkeypatch.setenv("RINGMILL_SIMD", "sve")
+    with pytest.raises(ValueError, match="RINGMILL_SIMD: got 'sve'"):
         Cipher("ees401ep1")
+
+
+def test_a_cap_from_another_architecture_limits_the_width():
+    has_neon = ringmill.devices()[0].description == "neon"
+    assert Cipher("ees401ep1", simd="neon").simd == ("neon" if has_neon else "portable")
+    assert (Cipher("ees401ep1", simd="avx2").simd == "neon") == has_neon

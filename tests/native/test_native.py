@@ -43,8 +43,11 @@ def test_auto_learns_which_device_is_faster(built):
     assert run(built("device_choice")).stdout.endswith("checks passed\n")
 
 
-def test_the_c_example_runs(built):
-    assert run(built("c_example")).stdout.splitlines() == [
+@pytest.mark.parametrize(
+    "program", ["c_example", pytest.param("c_example_static", marks=linux_only)]
+)
+def test_the_c_example_runs(built, program):
+    assert run(built(program)).stdout.splitlines() == [
         "X-Wing: 999 of 1000 records open, after one sealed message was altered",
         "ML-KEM-768: 1000 of 1000 shared secrets agree",
         "ML-DSA-65: 999 of 1000 signatures verify, after one message was altered",
@@ -69,6 +72,15 @@ def test_the_library_exports_only_the_c_abi():
     header = (ROOT / "include/ringmill.h").read_text()
     assert names
     assert [name for name in names if f" {name}(" not in header.replace("\n", " ")] == []
+
+
+@linux_only
+@pytest.mark.skipif(not shutil.which("nm"), reason="needs nm")
+def test_the_static_library_defines_the_same_symbols_as_the_shared_one(built):
+    defined = "nm", "--defined-only", "--extern-only", "--format=just-symbols"
+    static = run(*defined, built("../libringmill.a")).stdout.split()
+    assert "ringmill_version" in static
+    assert static == run(*defined, "-D", built("../libringmill.so")).stdout.split()
 
 
 @linux_only

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <latch>
@@ -94,6 +95,10 @@ void run_on(std::span<uint8_t> memory, const std::function<void()>& body) {
   getcontext(&there);
 #ifdef __x86_64__
   std::fill_n(there.uc_mcontext.gregs, REG_RSP, 0);
+#elif defined(__aarch64__)
+  std::ranges::fill(there.uc_mcontext.regs, 0);
+  std::memset(there.uc_mcontext.__reserved + offsetof(fpsimd_context, vregs), 0,
+              sizeof(fpsimd_context::vregs));
 #endif
   there.uc_stack = {.ss_sp = memory.data(), .ss_flags = 0, .ss_size = memory.size()};
   there.uc_link = &here;

@@ -135,7 +135,7 @@ class Kem(Scheme):
         device: "cpu", "cuda", "cuda:N" or "auto". "auto" chooses for each call, by the batch's size
             and where its data lies. A named device never falls back to another.
         threads: The CPU threads to use. The default is one for each core that the process may use.
-        simd: Caps the CPU's vector instructions at "portable", "avx2" or "avx512".
+        simd: Caps the CPU's vector instructions at "portable", "neon", "avx2" or "avx512".
         chunk: Caps the items that are worked on at a time.
 
     Raises:

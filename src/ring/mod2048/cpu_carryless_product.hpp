@@ -1,5 +1,4 @@
-// Products in Z_2[x]/(x^n - 1) by carry-less multiplication (PCLMULQDQ), on the targets that have
-// it.
+// Products in Z_2[x]/(x^n - 1) by carry-less multiplication, on the targets that have it.
 // CT: leaks only n.
 #pragma once
 
@@ -12,19 +11,12 @@
 namespace ringmill::RINGMILL_TARGET::carryless {
 
 // One bit for each 16-bit lane of a vector.
-using LaneBits = std::conditional_t<kLanes16 == 32, uint32_t, uint16_t>;
+using LaneBits = std::conditional_t<kLanes16 == 32, uint32_t,
+                                    std::conditional_t<kLanes16 == 16, uint16_t, uint8_t>>;
 // A limb holds 128 coefficients, a bit each.
 constexpr int kMaxLimbs = ceil_div(mod2048::kMaxDegree, 128);
 
-// Collects the lowest bit of each lane. `from_bits` is the reverse.
-RINGMILL_INLINE LaneBits to_bits(I16 lanes) {
-#ifdef RINGMILL_X86_AVX512
-  return _mm512_movepi16_mask(__m512i(U16(lanes) << 15));
-#else
-  return _pext_u32(_mm256_movemask_epi8(__m256i(U16(lanes) << 7)), 0x55555555);
-#endif
-}
-
+// The reverse of `lowest_bits`.
 RINGMILL_INLINE I16 from_bits(LaneBits bits) {
 #ifdef RINGMILL_X86_AVX512
   return I16(_mm512_maskz_set1_epi16(bits, 1));
@@ -37,21 +29,20 @@ RINGMILL_INLINE I16 from_bits(LaneBits bits) {
 // whole vectors. The coefficients of `out` from n on are left undefined.
 inline void multiply(I16* out, const I16* a, const I16* b, int n) {
   const int vectors = ceil_div(n, kLanes16), limbs = ceil_div(n, 128);
-  __m128i x[kMaxLimbs] = {}, y[kMaxLimbs] = {}, full[2 * kMaxLimbs + 1] = {};
+  Bits128 x[kMaxLimbs] = {}, y[kMaxLimbs] = {}, full[2 * kMaxLimbs + 1] = {};
   for (int v = 0; v < vectors; ++v) {
-    store(reinterpret_cast<LaneBits*>(x) + v, to_bits(a[v]));
-    store(reinterpret_cast<LaneBits*>(y) + v, to_bits(b[v]));
+    store(reinterpret_cast<LaneBits*>(x) + v, LaneBits(lowest_bits(a[v])));
+    store(reinterpret_cast<LaneBits*>(y) + v, LaneBits(lowest_bits(b[v])));
   }
   for (int k = 0; k < 2 * limbs - 1; ++k) {
-    __m128i low = {}, middle = {}, high = {};
+    Bits128 low = {}, middle = {}, high = {};
     for (int i = k < limbs ? 0 : k - limbs + 1; i <= k && i < limbs; ++i) {
-      low ^= _mm_clmulepi64_si128(x[i], y[k - i], 0x00);
-      middle ^=
-          _mm_clmulepi64_si128(x[i], y[k - i], 0x01) ^ _mm_clmulepi64_si128(x[i], y[k - i], 0x10);
-      high ^= _mm_clmulepi64_si128(x[i], y[k - i], 0x11);
+      low ^= carryless_product<0, 0>(x[i], y[k - i]);
+      middle ^= carryless_product<1, 0>(x[i], y[k - i]) ^ carryless_product<0, 1>(x[i], y[k - i]);
+      high ^= carryless_product<1, 1>(x[i], y[k - i]);
     }
-    full[k] ^= low ^ _mm_slli_si128(middle, 8);
-    full[k + 1] ^= high ^ _mm_srli_si128(middle, 8);
+    full[k] ^= low ^ shift_word_up(middle);
+    full[k + 1] ^= high ^ shift_word_down(middle);
   }
   // Since x^n = 1, the coefficients from n on are added to those from 0 on.
   const auto* bytes = reinterpret_cast<const uint8_t*>(full);
