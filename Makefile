@@ -13,7 +13,7 @@ SETTINGS = -Cbuild-dir=$(BUILD) -Ccmake.define.RINGMILL_CUDA=$(CUDA) \
 INSTALL = -m pip install --quiet --disable-pip-version-check
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo test check-deep lint reference package-check floors-check gpu-check clean
+.PHONY: demo test check-deep lint reference wheels package-check arm-check floors-check gpu-check clean
 
 .venv/ready:
 	$(PYTHON) -m venv .venv
@@ -48,10 +48,20 @@ reference:
 	.venv/bin/python $(INSTALL) --no-build-isolation $(SETTINGS) -Ccmake.define.RINGMILL_TESTS=ON .
 	.venv/bin/python docs/make_reference.py
 
-# The wheel, the sdist, a git URL and the C library, from the last commit. Needs pkg-config.
+# Wheels for other machines, in dist/. Needs micromamba, and nvcc unless you give CUDA=OFF.
+WHEEL_CUDA = $(if $(filter file,$(origin CUDA)),ON,$(CUDA))
+wheels: .venv/ready
+	.venv/bin/python $(INSTALL) auditwheel
+	CUDA=$(WHEEL_CUDA) packaging/build-wheels
+
+# The wheels, the sdist, a git URL and the C libraries, from the last commit. Needs pkg-config.
 package-check: .venv/ready
-	.venv/bin/python $(INSTALL) build
-	PYTHON="$(shell command -v $(PYTHON))" tests/package-check
+	.venv/bin/python $(INSTALL) build auditwheel abi3audit
+	PYTHON="$(shell command -v $(PYTHON))" CUDA=$(CUDA) tests/package-check
+
+# The NEON and portable code for AArch64, under QEMU. Needs Debian's cross compiler and qemu-user.
+arm-check: .venv/ready
+	tests/arm-check
 
 # A build and a part of the tests, with the oldest versions that pyproject.toml allows.
 floors-check:

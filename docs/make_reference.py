@@ -32,6 +32,7 @@ SECTIONS = {
     "Devices and arrays": (
         "devices Device DeviceArray device_empty to_device pinned_empty release_memory to_arrow"
     ),
+    "Building against the package": "get_include get_library_dir",
 }
 
 

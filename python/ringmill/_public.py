@@ -15,6 +15,7 @@ from ringmill._errors import (
 )
 from ringmill._key_files import load_key, load_keys
 from ringmill._keys import KeyPair, KeyPairs, PublicKey, PublicKeyTable, SecretKey, SecretKeyTable
+from ringmill._paths import get_include, get_library_dir
 from ringmill._registry import Algorithm, Device, algorithms, devices
 from ringmill._schemes.cipher import Cipher
 from ringmill._schemes.hash import Hash, HashStream
@@ -54,6 +55,8 @@ __all__ = [
     "age",
     "algorithms",
     "devices",
+    "get_include",
+    "get_library_dir",
     "load_key",
     "load_keys",
 ]

@@ -12,8 +12,8 @@ PACKAGE = Path(__file__).parents[2] / "python" / "ringmill"
 # From the bottom up. A part may use itself and the layers below it, but not the parts beside it.
 # A part is a module or a folder of the package.
 LAYERS = [
-    ["_errors", "_native", "_numpy_import"],
-    ["_checks", "_registry"],
+    ["_cached", "_errors", "_native", "_numpy_import"],
+    ["_checks", "_paths", "_registry"],
     ["_batch", "_io", "_settings"],
     ["_masked", "formats"],
     ["_keys", "_ring"],

@@ -81,7 +81,7 @@ def _openssl_provider() -> str | None:
     """The path of the provider module, if this build has one."""
     from pathlib import Path
 
-    module = Path(ringmill._native.__file__).absolute().parent / "ossl-modules" / "ringmill.so"
+    module = Path(ringmill.get_library_dir(), "ossl-modules", "ringmill.so")
     return str(module) if module.is_file() else None
 
 
