@@ -109,7 +109,8 @@ def pause(frame, event, _):
     if event == "call" and frame.f_back.f_code.co_name == "__get__":
         inside.set(), forked.wait()
 def first_call():
-    ringmill.Kem("ML-KEM-512", "cpu").keygen_batch(2)
+    kem = ringmill.Kem("ML-KEM-512", "cpu")
+    kem.encapsulate_batch(kem.keygen().public, count=2)
 first_call()
 threading.Thread(target=lambda: (sys.setprofile(pause), first_call())).start()
 assert inside.wait(60)
