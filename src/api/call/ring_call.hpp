@@ -1,6 +1,9 @@
 // One call on a ring. It checks that its rows are polynomials, and chooses the engine as well as
 // the device. Its arguments make up a request for the wide engine, which it rewrites for the 32-bit
 // one where that is to run it.
+//
+// Only a fault within `execute` zeroes the outputs. So the functions that add arguments and options
+// allocate nothing, unless they refuse the call.
 #pragma once
 
 #include "api/call/call.hpp"

@@ -87,10 +87,16 @@ int64_t key_of(const Ring& ring, std::span<const uint64_t> roots, int layers) {
   return std::ranges::equal(roots, ring.roots(ring.root_order(layers))) ? 0 : ring.key_of(roots);
 }
 
-// 30-bit or 50-bit primes with the roots for every length. Four of them exceed twice the largest
-// coefficient of a sum of products, which is kMaxColumns kMaxLength R^2.
-const std::vector<uint64_t>& auxiliary_primes(const Ring& ring) {
-  return ring.cached({}, [&] { return ntt_primes(2 * kMaxLength, ring.is_narrow ? 30 : 50, 4); });
+// The largest 30-bit or 50-bit primes with the roots for every length, which are
+// ntt_primes(2 * kMaxLength, bits, 4). Four of them exceed twice the largest coefficient of a sum
+// of products, which is kMaxColumns kMaxLength R^2.
+const std::array<uint64_t, 4>& auxiliary_primes(const Ring& ring) {
+  static_assert(kMaxLength == 1 << 17);
+  static constexpr std::array<uint64_t, 4> kNarrow = {1073479681, 1068236801, 1062469633,
+                                                      1056440321};
+  static constexpr std::array<uint64_t, 4> kWide = {1125899902124033, 1125899886395393,
+                                                    1125899884036097, 1125899882987521};
+  return ring.is_narrow ? kNarrow : kWide;
 }
 
 }  // namespace
@@ -198,7 +204,7 @@ const ProductPlan<T>& plan_products(const Ring& ring, int limbs, Machine machine
               .to_q = {}};
     }
     const Ring& auxiliary = ring.cached({limbs}, [&] {
-      const auto first = auxiliary_primes(ring).begin();
+      const uint64_t* first = auxiliary_primes(ring).data();
       return Ring(product_length(ring), {first, first + limbs}, ring.negacyclic && ring.log_n >= 0,
                   /*is_rns=*/true);
     });

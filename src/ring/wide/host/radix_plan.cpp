@@ -59,13 +59,15 @@ const ShoupPair<uint64_t>* last_prime_inverses(const Ring& ring, int device) {
 
 int integer_words(const Ring& ring) {
   if (!ring.is_rns) return 1;
-  std::vector<uint64_t> product = {1};
+  uint64_t product[kMaxLimbs] = {1};
+  int words = 1;
   for (const uint64_t p : ring.moduli) {
     __uint128_t carry = 0;
-    for (uint64_t& word : product) word = carry += __uint128_t{word} * p, carry >>= 64;
-    if (carry != 0) product.push_back(carry);
+    for (uint64_t& word : std::span(product, words))
+      word = carry += __uint128_t{word} * p, carry >>= 64;
+    if (carry != 0) product[words++] = carry;
   }
-  return static_cast<int>(product.size());
+  return words;
 }
 
 }  // namespace ringmill::ring::wide
