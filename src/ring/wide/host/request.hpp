@@ -56,10 +56,12 @@ struct Request {
   int prepared_limbs = 0;  // what `prepare` gives
 
   // For ntt, intt and pointwise. `layers` is -1 for a complete transform.
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that a designated list may leave it out
   std::span<const uint64_t> roots = std::span<const uint64_t>();
   int layers = -1;
   bool natural_order = true;
 
+  // NOLINTNEXTLINE(readability-redundant-member-init): as above
   std::span<const uint64_t> scalars = std::span<const uint64_t>();  // of `scale`, for each limb
   uint32_t inverse_exponent = 0;  // of an automorphism: 1 / k modulo root_order()
   bool by_divsteps = false;       // for `inverse`; otherwise by the transform
