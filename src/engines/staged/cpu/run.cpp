@@ -32,8 +32,9 @@ uint64_t run(Stages::ProgramFunction program, const StagedSet& set, Operation op
   capacity = std::min<uint64_t>(capacity, job.count);
 
   Scratch scratch(capacity * size.per_item() + size.for_teams + kNttScratchBytes);
-  // Opening keeps a copy of each ciphertext on the stack, and its secrets lie below that.
-  const DeepStackWiper wiper = {set.uses_deep_stack || operation == Operation::open};
+  // Opening keeps a copy of each ciphertext on the stack, and its secrets lie below that. Sealing's
+  // frames are as deep where the compiler does not share their slots.
+  const DeepStackWiper wiper = {set.uses_deep_stack || operation_info(operation).is_hpke};
   uint64_t first_failed = kNoItem;
   SubBatch sub_batch = {
       .public_memory = scratch.take<uint8_t>(capacity * size.public_per_item),
