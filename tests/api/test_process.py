@@ -106,7 +106,7 @@ def test_a_child_works_if_it_is_forked_while_a_thread_is_on_a_schemes_first_call
 import os, signal, sys, threading, ringmill
 inside, forked = threading.Event(), threading.Event()
 def pause(frame, event, _):
-    if event == "call" and frame.f_back.f_code.co_name == "__get__":
+    if event == "call" and frame.f_back and frame.f_back.f_code.co_name == "__get__":
         inside.set(), forked.wait()
 def first_call():
     kem = ringmill.Kem("ML-KEM-512", "cpu")
