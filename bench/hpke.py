@@ -203,7 +203,7 @@ def host(effort: Effort) -> None:
 
 
 def long(effort: Effort) -> None:
-    """If the long record holds up nothing, the two together take no longer than they do apart."""
+    """Times short records and a long one, together and apart. The ratio should be at most 1."""
     count, size, short = effort.count(65_536), effort.count(8 << 20), 256
     title = f"{count} records of {short} bytes and one of {size}, in ms; the ratio is to their sum"
     heading(title, "short", "long", "together", "ratio")

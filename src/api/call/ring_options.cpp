@@ -88,8 +88,8 @@ RingCall& RingCall::transform(const ringmill_transform* transform) {
   return *this;
 }
 
-// Finds or checks a transform's roots. That allocates, so it waits until a fault would zero the
-// outputs.
+// Finds or checks a transform's roots. That allocates, so it runs within `execute`, which zeroes
+// the outputs if memory runs out.
 void RingCall::check_contents() {
   const uint64_t order = root_order_;
   if (order == 0) return;
