@@ -55,6 +55,14 @@ RINGMILL_DEVICE void atomic_max(uint32_t* address, uint32_t value) { atomicMax(a
 // Makes other blocks see this thread's earlier writes before its later ones.
 RINGMILL_DEVICE void fence() { __threadfence(); }
 
+// Waits until running blocks have raised a counter to `value`. This thread then sees what they
+// wrote before their last fence.
+RINGMILL_DEVICE void wait_for(const uint32_t* counter, uint32_t value) {
+  while (*static_cast<const volatile uint32_t*>(counter) < value) {
+  }
+  fence();
+}
+
 RINGMILL_DEVICE uint32_t mul_high(uint32_t a, uint32_t b) { return __umulhi(a, b); }
 
 // Reads global memory that no thread of the kernel writes.
@@ -66,6 +74,7 @@ RINGMILL_DEVICE T read_only(const T* address) {
 // Accesses to global memory that are cached in L2 only, for words that would just push tables out
 // of L1.
 RINGMILL_DEVICE uint32_t load_l2(const uint32_t* address) { return __ldcg(address); }
+RINGMILL_DEVICE uint64_t load_l2(const uint64_t* address) { return __ldcg(address); }
 RINGMILL_DEVICE void store_l2(uint32_t* address, uint32_t value) { __stcg(address, value); }
 RINGMILL_DEVICE void store_l2(uint32_t* address, const uint32_t (&words)[4]) {
   __stcg(reinterpret_cast<uint4*>(address), {words[0], words[1], words[2], words[3]});
@@ -115,9 +124,21 @@ RINGMILL_DEVICE void mma_s8_s8(uint32_t (&sum)[4], const uint32_t (&a)[4], uint3
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1));
 }
 
+// The arguments of __launch_bounds__: the most threads in a block, and how many such blocks must
+// fit the registers of a multiprocessor. A kernel may have its own, as a member kLaunchBounds.
+struct LaunchBounds {
+  int threads, blocks;
+};
+
+template <class Kernel>
+constexpr LaunchBounds kBoundsOf = {kMaxThreads, 1};
+template <class Kernel>
+requires requires { Kernel::kLaunchBounds; }
+constexpr LaunchBounds kBoundsOf<Kernel> = Kernel::kLaunchBounds;
+
 // A kernel is an object with operator(), passed by value in constant memory.
 template <class Kernel>
-__global__ void __launch_bounds__(kMaxThreads, 1)
+__global__ void __launch_bounds__(kBoundsOf<Kernel>.threads, kBoundsOf<Kernel>.blocks)
     entry_point(const __grid_constant__ Kernel kernel) {
   kernel();
 }

@@ -18,7 +18,7 @@ from models.any_ring import (
     same,
 )
 from models.ring import KINDS, bit_reversal, generator, transform
-from ringmill import InputError, NotInvertibleError, Ring, Sparse
+from ringmill import InputError, NotInvertibleError, Ring, Sparse, ntt_primes
 
 heavy = pytest.mark.heavy
 WIDE = [q for q in MODULI if isinstance(q, list) or q > 2**32]
@@ -85,6 +85,24 @@ def test_long_products_are_exact(open_ring, n, q):
     for k in 0, 1, n // 3, n - 1:
         row = np.concatenate([exact(b[k::-1]), -exact(b[:k:-1])])
         assert int(product[k]) == exact(a).dot(row) % q
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("bits", [30, 50, 61])
+@pytest.mark.parametrize(
+    ("log", "count"),
+    [(11, 2), (12, 2), (16, 1)]
+    + [pytest.param(log, (1 << 22 >> log) + 1, marks=heavy) for log in range(12, 18)],
+)
+def test_a_gpu_gives_the_long_transforms_of_the_cpu(bits, log, count):
+    """The large batches have more blocks than a GPU runs at once, and some wait for others."""
+    primes = ntt_primes(1 << log, bits, 2 if log < 16 else 1)
+    gpu, cpu = (Ring(1 << log, primes, "negacyclic", device) for device in ("cuda", "cpu"))
+    a, order = cpu.sample("uniform", count, seed=log), {"order": "bit-reversed"}
+    a[0, 0, ::2] = np.iinfo(a.dtype).max
+    assert np.array_equal(gpu.ntt(a, **order), cpu.ntt(a, **order))
+    assert np.array_equal(gpu.intt(a, **order), cpu.intt(a, **order))
+    assert np.array_equal(gpu.multiply(a, a[::-1]), cpu.multiply(a, a[::-1]))
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -19,6 +19,7 @@ REACH_EVERY_KERNEL = [
     "ring-16384-786433-negacyclic:tensor",
     # A GPU has one kind of butterfly for a whole RNS, and other code for the shortest rings.
     *(f"ring-{n}-{p}-negacyclic:matmul" for p in PRIMES for n in (8, 8192)),
+    f"ring-64-{PRIMES[4]}-negacyclic:matmul",
 ]
 
 

@@ -44,6 +44,11 @@ inline void atomic_xor(uint64_t* address, uint64_t value) { *address ^= value; }
 inline void atomic_max(uint32_t* address, uint32_t value) { *address = std::max(*address, value); }
 inline void fence() {}
 
+// Blocks run one after another here, so a block that had to wait would wait for ever.
+inline void wait_for(const uint32_t* counter, uint32_t value) {
+  warp::expect(*counter >= value, "a block waits for one that has not started");
+}
+
 inline uint32_t mul_high(uint32_t a, uint32_t b) { return uint64_t{a} * b >> 32; }
 
 // A GPU faults on a misaligned address, and on one in the wrong kind of memory.
@@ -55,6 +60,7 @@ T read_only(const T* address) {
 }
 
 inline uint32_t load_l2(const uint32_t* address) { return read_only(address); }
+inline uint64_t load_l2(const uint64_t* address) { return read_only(address); }
 inline void store_l2(uint32_t* address, uint32_t value) { read_only(address), *address = value; }
 inline void store_l2(uint32_t* address, const uint32_t (&words)[4]) {
   read_only(reinterpret_cast<const __uint128_t*>(address));
@@ -103,6 +109,10 @@ inline void mma_s8_s8(uint32_t (&sum)[4], const uint32_t (&a)[4], uint32_t b0, u
 
 // This is less than on a GPU, so that small rings outgrow it.
 inline size_t max_shared_bytes() { return 48 << 10; }
+
+struct LaunchBounds {
+  int threads, blocks;
+};
 
 template <class Kernel>
 void entry_point() {}

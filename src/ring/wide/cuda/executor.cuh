@@ -11,6 +11,9 @@ namespace ringmill::ring::wide::inline cuda {
 
 constexpr int kBlockThreads = std::min(256, block::kMaxThreads);
 
+// In a transform, the residues that a thread holds, and those that a block holds.
+constexpr int kHeld = 1 << kThreadLayers, kTile = kHeld * kBlockThreads;
+
 // Finds the Place of a limb from its number in an Extent. It multiplies by reciprocals, which is
 // exact for 32-bit numbers and far quicker than a GPU's division.
 class Places {
@@ -63,8 +66,10 @@ struct TeamStageKernel {
   Places places;
 };
 
+// If a limb is longer than a tile, `counters` must have a word for each limb, and one more.
 template <class T>
-void queue_transform(Extent extent, const Transform<T>& transform, gpu::Stream stream);
+void queue_transform(Extent extent, const Transform<T>& transform, uint32_t* counters,
+                     gpu::Stream stream);
 
 class Executor : public Workspace {
  public:
@@ -94,12 +99,18 @@ class Executor : public Workspace {
   }
 
   template <class T>
-  void transform(Extent extent, const Transform<T>& transform) const {
-    if (!only_measures()) queue_transform(extent, transform, stream_);
+  void transform(Extent extent, const Transform<T>& transform) {
+    const Scope scope(*this);
+    uint32_t* counters = nullptr;
+    if (transform.plan.length() > kTile) {
+      const Polys words = allocate<uint32_t>({extent.items, extent.entries, extent.limbs, 2});
+      counters = reinterpret_cast<uint32_t*>(words.data);
+    }
+    if (!only_measures()) queue_transform(extent, transform, counters, stream_);
   }
 
   template <class T>
-  void multiply(Extent extent, const Product<T>& product) const {
+  void multiply(Extent extent, const Product<T>& product) {
     product.in_turn([&](const Transform<T>& each) { transform(extent, each); });
   }
 
