@@ -55,12 +55,15 @@ RINGMILL_DEVICE void atomic_max(uint32_t* address, uint32_t value) { atomicMax(a
 // Makes other blocks see this thread's earlier writes before its later ones.
 RINGMILL_DEVICE void fence() { __threadfence(); }
 
-// Waits until running blocks have raised a counter to `value`. This thread then sees what they
-// wrote before their last fence.
+// One block signals by adding 1 to a counter, and another waits until that reaches `value`. It then
+// sees what was written before the signals. It may wait only for blocks that are already running.
+RINGMILL_DEVICE void signal(uint32_t* counter) {
+  asm volatile("red.release.gpu.add.u32 [%0], 1;" : : "l"(counter) : "memory");
+}
+
 RINGMILL_DEVICE void wait_for(const uint32_t* counter, uint32_t value) {
-  while (*static_cast<const volatile uint32_t*>(counter) < value) {
-  }
-  fence();
+  for (uint32_t seen = 0; seen < value;)
+    asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
 }
 
 RINGMILL_DEVICE uint32_t mul_high(uint32_t a, uint32_t b) { return __umulhi(a, b); }

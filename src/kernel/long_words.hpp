@@ -73,6 +73,25 @@ RINGMILL_KERNEL_FN Lanes64 mul_wrapping(Lanes64 a, Lanes64 b) {
 #endif
 }
 
+// The low half of a b + c d. On a GPU that is six instructions, where nvcc would choose ten.
+RINGMILL_KERNEL_FN Lanes64 sum_of_products_wrapping(Lanes64 a, Lanes64 b, Lanes64 c, Lanes64 d) {
+#ifdef __CUDA_ARCH__
+  uint64_t sum;
+  asm("{ .reg .u32 a0, a1, b0, b1, c0, c1, d0, d1, low, high;"
+      "mov.b64 {a0, a1}, %1; mov.b64 {b0, b1}, %2; mov.b64 {c0, c1}, %3; mov.b64 {d0, d1}, %4;"
+      "mul.lo.u32 low, a0, b0; mul.hi.u32 high, a0, b0;"
+      "mad.lo.u32 high, a0, b1, high; mad.lo.u32 high, a1, b0, high;"
+      "mad.lo.cc.u32 low, c0, d0, low; madc.hi.u32 high, c0, d0, high;"
+      "mad.lo.u32 high, c0, d1, high; mad.lo.u32 high, c1, d0, high;"
+      "mov.b64 %0, {low, high}; }"
+      : "=l"(sum)
+      : "l"(a), "l"(b), "l"(c), "l"(d));
+  return sum;
+#else
+  return mul_wrapping(a, b) + mul_wrapping(c, d);
+#endif
+}
+
 // The high half of each lane's product.
 RINGMILL_KERNEL_FN Lanes64 mul_high(Lanes64 a, Lanes64 b) {
 #if defined(__CUDA_ARCH__)
@@ -84,10 +103,25 @@ RINGMILL_KERNEL_FN Lanes64 mul_high(Lanes64 a, Lanes64 b) {
 #endif
 }
 
-// mul_high(a, b) less 0, 1 or 2. It leaves out the product of the low halves, and the carries.
+// mul_high(a, b) less 0, 1 or 2. It leaves out the product of the low halves, and on the CPU the
+// carry from the other two.
 RINGMILL_KERNEL_FN Lanes64 estimate_mul_high(Lanes64 a, Lanes64 b) {
+#ifdef __CUDA_ARCH__
+  uint64_t estimate;
+  asm("{ .reg .u32 a0, a1, b0, b1, dropped, low, high;"
+      "mov.b64 {a0, a1}, %1; mov.b64 {b0, b1}, %2;"
+      "mul.lo.u32 dropped, a0, b1; mul.hi.u32 low, a0, b1;"
+      "mad.lo.cc.u32 dropped, a1, b0, dropped; madc.hi.cc.u32 low, a1, b0, low; addc.u32 high, 0, "
+      "0;"
+      "mad.lo.cc.u32 low, a1, b1, low; madc.hi.u32 high, a1, b1, high;"
+      "mov.b64 %0, {low, high}; }"
+      : "=l"(estimate)
+      : "l"(a), "l"(b));
+  return estimate;
+#else
   return mul_low_halves(a >> 32, b >> 32) + (mul_low_halves(a >> 32, b) >> 32) +
          (mul_low_halves(a, b >> 32) >> 32);
+#endif
 }
 
 #ifdef RINGMILL_ON_CPU

@@ -8,8 +8,8 @@
 //   expand(key, bytes, size, nonce)      makes the Key, from aligned bytes and a nonce of 12
 //   apply(key, offset, to, from, size)   xors the key stream from `offset`, a multiple of 64.
 //                                        `to` may be `from`
-//   absorb(key, sum, data, size)         continues Horner's rule, and pads the last block with
-//   zeros tag(key, sum, aad_size, text_size)   absorbs the sizes, and finishes
+//   absorb(key, sum, data, size)         continues Horner's rule; zeros pad the last block
+//   tag(key, sum, aad_size, text_size)   absorbs the sizes, and finishes
 //
 // Data may have any alignment, and no byte outside it is touched.
 // CT: leaks the sizes and the alignment.
@@ -90,6 +90,18 @@ RINGMILL_DEVICE void write_block(uint8_t* to, uint64_t size, Block block) {
       [&](int i, uint8_t* at, int shift) { *at = static_cast<uint8_t>(words[i] >> shift); });
 }
 
+// A run is four blocks. This calls f(i, its offset) for each block of the run at `at` that starts
+// before `size`.
+constexpr uint32_t kRunSize = 4 * kBlockSize;
+
+template <class F>
+RINGMILL_DEVICE void each_block_of_run(uint64_t at, uint64_t size, F f) {
+  RINGMILL_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    if (at + i * kBlockSize < size) f(i, at + i * kBlockSize);
+  }
+}
+
 #endif
 
 RINGMILL_KERNEL_FN Block operator^(Block a, Block b) {
@@ -119,8 +131,8 @@ RINGMILL_KERNEL_FN void apply_stream(uint64_t offset, uint8_t* to, const uint8_t
   RINGMILL_ROLLED
   for (uint64_t at = 0; at < size; at += 64 * kLanes, numbers += kLanes) {
     Lanes32 x[16];
-    make(x, numbers);
 #ifdef RINGMILL_ON_CPU
+    make(x, numbers);
     U32 stream[16];
     RINGMILL_UNROLL
     for (int word = 0; word < 16; word += kLanes) {
@@ -135,13 +147,14 @@ RINGMILL_KERNEL_FN void apply_stream(uint64_t offset, uint8_t* to, const uint8_t
       store(to + at + i, load<U32>(from + at + i) ^ stream[i / kVectorBytes]);
     for (; i < length; ++i) to[at + i] = from[at + i] ^ reinterpret_cast<uint8_t*>(stream)[i];
 #else
-    RINGMILL_UNROLL
-    for (int i = 0; i < 16; i += 4) {
-      const uint64_t start = at + 4 * i;
-      if (start >= size) break;
-      const Block stream = {{x[i], x[i + 1], x[i + 2], x[i + 3]}};
-      write_block(to + start, size - start, read_block(from + start, size - start) ^ stream);
-    }
+    Block text[4] = {};  // read first, so that the loads overlap with making the stream
+    each_block_of_run(
+        at, size, [&](int i, uint64_t start) { text[i] = read_block(from + start, size - start); });
+    make(x, numbers);
+    each_block_of_run(at, size, [&](int i, uint64_t start) {
+      const Block stream = {{x[4 * i], x[4 * i + 1], x[4 * i + 2], x[4 * i + 3]}};
+      write_block(to + start, size - start, text[i] ^ stream);
+    });
 #endif
   }
 }

@@ -12,7 +12,7 @@
 //
 // Between layers, a class keeps values in a form of its own. Its functions are:
 //   enter(x)                  converts a residue to that form, and leave(x) converts it back;
-//   accept(x, modulus)        on the CPU, converts any word to it for the forward transform;
+//   accept(x, modulus)        converts any word to it for the forward transform;
 //   forward(x, y, w, step)    (x, y) = (x + w y, x - w y);
 //   inverse(x, y, w, step)    (x, y) = (x + y, w (x - y));
 //   leave_scaled(x, w)        gives the residue of w x;
@@ -40,6 +40,15 @@ struct Twiddle {
   Vector<T> w, quotient;
 };
 
+// x mod q, for any x. With 64-bit lanes the result is only below 4q, which is quicker.
+template <class T>
+RINGMILL_KERNEL_FN Vector<T> reduce_for_forward(Vector<T> x, const Modulus<T>& m) {
+  if constexpr (sizeof(T) == 8) {
+    if (has_short_quotient(m.q)) return reduce_below_4q(x, m);
+  }
+  return reduce(x, m);
+}
+
 // Harvey's lazy butterflies. `Multiplier` gives products in [0, B), where B = kMultiple p. Values
 // stay below 2B in the forward transform, and below B in the inverse.
 template <class Multiplier, class T = typename Multiplier::Residue>
@@ -51,7 +60,7 @@ struct Harvey : Multiplier {
     p = prime.modulus.q, this->p_inverse = prime.p_inverse;
   }
 
-  RINGMILL_KERNEL_FN V accept(V x, const Modulus<T>& m) const { return reduce(x, m); }
+  RINGMILL_KERNEL_FN V accept(V x, const Modulus<T>& m) const { return reduce_for_forward(x, m); }
   RINGMILL_KERNEL_FN V enter(V x) const { return x; }
   RINGMILL_KERNEL_FN V leave(V x) const { return below_p(reduce_once(x, kMultiple * p)); }
   RINGMILL_KERNEL_FN V leave_scaled(V x, const Twiddle<T>& w) const {
@@ -87,7 +96,7 @@ struct ShoupMultiplier {
   RINGMILL_KERNEL_FN V multiply(V x, const Twiddle<T>& w) const {
     V lazy;
     if constexpr (sizeof(T) == 8) {
-      lazy = mul_wrapping(x, w.w) - mul_wrapping(estimate_mul_high(x, w.quotient), broadcast(p));
+      lazy = sum_of_products_wrapping(x, w.w, estimate_mul_high(x, w.quotient), broadcast(0 - p));
     } else {
       lazy = value_barrier(mul_shoup_lazy(x, w, p));
     }
@@ -220,6 +229,9 @@ struct Doubles {
 
   // An integer below 2^52 is the mantissa of that number plus 2^52.
   RINGMILL_DEVICE static V enter(V x) { return bits(number(x | bits(0x1p52)) - 0x1p52); }
+  RINGMILL_DEVICE static V accept(V x, const Modulus<V>& m) {
+    return enter(reduce_for_forward(x, m));
+  }
   RINGMILL_DEVICE V leave(V x) const { return residue(reduced(number(x))); }
   RINGMILL_DEVICE V leave_scaled(V x, const Twiddle<V>& w) const {
     return residue(multiply(number(x), number(w.w), number(w.quotient)));

@@ -44,6 +44,8 @@ inline void atomic_xor(uint64_t* address, uint64_t value) { *address ^= value; }
 inline void atomic_max(uint32_t* address, uint32_t value) { *address = std::max(*address, value); }
 inline void fence() {}
 
+inline void signal(uint32_t* counter) { ++*counter; }
+
 // Blocks run one after another here, so a block that had to wait would wait for ever.
 inline void wait_for(const uint32_t* counter, uint32_t value) {
   warp::expect(*counter >= value, "a block waits for one that has not started");

@@ -59,15 +59,24 @@ RINGMILL_KERNEL_FN V mul_shoup(V x, ShoupPair<LaneOf<V>> factor, LaneOf<V> q) {
   return if_less(mul_wrapping(x, broadcast(factor.quotient)), low, low + q, low);
 }
 
+// Whether `reduce_below_4q` takes this modulus, for which the quotient of 1 has 32 bits.
+RINGMILL_INLINE bool has_short_quotient(uint64_t q) {
+  return q > uint64_t{1} << 32 && q <= uint64_t{1} << 62;
+}
+
+// x mod q, in [0, 4q), for any x of 64 bits. Its top half estimates x / q within 3.
+template <class V, class M>
+RINGMILL_KERNEL_FN V reduce_below_4q(V x, const M& m) {
+  const V estimate = mul_low_halves(x >> 32, broadcast(m.one.quotient)) >> 32;
+  return x + mul_wrapping(estimate, broadcast(0 - m.q));
+}
+
 // x mod q, for any x.
 template <class V, class M>
 RINGMILL_KERNEL_FN V reduce(V x, const M& m) {
   if constexpr (sizeof m.q == 8) {
-    // For such a q, the quotient of 1 has 32 bits, and x's top half estimates x / q within 3.
-    if (m.q > uint64_t{1} << 32 && m.q <= uint64_t{1} << 62) {
-      const V estimate = mul_low_halves(x >> 32, broadcast(m.one.quotient)) >> 32;
-      return reduce_once(reduce_once(x - mul_wrapping(estimate, broadcast(m.q)), 2 * m.q), m.q);
-    }
+    if (has_short_quotient(m.q))
+      return reduce_once(reduce_once(reduce_below_4q(x, m), 2 * m.q), m.q);
   }
   // Shoup's product with 1 is at most x, so it fits a lane for any q.
   const V q = broadcast(m.q), lazy = x - mul_wrapping(mul_high(x, broadcast(m.one.quotient)), q);

@@ -36,12 +36,12 @@ class WideKernel final : public GpuKernel {
  private:
   static constexpr size_t kSeedBytes = 256;  // which keeps the arrays after it aligned
 
-  // The items in a sub-batch. The workspace is small, since all of it has to be wiped.
+  // The items in a sub-batch. With fewer, the GPU idles more often while a launch's last blocks
+  // end.
   uint64_t items(uint64_t count) const {
-    constexpr uint64_t kWorkspace = block::kMaxWorkspace / 4;
     const uint64_t limbs = uint64_t{1} * request_.rows * request_.columns * kMaxLimbs;
-    return std::clamp<uint64_t>(std::min(kWorkspace / (item_bytes_ + 1), INT32_MAX / limbs), 1,
-                                count);
+    return std::clamp<uint64_t>(
+        std::min<uint64_t>(block::kMaxWorkspace / (item_bytes_ + 1), INT32_MAX / limbs), 1, count);
   }
 
   const Request& request_;

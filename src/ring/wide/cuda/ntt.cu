@@ -69,19 +69,21 @@ struct TileKernel {
 
   static constexpr block::LaunchBounds kLaunchBounds = {kBlockThreads, sizeof(T) == 8 ? 3 : 5};
   // By how many blocks the second part follows the first. It is at least the tiles in a limb.
-  static constexpr uint32_t kLag = 128;
+  static constexpr uint32_t kLag = 256;
   // The logarithms of the strides of a tile's three passes.
   static constexpr int kTop = kLogTile - kThreadLayers, kMiddle = kThreadLayers, kLast = 0;
 
   RINGMILL_DEVICE void operator()() const {
     const uint32_t number = has_outer_pass() ? next_number() : block::index();
     if constexpr (IsInverse) {
-      if (number < tiles()) run_tile(number), signal(number);
-      if (has_outer_pass() && number >= kLag) wait(number - kLag), run_outer(number - kLag);
+      if (number < tiles()) run_tile(number);
+      if (has_outer_pass()) signal_and_wait(number);
+      if (has_outer_pass() && number >= kLag) run_outer(number - kLag);
     } else {
-      if (has_outer_pass() && number < tiles()) run_outer(number), signal(number);
+      if (has_outer_pass() && number < tiles()) run_outer(number);
+      if (has_outer_pass()) signal_and_wait(number);
       const uint32_t lag = has_outer_pass() ? kLag : 0;
-      if (number >= lag) wait(number - lag), run_tile(number - lag);
+      if (number >= lag) run_tile(number - lag);
     }
     Residues::wipe_tile(IsInverse ? kTop : kMiddle, true);
   }
@@ -131,22 +133,15 @@ struct TileKernel {
     T& word = reinterpret_cast<T*>(warp::shared_memory())[kHeld];
     if (block::thread() == 0) word = block::atomic_add(counters + places.count, 1);
     block::sync();
-    const auto number = static_cast<uint32_t>(word);
-    block::sync();
-    return number;
+    return static_cast<uint32_t>(word);
   }
 
-  RINGMILL_DEVICE void signal(uint32_t number) const {
-    if (!has_outer_pass()) return;
+  // Signals this block's first part, and waits for the first parts that its second part reads.
+  RINGMILL_DEVICE void signal_and_wait(uint32_t number) const {
+    if (block::thread() == 0 && number >= kLag)
+      block::wait_for(counters + ((number - kLag) >> log_tiles()), 1 << log_tiles());
     block::sync();
-    if (block::thread() == 0)
-      block::fence(), block::atomic_add(counters + (number >> log_tiles()), 1);
-  }
-
-  RINGMILL_DEVICE void wait(uint32_t number) const {
-    if (!has_outer_pass()) return;
-    if (block::thread() == 0) block::wait_for(counters + (number >> log_tiles()), 1 << log_tiles());
-    block::sync();
+    if (block::thread() == 0 && number < tiles()) block::signal(counters + (number >> log_tiles()));
   }
 
   Transform<T> transform;

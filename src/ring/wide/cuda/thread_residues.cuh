@@ -29,11 +29,10 @@ class ThreadResidues {
     if (!is_input) return;
     if (!transform_.from.format.is_reduced) {
       const Modulus<T> m = prime_.modulus;
-      if (transform_.from.format.is_signed) {
-        each([&](int j) { v_[j] = sub_mod(reduce(v_[j], m), sign_of(v_[j]) & m.radix.w, m.q); });
-      } else {
-        each([&](int j) { v_[j] = reduce(v_[j], m); });
-      }
+      if (!IsInverse && !transform_.from.format.is_signed)
+        return each([&](int j) { v_[j] = arithmetic_.accept(v_[j], m); });
+      const T wrap = transform_.from.format.is_signed ? m.radix.w : 0;
+      each([&](int j) { v_[j] = sub_mod(reduce(v_[j], m), sign_of(v_[j]) & wrap, m.q); });
     }
     if (IsInverse && transform_.factor.data != nullptr) {
       const T* factor = transform_.factor.template at<T>(place_) + first;

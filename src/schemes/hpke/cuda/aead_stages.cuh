@@ -123,6 +123,24 @@ struct Segments : AeadInputs {
     return offset >= whole ? 0 : whole - offset < kSegmentSize ? whole - offset : kSegmentSize;
   }
 
+  // Each byte is read once. Four blocks are read together, so that their loads overlap.
+  RINGMILL_DEVICE static Sum copy_and_absorb(Sum sum, Sum point, uint8_t* to, const uint8_t* from,
+                                             uint64_t size) {
+    RINGMILL_ROLLED
+    for (uint64_t at = 0; at < size; at += aead::kRunSize) {
+      aead::Block blocks[4] = {};
+      aead::each_block_of_run(at, size, [&](int i, uint64_t start) {
+        blocks[i] = aead::read_block(from + start, size - start);
+      });
+      aead::each_block_of_run(at, size, [&](int i, uint64_t start) {
+        aead::write_block(to + start, size - start, blocks[i]);
+      });
+      aead::each_block_of_run(
+          at, size, [&](int i, uint64_t /*start*/) { sum = (sum + Sum::of(blocks[i])) * point; });
+    }
+    return sum;
+  }
+
   // Writes the segment's ciphertext to the output. Returns its term of the total, given the sum
   // over any blocks that this thread has absorbed before it.
   RINGMILL_DEVICE Sum write_and_absorb(uint32_t item, uint64_t offset, Sum sum) const {
@@ -130,13 +148,11 @@ struct Segments : AeadInputs {
     const auto& key = state(item).key;
     const uint64_t size = size_at(offset, t.size);
     if (is_opening) {
-      RINGMILL_ROLLED
-      for (uint64_t at = offset; at < offset + size; at += aead::kBlockSize)
-        aead::write_block(t.to + at, t.size - at, aead::read_block(t.from + at, t.size - at));
+      sum = copy_and_absorb(sum, key.point, t.to + offset, t.from + offset, size);
     } else {
       Cipher::apply(key, offset, t.to + offset, t.from + offset, size);
+      sum = Cipher::absorb(key, sum, t.to + offset, size);
     }
-    sum = Cipher::absorb(key, sum, t.to + offset, size);
     Sum power = key.point;
     RINGMILL_ROLLED
     for (uint64_t later = ceil_div(t.size - offset - size, aead::kBlockSize); later != 0;
