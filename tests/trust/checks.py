@@ -65,6 +65,7 @@ def build(name, compiler, flags, *targets, options=()):
     folder.mkdir(parents=True, exist_ok=True)
     defined = [
         *("CMAKE_BUILD_TYPE=None", "RINGMILL_CUDA=OFF", "RINGMILL_TESTS=ON", *options),
+        f"CMAKE_PROJECT_INCLUDE={ROOT / 'tests/precompile.cmake'}",
         *(f"CMAKE_C_COMPILER={compiler}", f"CMAKE_CXX_COMPILER={plus}"),
         *(f"CMAKE_C_FLAGS={flags}", f"CMAKE_CXX_FLAGS={flags}"),
     ]
