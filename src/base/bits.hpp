@@ -2,6 +2,7 @@
 // counts. CT: they take secrets, except where a comment says that an argument is public.
 #pragma once
 
+#include <bit>
 #include <cstring>
 #include <type_traits>
 
@@ -54,6 +55,15 @@ RINGMILL_INLINE constexpr int reverse_bits(uint32_t x, int bits) {
   for (int bit = 0; bit < bits; ++bit)
     reversed |= static_cast<int>(x >> bit & 1) << (bits - 1 - bit);
   return reversed;
+}
+
+// For x > 0. Kernels cannot use <bit> for this: nvcc accepts it, and gives wrong results.
+RINGMILL_INLINE int floor_log2(uint64_t x) {
+#ifdef __CUDA_ARCH__
+  return 63 - __clzll(static_cast<int64_t>(x));
+#else
+  return 63 - std::countl_zero(x);
+#endif
 }
 
 // The number of set bits. The compiler's builtin is used only where it is one instruction:

@@ -81,12 +81,12 @@ struct Rows {
     };
     if (!scattered || length_size != sizeof(uint64_t)) return loop(*this);
     // The layout of lists gets a loop of its own, in which the compiler knows these members.
-    loop({.scattered = true,
-          .length_size = sizeof(uint64_t),
-          .data = data,
-          .width = width,
-          .stride = sizeof(uint8_t*),
-          .lengths = lengths});
+    loop(Rows{.scattered = true,
+              .length_size = sizeof(uint64_t),
+              .data = data,
+              .width = width,
+              .stride = sizeof(uint8_t*),
+              .lengths = lengths});
   }
 
   RINGMILL_INLINE bool ragged() const { return offsets != nullptr || lengths != nullptr; }

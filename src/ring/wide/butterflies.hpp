@@ -56,25 +56,26 @@ struct Harvey : Multiplier {
   using V = Vector<T>;
   using Multiplier::kMultiple, Multiplier::multiply, Multiplier::p;
 
-  RINGMILL_KERNEL_FN explicit Harvey(const Prime<T>& prime) : Multiplier() {
+  RINGMILL_KERNEL_FN explicit Harvey(const Prime<T>& prime)
+      : Multiplier(), bound_(kMultiple == 2 ? prime.twice_p : kMultiple * prime.modulus.q) {
     p = prime.modulus.q, this->p_inverse = prime.p_inverse;
   }
 
   RINGMILL_KERNEL_FN V accept(V x, const Modulus<T>& m) const { return reduce_for_forward(x, m); }
   RINGMILL_KERNEL_FN V enter(V x) const { return x; }
-  RINGMILL_KERNEL_FN V leave(V x) const { return below_p(reduce_once(x, kMultiple * p)); }
+  RINGMILL_KERNEL_FN V leave(V x) const { return below_p(reduce_once(x, bound_)); }
   RINGMILL_KERNEL_FN V leave_scaled(V x, const Twiddle<T>& w) const {
     return below_p(multiply(x, w));
   }
 
   RINGMILL_KERNEL_FN void forward(V& x, V& y, const Twiddle<T>& w, int /*step*/) const {
-    const V left = reduce_once(x, kMultiple * p), right = multiply(y, w);
-    x = left + right, y = left - right + kMultiple * p;
+    const V left = reduce_once(x, bound_), right = multiply(y, w);
+    x = left + right, y = left - right + bound_;
   }
 
   RINGMILL_KERNEL_FN void inverse(V& x, V& y, const Twiddle<T>& w, int /*step*/) const {
-    const V difference = x - y + kMultiple * p;
-    x = reduce_once(x + y, kMultiple * p), y = multiply(difference, w);
+    const V difference = x - y + bound_;
+    x = reduce_once(x + y, bound_), y = multiply(difference, w);
   }
 
  private:
@@ -83,6 +84,8 @@ struct Harvey : Multiplier {
     for (T multiple = kMultiple / 2; multiple != 0; multiple /= 2) x = reduce_once(x, multiple * p);
     return x;
   }
+
+  T bound_;  // B
 };
 
 // Shoup's product is below 2p. With 64-bit lanes its quotient is only estimated, which saves a

@@ -73,7 +73,7 @@ class Convolution {
     const Transform<T> second = b.format.is_prepared ? Transform<T>{plan_.ntt, false, b, b}
                                                      : forward(steps_.allocate(extent(1)), b, 1);
     Transform<T> inverse = {plan_.ntt, true, to, to, /*is_product=*/true, second.to};
-    inverse.from.format = {.width = sizeof(T), .is_reduced = true};
+    inverse.from.format = Format::residues(sizeof(T));
     steps_.executor.multiply(extent(1), Product<T>{forward(to, a, 1), second, inverse});
   }
 

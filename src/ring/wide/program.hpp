@@ -86,8 +86,12 @@ class Program : Steps<T> {
 
   // The array that has `length` residues at this address of the device, for every item and limb.
   static Polys table(const T* data, int length) {
-    return {reinterpret_cast<uint8_t*>(const_cast<T*>(data)), 0, 0, 0, length,
-            {.width = sizeof(T), .is_reduced = true}};
+    return {reinterpret_cast<uint8_t*>(const_cast<T*>(data)),
+            0,
+            0,
+            0,
+            length,
+            Format::residues(sizeof(T))};
   }
 
   void scale() const {
@@ -141,7 +145,7 @@ class Program : Steps<T> {
   void prepare() const {
     const int limbs = request_.prepared_limbs, length = product_length(ring);
     const Convolution<T> convolution(*this, limbs);
-    const Polys to = column(op::ring::kResult, {.width = sizeof(T)}, limbs, padded(length));
+    const Polys to = column(op::ring::kResult, Format{.width = sizeof(T)}, limbs, padded(length));
     if (length == to.length) return convolution.transform(to, input(0), 1);
     // The copy fills each short limb with zeros. It reduces nothing, and so needs no true moduli.
     const Polys from = convolution.prepared(input(0));

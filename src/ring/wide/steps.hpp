@@ -61,7 +61,7 @@ struct Steps {
   Polys for_transform(const Polys& from, const Polys& copy, uint32_t entries = 1) const {
     if (from.format.width == sizeof(T) && from.length == ring.n) return from;
     Polys residues = map(UnaryKind::copy, copy, from, entries);
-    residues.format = {.width = sizeof(T), .is_reduced = true};
+    residues.format = Format::residues(sizeof(T));
     return residues;
   }
 

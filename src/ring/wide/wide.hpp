@@ -44,6 +44,8 @@ struct Modulus {
 
 // How the integers of a polynomial are stored.
 struct Format {
+  static Format residues(uint8_t width) { return {.width = width, .is_reduced = true}; }
+
   uint8_t width = 0;  // in bytes
   bool is_signed = false;
   bool is_boolean = false;   // every nonzero byte counts as 1

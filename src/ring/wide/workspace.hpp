@@ -25,7 +25,7 @@ class Workspace {
             .entry_stride = limb * extent.limbs,
             .limb_stride = limb,
             .length = extent.length,
-            .format = {.width = sizeof(T), .is_reduced = true}};
+            .format = Format::residues(sizeof(T))};
   }
 
   // Gives back, at its end, what was allocated during its life.

@@ -60,7 +60,7 @@ class ThreadResidues {
     const ShoupPair<T>* heap = IsInverse ? prime_.inverse_twiddles : prime_.twiddles;
     const uint32_t group = thread_ >> log_stride;
     butterflies<IsInverse, kThreadLayers>(v_, arithmetic_, layers, [&](int /*copy*/, int l, int k) {
-      return load_twiddle(log_stride == 0 ? heap + group + (((1U << l) + k) << layer)
+      return load_twiddle(log_stride == 0 ? heap + (group + ((1U << l) + k) * (1U << layer))
                                           : heap + (((1U << layer) + group) << l) + k);
     });
   }

@@ -122,6 +122,7 @@ const NttPlan<T>& plan_ntt(const Ring& ring, std::span<const uint64_t> roots, in
             .p_inverse = form.reduction == Reduction::doubles
                              ? form.bits_of(1 / static_cast<double>(p))
                              : static_cast<T>(form.p_inverse),
+            .twice_p = static_cast<T>(2 * p),
             .totient = static_cast<T>(p - p / ring.factors[limb].prime),
             .twiddles = table,
             .inverse_twiddles = table + (1 << layers),

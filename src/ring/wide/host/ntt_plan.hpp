@@ -32,6 +32,7 @@ struct Prime {
   // the Reduction needs, which is not always Shoup's.
   ShoupPair<T> scale, product_scale;
   T p_inverse;  // 1 / p mod R; for Reduction::doubles, the bits of the double 1 / p
+  T twice_p;    // if nvcc saw how this is made, it would make it again in each butterfly
   T totient;
   const ShoupPair<T>*twiddles, *inverse_twiddles;
   Reduction reduction;

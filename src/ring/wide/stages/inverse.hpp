@@ -51,7 +51,7 @@ struct InvertValues {
         // `one` make up for that.
         const V total = get(level), one = broadcast(T{1}), zero = {};
         V inverse = total;
-        for (int bit = 62 - std::countl_zero(uint64_t{exponent}); bit >= 0; --bit) {
+        for (int bit = floor_log2(exponent) - 1; bit >= 0; --bit) {
           inverse = times(inverse, inverse);
           if ((exponent >> bit & 1) != 0) inverse = times(inverse, total);
         }
