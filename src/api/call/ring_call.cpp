@@ -34,10 +34,11 @@ std::optional<RingOperation> RingCall::narrow_operation(int device) const {
     return by_almost_inverse_ ? RingOperation::almost_inverse : RingOperation::inverse;
 
   // The wide engine's transforms are the faster for a prime above 2^30, where the 32-bit engine
-  // needs auxiliary primes, on a GPU for a length that does not fit shared memory, and on the CPU
-  // in natural order.
-  constexpr int kShortestForWide = 128, kLongestInShared = 1 << 15;
-  const bool is_too_long = device != kCpu && ring_.n > kLongestInShared;
+  // needs auxiliary primes, on a GPU for a length that leaves room in shared memory for few blocks
+  // or none, and on the CPU in natural order.
+  constexpr int kShortestForWide = 128, kLongestProduct = 1 << 14, kLongestTransform = 1 << 13;
+  const bool is_too_long =
+      device != kCpu && ring_.n > (method_ ? kLongestProduct : kLongestTransform);
   if (method_) {
     const bool suits_wide = (method_ == Method::automatic || method_ == Method::ntt) &&
                             ring_.n >= kShortestForWide && ring::wide::product_layers(ring_) >= 0 &&

@@ -14,6 +14,7 @@
 #pragma once
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "batch/batch.hpp"
 #include "ring/general/methods/operation.hpp"
@@ -130,7 +131,10 @@ uint64_t launch_ring_teams(const Op& operation, const Batch& batch, int device, 
     return run_on_gpu(batch, TeamLauncher<Op, Space>(operation, words, in_shared, stoppable),
                       device);
   };
-  if constexpr (requires { requires Op::kKernelPerMemorySpace; }) {
+  if constexpr (requires { requires Op::kFitsSharedMemory; }) {
+    if (!in_shared) throw std::logic_error("an operation does not fit shared memory");
+    return run.template operator()<MemorySpace::shared>();
+  } else if constexpr (requires { requires Op::kKernelPerMemorySpace; }) {
     return in_shared ? run.template operator()<MemorySpace::shared>()
                      : run.template operator()<MemorySpace::global>();
   } else {

@@ -12,7 +12,7 @@ namespace ringmill::ring::inline RINGMILL_TARGET {
 // The transform by butterflies. Requires has_radix2_ntt(ring, NttKind::complete).
 class Radix2Transform {
  public:
-  static constexpr bool kKernelPerMemorySpace = true;
+  static constexpr bool kFitsSharedMemory = true;  // on a GPU, the wide engine takes long ones
 
   explicit Radix2Transform(const Request& request)
       : shape_(request.ring.shape),
