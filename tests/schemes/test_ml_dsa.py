@@ -125,6 +125,47 @@ def test_a_bad_context_of_one_item_fails_only_that_item(dsa):
         dsa.sign_batch(secret, [b""] * 2, context=contexts[:2])
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize("keys", [1, 3])
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [("ML-DSA-44", 91)]
+    + [pytest.param(name, n, marks=pytest.mark.heavy) for name in SETS for n in (9001, 70_001)],
+)
+def test_a_gpus_rounds_give_the_signatures_and_attempts_of_the_cpu(name, count, keys):
+    gpu, cpu = (ringmill.Signer(name, device) for device in ("cuda", "cpu"))
+    secrets = cpu.keygen_batch(keys)[1]
+    options = {"key_index": np.arange(count) % keys} if keys > 1 else {}
+    messages, attempts = fixed_rows("messages", count, 32), np.zeros((2, count), np.uint32)
+    signatures = [
+        each.sign_batch(
+            secrets if keys > 1 else secrets[0].tobytes(),
+            ringmill.to_device(messages, "cuda") if each is gpu else messages,
+            deterministic=True,
+            attempts=counts,
+            **options,
+        )
+        for each, counts in zip((gpu, cpu), attempts, strict=True)
+    ]
+    assert np.array_equal(signatures[0].to_numpy(), signatures[1])
+    assert np.array_equal(*attempts)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("count", [91, pytest.param(9001, marks=pytest.mark.heavy)])
+def test_a_gpus_rounds_pass_over_bad_items(count, kernel_outputs):
+    gpu = ringmill.Signer("ML-DSA-44", "cuda")
+    public, secret = gpu.keygen()
+    messages, out = fixed_rows("messages", count, 32), np.ones((count, 2420), np.uint8)
+    is_good = np.arange(count) % 7 < 4
+    contexts = [bytes(1 if good else 256) for good in is_good]
+    with pytest.raises(ringmill.InputError, match=r"\[4\]"):
+        gpu.sign_batch(secret, messages, context=contexts, out=out)
+    cpu = ringmill.Signer("ML-DSA-44", "cpu")
+    assert np.array_equal(cpu.verify_batch(public, out, messages, context=bytes(1)), is_good)
+    assert not out[~is_good].any()
+
+
 def test_a_streamed_message_is_signed_like_a_whole_one(dsa):
     (public, secret), message = dsa.keygen(), fixed_bytes("long", 1000)
     hasher = dsa.mu_hasher(secret, context=b"files")

@@ -59,19 +59,24 @@ void KnownWords::add(Workload& w) {
 
 void KnownWords::add_expanded_public_keys(const Workload& w) {
   if (w.public_keys == nullptr || !w.setup.on_gpu()) return;
-  ringmill_keys* keys = nullptr;
-  ringmill_scheme* on_cpu = nullptr;
-  const ringmill_config config = {sizeof config, "cpu", nullptr, 1, 0};
-  watch([&] {
-    ringmill_scheme_open(&on_cpu, ringmill_scheme_algorithm(w.scheme)->name, &config);
-    ringmill_keys_import(&keys, on_cpu, RINGMILL_PUBLIC_KEY, *w.public_keys);
-    return ringmill_scheme_reserve(on_cpu, 1, keys);
-  });
-  for (const MemoryImage& image : images()) {
-    if (image.region == Region::heap && image.bytes.size() < (300 << 10))
-      public_data.add(image.bytes);
+  // One at a time, since only a small table lies in the heap.
+  for (size_t i = 0; i < w.public_keys->batch.count; ++i) {
+    ringmill_keys* key = nullptr;
+    ringmill_scheme* on_cpu = nullptr;
+    const ringmill_config config = {sizeof config, "cpu", nullptr, 1, 0};
+    const size_t size = w.public_keys->bytes.size() / w.public_keys->batch.count;
+    const ringmill_batch row = ringmill_rows(&w.public_keys->bytes[i * size], 1, size);
+    watch([&] {
+      ringmill_scheme_open(&on_cpu, ringmill_scheme_algorithm(w.scheme)->name, &config);
+      ringmill_keys_import(&key, on_cpu, RINGMILL_PUBLIC_KEY, &row);
+      return ringmill_scheme_reserve(on_cpu, 1, key);
+    });
+    for (const MemoryImage& image : images()) {
+      if (image.region == Region::heap && image.bytes.size() < (300 << 10))
+        public_data.add(image.bytes);
+    }
+    ringmill_keys_free(key), ringmill_scheme_close(on_cpu);
   }
-  ringmill_keys_free(keys), ringmill_scheme_close(on_cpu);
 }
 
 std::string find_copy(const std::vector<MemoryImage>& images, const KnownWords& known) {

@@ -64,6 +64,25 @@ void hash_with_a_thread_each() {
   ringmill_scheme_close(scheme);
 }
 
+// Only a large batch of ML-DSA is signed in rounds.
+void sign_in_rounds() {
+  constexpr uint64_t kCount = 3001;
+  const ringmill_config config = {sizeof config, "cuda", nullptr, 0, 0};
+  ringmill_scheme* scheme = nullptr;
+  expect(ringmill_scheme_open(&scheme, "ML-DSA-44", &config) == RINGMILL_OK, "it opens");
+  const ringmill_algorithm& sizes = *ringmill_scheme_algorithm(scheme);
+  Bytes zeros(kCount * 32), out(kCount * sizes.signature_size);
+  const ringmill_batch messages = ringmill_rows(zeros.data(), kCount, 32);
+  const ringmill_batch signatures = ringmill_rows(out.data(), kCount, sizes.signature_size);
+  ringmill_batch seed = ringmill_rows(zeros.data(), 1, sizes.secret_key_size);
+  seed.flags = RINGMILL_SHARED;
+  const ringmill_batch_keys keys = {sizeof keys, nullptr, nullptr, &seed};
+  expect(ringmill_sign_batch(scheme, &signatures, nullptr, nullptr, &keys, &messages,
+                             RINGMILL_DETERMINISTIC, nullptr, nullptr) == RINGMILL_OK,
+         "it signs");
+  ringmill_scheme_close(scheme);
+}
+
 void decrypt(Workload& w, uint64_t label, const std::string& kind, const std::string& ending) {
   Workload on_cpu(w.name, {"portable", w.setup.count});
   run_all(on_cpu, label + 1);
@@ -91,5 +110,5 @@ int main(int argc, char** argv) {
     Workload w(name, {"cuda", std::stoul(argv[1])});
     only_decrypts ? decrypt(w, std::stoul(argv[2]), argv[3], argv[4]) : run_all(w, 1);
   }
-  if (!only_decrypts) gather(), pack_offsets(), hash_with_a_thread_each();
+  if (!only_decrypts) gather(), pack_offsets(), hash_with_a_thread_each(), sign_in_rounds();
 }

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import sys
 
 import pytest
 from checks import EVERY, FEW, HPKE, PRIMES, needs
@@ -99,6 +100,39 @@ def test_counters_do_not_change_with_a_key_a_record_or_a_secret_verdict(
         has_same_keys = label == cases[0][0]
         for ours, theirs in zip(first, other, strict=True):
             assert ours == theirs or (not has_same_keys and "UniformSamplerStage" in ours[0])
+
+
+KEYGEN = """
+for name in "ML-KEM-768", "X-Wing", "ML-DSA-65", "newhope512cca", "bcns":
+    scheme = (ringmill.Signer if "DSA" in name else ringmill.Kem)(name, "cuda")
+    scheme.keygen_batch(seeds=random.integers(0, 256, (70, scheme.algorithm.seed_size), "u1"))
+"""
+# Rejections are public, so this signs only messages whose first attempt is accepted. With so many,
+# each gets one attempt in the first round, and none is left after it.
+SIGN = """
+cpu, gpu = (ringmill.Signer("ML-DSA-44", device) for device in ("cpu", "cuda"))
+seed, messages = random.bytes(32), random.integers(0, 256, (16_000, 32), "u1")
+attempts = numpy.zeros(len(messages), "u4")
+cpu.sign_batch(seed, messages, deterministic=True, attempts=attempts)
+gpu.sign_batch(seed, messages[attempts == 1][:3000], deterministic=True)
+"""
+# These sample from public seeds, skip values that they do not use, or encode a signature's hints.
+MAY_VARY = re.compile("UniformSamplerStage|ChallengeStage|HintBitPackStage")
+
+
+@pytest.mark.parametrize(
+    ("program", "kernel"),
+    [(KEYGEN, "ComputeTStage"), (SIGN, "RespondStage")],
+    ids=["keygen", "sign"],
+)
+def test_counters_do_not_change_with_the_secrets_of_keygen_or_signing(program, kernel):
+    setup = "import sys, numpy, ringmill; random = numpy.random.default_rng(int(sys.argv[1]))"
+    first, second = (
+        profile(COUNTERS, sys.executable, "-c", setup + program, seed) for seed in (1, 2)
+    )
+    assert any(kernel in launch[0] for launch in first)
+    for ours, theirs in zip(first, second, strict=True):
+        assert ours == theirs or MAY_VARY.search(ours[0])
 
 
 @pytest.mark.parametrize(("fault", "counters"), [("branch", INSTRUCTIONS), ("bank", BANKS)])

@@ -1,7 +1,7 @@
 """No secret stays in the library's memory. wiping.cpp makes the search."""
 
 import pytest
-from checks import FEW, GPU_KIND, LONG_RECORDS, TARGETS, WORKLOADS, on_a_gpu
+from checks import FEW, GPU_KIND, HPKE, LONG_RECORDS, TARGETS, WORKLOADS, on_a_gpu
 
 from support import GPUS, run
 
@@ -34,6 +34,11 @@ def test_an_item_that_leaves_a_gpus_batch_leaves_no_secret(built):
 @pytest.mark.parametrize("count", [1, 2])
 def test_a_gpu_keeps_no_secret(built, count):
     run(built(f"wiping_over_{GPU_KIND}"), "cuda", count, 1, *(WORKLOADS if GPUS else FEW))
+
+
+def test_signing_in_rounds_and_a_warps_spare_item_keep_no_secret(built):
+    """The emulator signs in rounds from 16 items on, and a real GPU only from thousands."""
+    run(built("wiping_over_emulator"), "cuda", 17, 1, "ML-DSA-44", HPKE[0])
 
 
 @on_a_gpu

@@ -41,6 +41,9 @@
 //     share, such as hashing it. Collective, and must end with a sync.
 //   bool is_admitted(message)
 //     Whether the item's arguments are well formed. If not, it fails without an attempt.
+//   uint32_t first_attempt(message)
+//     Optional, and only for a message that has one team. How many attempts an earlier kernel has
+//     seen rejected, or kSignedAlready if it has written the message's results.
 //   bool can_share_round(message, other)
 //     Whether attempts at these two may run in one round: false, for example, if a round has one
 //     key and theirs differ.
@@ -61,6 +64,8 @@
 #include "engines/persistent/teams.hpp"
 
 namespace ringmill::persistent::inline RINGMILL_TARGET {
+
+constexpr uint32_t kSignedAlready = ~0U;
 
 struct AttemptSlot {
   uint32_t message;
@@ -212,16 +217,25 @@ class RejectionLoop {
       t.active[t.active_count++] = activate();
   }
 
-  // Skips messages that are not admitted, and says whether the next can share a round with `other`.
+  // Skips messages that need no attempt, and says whether the next can share a round with `other`.
   RINGMILL_KERNEL_FN bool can_activate(uint32_t other) {
-    while (table_.next_waiting < count_ && !attempts_.is_admitted(table_.next_waiting))
+    while (table_.next_waiting < count_ && (!attempts_.is_admitted(table_.next_waiting) ||
+                                            first_attempt(table_.next_waiting) == kSignedAlready))
       ++table_.next_waiting;
     return table_.next_waiting < count_ &&
            (other == kNoMessage || attempts_.can_share_round(other, table_.next_waiting));
   }
 
   RINGMILL_KERNEL_FN ActiveMessage activate() {
-    return {static_cast<uint32_t>(table_.next_waiting++), 0, kNoSlot};
+    const auto message = static_cast<uint32_t>(table_.next_waiting++);
+    return {message, first_attempt(message), kNoSlot};
+  }
+
+  RINGMILL_KERNEL_FN uint32_t first_attempt(uint32_t message) const {
+    if constexpr (requires { attempts_.first_attempt(message); })
+      return attempts_.first_attempt(message);
+    else
+      return 0;
   }
 
   // A step of the search. Records the attempt that the last round accepted, if any. Claims more,

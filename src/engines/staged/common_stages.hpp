@@ -35,13 +35,15 @@ struct InitItems {
 };
 
 // Copies each row of a column that has `size` bytes, or `seed_size`, to the end of a row of `size`.
+// Any other item gets zeros, so that it cannot go on with the secrets of an earlier sub-batch.
 struct CopyInput {
   RINGMILL_KERNEL_FN void operator()(uint32_t item) const {
     const Row row = item >= job.count ? Row{nullptr, kBadSize}
                     : column == kKeys ? job.key(item)
                                       : job.columns[column][item];
     const bool fits = row.size == size || row.size == seed_size;
-    if (fits) CopyGroup::copy(to[item] + size - row.size, row.data, row.size);
+    fits ? CopyGroup::copy(to[item] + size - row.size, row.data, row.size)
+         : CopyGroup::zero(to[item], size);
     if (!CopyGroup::is_leader()) return;
     if (is_seed.present()) is_seed.word(item) = fits && row.size != size;
     fail_if(!fits, failed, item);

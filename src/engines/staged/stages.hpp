@@ -236,8 +236,9 @@ class Stages {
   }
 
   // Runs the sub-batch on the persistent engine, as the job `inner`. team_stage.hpp defines this.
-  template <class Work>
-  void run_teams(const Work& work, Job inner);
+  // On a GPU it first calls before(the teams' memory, the stream), which may queue other kernels.
+  template <class Work, class Before = std::nullptr_t>
+  void run_teams(const Work& work, Job inner, Before before = nullptr);
 
   // ---- Copies and comparisons. Sizes must be multiples of 16.
 

@@ -2,14 +2,16 @@
 // building blocks (hashes, samplers and NTT work) in a form that one of its teams can call.
 #pragma once
 
+#include <span>
+
 #include "engines/persistent/teams.hpp"
 #include "engines/staged/stages.hpp"
 
 namespace ringmill::staged::inline RINGMILL_TARGET {
 
 // The teams report failures only in the inner job's verdicts, so a later stage must read those.
-template <class Work>
-void Stages::run_teams(const Work& work, Job inner) {
+template <class Work, class Before>
+void Stages::run_teams(const Work& work, Job inner, [[maybe_unused]] Before before) {
   inner.count = count_;
 #ifdef RINGMILL_ON_CPU
   used_.for_teams = persistent::cpu_memory_size(work.config);
@@ -19,9 +21,10 @@ void Stages::run_teams(const Work& work, Job inner) {
   const persistent::PersistentLauncher<Work> kernel(work, block::kMaxWorkspace / 8 * 3);
   used_.for_teams = round_up(kernel.workspace_size(job_count_), 256);
   auto* unread_first_failed = reinterpret_cast<uint64_t*>(public_rows(sizeof(uint64_t)).rows.data);
-  if (count_ != 0)
-    kernel.launch(inner,
-                  {0, executor_.flushed_stream(), unread_first_failed, sub_batch_.team_memory});
+  if (count_ == 0) return;
+  const gpu::Stream stream = executor_.flushed_stream();
+  before(std::span(sub_batch_.team_memory, used_.for_teams), stream);
+  kernel.launch(inner, {0, stream, unread_first_failed, sub_batch_.team_memory});
 #endif
 }
 

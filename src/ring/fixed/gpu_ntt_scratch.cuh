@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ring/fixed/gpu_ntt.cuh"
+#include "ring/fixed/gpu_packing.cuh"
 
 namespace ringmill::fixed::inline cuda {
 
@@ -44,7 +45,8 @@ class ProductSum {
     for (int i = 0; i < kWords<R>; ++i) {
       const auto low = static_cast<int32_t>(sums_[i]);
       if constexpr (kWide) {
-        x.words[i] = (sums_[i] + int64_t{mul_low(low, R::kQInverse)} * -R::q) >> 32;
+        x.words[i] =
+            static_cast<int32_t>(sums_[i] >> 32) - mul_high(mul_low(low, R::kQInverse), R::q);
       } else if (R::log_base_degree == 0 || i % 2 == 1) {
         x.words[i] = roughly_reduced<R>(low);
       } else {
@@ -94,7 +96,7 @@ class NttScratch {
   // Threads write to each other's rows here, so they first wait until all have read the spare tile.
   template <class Function>
   RINGMILL_DEVICE NttPoly<R> ntt_from_memory(const uint8_t* bytes, Function f) const {
-    Poly<R> x = read_striped<Domain::coefficients>(bytes);
+    Poly<R> x = read_striped<R, Domain::coefficients>(bytes);
     RINGMILL_UNROLL
     for (int32_t& word : x.words) word = f(word);
     warp::sync();
@@ -113,15 +115,27 @@ class NttScratch {
   RINGMILL_DEVICE Poly<R> inverse_ntt_of_inner_product(const uint8_t* vector, int count,
                                                        const uint8_t* last) const {
     ProductSum<R> sum;
-    NttPoly<R> next = read_striped<Domain::ntt>(vector);
+    const int terms = count + (last != nullptr);
+    const auto term = [&](int j) {
+      return read_striped<R, Domain::ntt>(j < count ? vector + j * R::size : last);
+    };
+    const auto add = [&](const NttPoly<R>& a, int j) {
+      sum.add_product(a, (*this)[j].template get<Domain::ntt, Striped>());
+    };
+    NttPoly<R> even = term(0);
     warp::sync();
     RINGMILL_ROLLED
-    for (int j = 1; j < count + (last != nullptr); ++j) {
-      const NttPoly<R> a = next;
-      next = read_striped<Domain::ntt>(j < count ? vector + j * R::size : last);
-      sum.add_product(a, (*this)[j - 1].template get<Domain::ntt, Striped>());
+    for (int j = 0;; j += 2) {
+      if (j + 1 == terms) {
+        add(even, j);
+        break;
+      }
+      const NttPoly<R> odd = term(j + 1);
+      add(even, j);
+      if (j + 2 < terms) even = term(j + 2);
+      add(odd, j + 1);
+      if (j + 2 == terms) break;
     }
-    sum.add_product(next, (*this)[count - (last == nullptr)].template get<Domain::ntt, Striped>());
     (*this)[kSpare].template set<Striped>(sum.scaled());
     warp::sync();
     Ntt<R, typename ProductSum<R>::InverseButterfly>::run((*this)[kSpare]);
@@ -158,22 +172,6 @@ class NttScratch {
  private:
   using Striped = typename Tile<R>::Striped;
   static constexpr int kSpare = -1;
-
-  // Loads a polynomial from global memory in the striped arrangement.
-  template <Domain D>
-  RINGMILL_DEVICE static Polynomial<R, D> read_striped(const uint8_t* bytes) {
-    static_assert(sizeof(typename R::Storage) == 4 && R::log_base_degree == 0);
-    const auto* vectors =
-        warp::global(reinterpret_cast<const warp::Vec16*>(bytes)) + Tile<R>::rank();
-    Polynomial<R, D> x;
-    RINGMILL_UNROLL
-    for (int i = 0; i < kWords<R>; i += 4) {
-      const warp::Vec16 vector = vectors[i / 4 * kThreads<R>];
-      RINGMILL_UNROLL
-      for (int w = 0; w < 4; ++w) x.words[i + w] = vector.words[w];
-    }
-    return x;
-  }
 
   template <int Width>
   RINGMILL_DEVICE static int bit_rev(int x) {

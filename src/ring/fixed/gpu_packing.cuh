@@ -91,6 +91,34 @@ requires(D != Domain::scaled_ntt) RINGMILL_DEVICE
   pack<32>(bytes, x);
 }
 
+// read and write in the striped arrangement of gpu_ntt.cuh, where each thread has every kThreads-th
+// group of four words.
+template <class R, Domain D>
+RINGMILL_DEVICE Polynomial<R, D> read_striped(const uint8_t* bytes) {
+  static_assert(sizeof(typename R::Storage) == 4 && R::log_base_degree == 0);
+  const auto* vectors =
+      warp::global(reinterpret_cast<const warp::Vec16*>(bytes)) + Subwarp<kThreads<R>>::rank();
+  Polynomial<R, D> x;
+  RINGMILL_UNROLL
+  for (int i = 0; i < kWords<R>; i += 4) {
+    const warp::Vec16 vector = vectors[i / 4 * kThreads<R>];
+    RINGMILL_UNROLL
+    for (int w = 0; w < 4; ++w) x.words[i + w] = vector.words[w];
+  }
+  return x;
+}
+
+template <class R>
+RINGMILL_DEVICE void write_striped(uint8_t* bytes, const Poly<R>& x) {
+  auto* vectors =
+      warp::global(reinterpret_cast<warp::Vec16*>(bytes)) + Subwarp<kThreads<R>>::rank();
+  RINGMILL_UNROLL
+  for (int i = 0; i < kWords<R>; i += 4) {
+    vectors[i / 4 * kThreads<R>] = {
+        {Bits(x.words[i]), Bits(x.words[i + 1]), Bits(x.words[i + 2]), Bits(x.words[i + 3])}};
+  }
+}
+
 template <int Period, class R>
 RINGMILL_DEVICE Poly<R> sum_of_periods(Poly<R> x) {
   RINGMILL_UNROLL

@@ -106,6 +106,26 @@ RINGMILL_KERNEL_FN NttPoly<R> unscaled(const ScaledNttPoly<R>& product) {
   return result;
 }
 
+// write and read, for a polynomial that only `restore` will read. On a GPU it is stored in the
+// order in which the accesses coalesce. Only for rings that store 32 bits.
+template <class R>
+RINGMILL_KERNEL_FN void save(uint8_t* bytes, const Poly<R>& x) {
+#ifdef RINGMILL_ON_CPU
+  write(bytes, x);
+#else
+  write_striped(bytes, x);
+#endif
+}
+
+template <class R>
+RINGMILL_KERNEL_FN decltype(auto) restore(const uint8_t* bytes) {
+#ifdef RINGMILL_ON_CPU
+  return read<R>(bytes);
+#else
+  return read_striped<R, Domain::coefficients>(bytes);
+#endif
+}
+
 // read and unpack, for bytes that hold NTT values.
 template <class R>
 RINGMILL_KERNEL_FN decltype(auto) read_ntt(const uint8_t* bytes) {
@@ -148,6 +168,16 @@ RINGMILL_KERNEL_FN Poly<R> inverse_ntt_of_inner_product(const uint8_t* vector, i
   return scratch.inverse_ntt(sum.scaled());
 #else
   return scratch.inverse_ntt_of_inner_product(vector, count, last);
+#endif
+}
+
+// The same for one product, with tile 0.
+template <class R>
+RINGMILL_KERNEL_FN Poly<R> inverse_ntt_of_product(const uint8_t* a_hat, NttScratch<R> scratch) {
+#ifdef RINGMILL_ON_CPU
+  return scratch.inverse_ntt(multiply_ntts(read_ntt<R>(a_hat), scratch, 0));
+#else
+  return scratch.inverse_ntt_of_inner_product(a_hat, 1, nullptr);
 #endif
 }
 

@@ -39,7 +39,7 @@ struct Attempt {
         w.words[at] = parts.r1, low_bits.words[at] = tagged_low_bits(parts);
       }
       w1_encode(p, w1 + i * p.w1_bytes(), w);
-      write(w0 + i * Rq::size, low_bits);
+      save(w0 + i * Rq::size, low_bits);
     }
   }
 
@@ -49,8 +49,7 @@ struct Attempt {
                                   const uint8_t* c) const {
     // NTT^-1(c_hat secrets_hat[i]). It is small, so `reduced` gives its value over the integers.
     const auto c_times_secret = [&](int i) {
-      const auto& secret_hat = read_ntt<Rq>(secrets_hat + i * Rq::size);
-      return reduced(scratch.inverse_ntt(multiply_ntts(secret_hat, scratch, 0)));
+      return reduced(inverse_ntt_of_product(secrets_hat + i * Rq::size, scratch));
     };
     scratch.ntt_to_tile(0, unpack_signed_bytes<Rq>(c));  // line 17
 
@@ -59,22 +58,10 @@ struct Attempt {
     bool passes = true;
     RINGMILL_ROLLED
     for (int i = 0; i < p.k && Group::warp_any(passes); ++i) {
-      Group::prefetch(w0 + i * Rq::size, Rq::size);
+      if (passes) Group::prefetch(w0 + i * Rq::size, Rq::size);
+      if (passes && i < p.l) Group::prefetch(sig + p.z_offset(i), p.z_bytes());
       const Poly<Rq> cs = c_times_secret(i);  // c s2 + 2^kS1Shift c s1
-      const Poly<Rq> cs1 = map([](W x) { return (x + (1 << (kS1Shift - 1))) >> kS1Shift; }, cs);
-      const auto subtract_cs2 = [](W tagged_w0, W both, W first) {
-        return tagged_w0 - ((both - (first << kS1Shift)) << 1);
-      };
-      const Poly<Rq> tagged_r0 = map(subtract_cs2, read<Rq>(w0 + i * Rq::size), cs, cs1);
-      write(w0 + i * Rq::size, tagged_r0);
-      W margin = or_over_words(
-          [bound = p.gamma2 - p.beta](W x) { return norm_margin(x >> 1, bound); }, tagged_r0);
-      if (i < p.l) {
-        const Poly<Rq> z = bit_unpack_z(p, sig + p.z_offset(i)) + cs1;  // y + c s1
-        margin |= norm_margin(z, p.gamma1 - p.beta);
-        bit_pack_z(p, sig + p.z_offset(i), z);
-      }
-      passes &= !any_negative(margin);
+      passes &= !any_negative(passes ? add_secret_products(i, cs) : W{});
     }
     if (!Group::warp_any(passes)) return false;
 
@@ -88,10 +75,29 @@ struct Attempt {
         return h;
       };
       const Poly<Rq> ct0 = c_times_secret(p.k + i);
+      if (!passes) continue;
       pack<1>(sig + p.hint_bitmaps_offset() + i * kHintBitmapBytes,
-              map(hint, read<Rq>(w0 + i * Rq::size), ct0));
+              map(hint, restore<Rq>(w0 + i * Rq::size), ct0));
     }
     return !any_negative(margin | (p.omega - static_cast<int>(Group::sum(hint_count)))) && passes;
+  }
+
+  // Turns polynomial i of w0 into that of r0, and of y into that of z. Returns their norm_margin.
+  RINGMILL_KERNEL_FN W add_secret_products(int i, const Poly<Rq>& cs) const {
+    const Poly<Rq> cs1 = map([](W x) { return (x + (1 << (kS1Shift - 1))) >> kS1Shift; }, cs);
+    const auto subtract_cs2 = [](W tagged_w0, W both, W first) {
+      return tagged_w0 - ((both - (first << kS1Shift)) << 1);
+    };
+    const Poly<Rq> tagged_r0 = map(subtract_cs2, restore<Rq>(w0 + i * Rq::size), cs, cs1);
+    save(w0 + i * Rq::size, tagged_r0);
+    W margin = or_over_words(
+        [bound = p.gamma2 - p.beta](W x) { return norm_margin(x >> 1, bound); }, tagged_r0);
+    if (i < p.l) {
+      const Poly<Rq> z = bit_unpack_z(p, sig + p.z_offset(i)) + cs1;  // y + c s1
+      margin |= norm_margin(z, p.gamma1 - p.beta);
+      bit_pack_z(p, sig + p.z_offset(i), z);
+    }
+    return margin;
   }
 
   const Params& p;

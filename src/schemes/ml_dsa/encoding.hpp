@@ -63,26 +63,25 @@ RINGMILL_KERNEL_FN void hint_bit_pack_vartime(const Params& p, uint8_t* sig) {
   while (index < p.omega) y[index++] = 0;
 }
 
-// HintBitUnpack, Algorithm 21, by one thread: the other way. Returns false for malformed input,
-// which is any but the one encoding of its h. CT: leaks h, which is in a public signature.
-RINGMILL_KERNEL_FN bool hint_bit_unpack_vartime(const Params& p, uint8_t* sig) {
-  auto* h = reinterpret_cast<uint32_t*>(sig + p.hint_bitmaps_offset());
+// HintBitUnpack, Algorithm 21, for polynomial i of h: the other way. Returns false for malformed
+// input, which is any but the one encoding of its h. The last polynomial's call also checks the
+// zeros after the positions. CT: leaks h, which is in a public signature.
+RINGMILL_KERNEL_FN bool hint_bit_unpack_vartime(const Params& p, uint8_t* sig, int i) {
+  auto* h = reinterpret_cast<uint32_t*>(sig + p.hint_bitmaps_offset()) + i * kHintBitmapWords;
   const uint8_t* y = sig + p.h_offset();
-  int index = 0;
-  for (int i = 0; i < p.k; ++i, h += kHintBitmapWords) {
-    const int end = y[p.omega + i];
-    if (end < index || end > p.omega) return false;
-    for (int w = 0; w < kHintBitmapWords; ++w) h[w] = 0;
-    uint32_t word = 0;  // the bitmap's word that holds the previous position
-    for (int previous = -1; index < end; ++index) {
-      const int position = y[index];
-      if (position <= previous) return false;
-      word = (position >> 5 == previous >> 5 ? word : 0) | 1U << (position & 31);
-      h[position >> 5] = word, previous = position;
-    }
+  int index = i == 0 ? 0 : y[p.omega + i - 1];
+  const int end = y[p.omega + i];
+  for (int w = 0; w < kHintBitmapWords; ++w) h[w] = 0;
+  if (end < index || end > p.omega) return false;
+  uint32_t word = 0;  // the bitmap's word that holds the previous position
+  for (int previous = -1; index < end; ++index) {
+    const int position = y[index];
+    if (position <= previous) return false;
+    word = (position >> 5 == previous >> 5 ? word : 0) | 1U << (position & 31);
+    h[position >> 5] = word, previous = position;
   }
   uint32_t padding = 0;
-  for (; index < p.omega; ++index) padding |= y[index];
+  for (; i == p.k - 1 && index < p.omega; ++index) padding |= y[index];
   return padding == 0;
 }
 

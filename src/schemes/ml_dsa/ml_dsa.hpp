@@ -6,7 +6,7 @@
 //                     their M' and ctx check  message.hpp    compute_mu
 //   Algorithm 6       KeyGen_internal         this file      keygen_internal, and keygen.hpp
 //   Algorithm 7       Sign_internal           this file      expand_secret_key, sign_internal
-//                     its loop                sign_loop.hpp  SignLoop
+//                     its loop                sign_loop.hpp  SignLoop, and cuda/sign_rounds.cuh
 //                     one pass through it     attempt.hpp    Attempt
 //   Algorithm 8       Verify_internal         this file      expand_public_key, verify_internal
 //   Algorithms 16-19  BitPack, BitUnpack      encoding.hpp   bit_pack_z, bit_unpack_s, ...
@@ -48,6 +48,9 @@
 #include "schemes/ml_dsa/keygen.hpp"
 #include "schemes/ml_dsa/sign_loop.hpp"
 #include "schemes/ml_dsa/verify.hpp"
+#ifndef RINGMILL_ON_CPU
+#include "schemes/ml_dsa/cuda/sign_rounds.cuh"
+#endif
 
 namespace ringmill::ml_dsa::inline RINGMILL_TARGET {
 
@@ -144,9 +147,18 @@ inline Signatures sign_internal(Stages& stages, const SecretKey& key, RowSlice r
   loop_job.columns[op::sign::kSignature] = column(sig);
   loop_job.columns[op::sign::kAttempts] = column(attempts);
   loop_job.columns[kVerdicts] = column(is_signed);
-  stages.run_teams(
-      SignLoop{p, key.a_hat, key.secrets_hat, mu.rows, rho_double_prime.rows, stages.failed},
-      loop_job);
+  SignLoop loop = {p, {key.a_hat, key.secrets_hat, mu.rows, rho_double_prime.rows, stages.failed}};
+#ifdef RINGMILL_ON_CPU
+  stages.run_teams(loop, loop_job);
+#else
+  const RowSpan next_attempt = stages.public_rows(sizeof(uint32_t)).rows;
+  if (SignRounds::suit(stages.job.count)) loop.messages.next_attempt = next_attempt;
+  stages.run_teams(loop, loop_job, [&](std::span<uint8_t> memory, gpu::Stream stream) {
+    if (SignRounds::suit(stages.job.count))
+      SignRounds::queue(loop, {sig.rows, attempts.rows, is_signed.rows}, stages.job.count, memory,
+                        stream);
+  });
+#endif
 
   // Line 33. c_tilde and z are encoded already.
   stages.run<1>(HintBitPackStage{p, sig.rows, is_signed.rows, stages.failed});
@@ -163,7 +175,7 @@ inline void verify_internal(Stages& stages, const PublicKey& key, RowSlice mu, R
   const RowSlice c_tilde_prime = stages.public_rows(p.c_tilde_size);
 
   // Lines 2 and 3.
-  stages.run<1>(HintBitUnpackStage{p, sig.rows, stages.failed});
+  stages.run<HintBitUnpackStage::kThreads>(HintBitUnpackStage{p, sig.rows, stages.failed});
   // Line 8.
   stages.sample(SampleInBall{static_cast<uint32_t>(p.tau)}, SampleInBall::xof(p, c, c_tilde.rows));
   // Lines 9 and 10, and the first test of line 13.

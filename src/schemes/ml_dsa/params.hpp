@@ -65,6 +65,7 @@ struct Params {
 
   // Table 1.
   int k, l, eta, tau, lambda, gamma1, gamma2, omega;
+  float repetitions;  // the expected number of attempts
 
   // make_params derives these, so that kernels need not.
   int beta = 0;
@@ -85,11 +86,14 @@ constexpr Params make_params(Params p) {
 
 // clang-format off
 constexpr Params k44 = make_params({.k = 4, .l = 4, .eta = 2, .tau = 39, .lambda = 128,
-                                    .gamma1 = 1 << 17, .gamma2 = (Rq::q - 1) / 88, .omega = 80});
+                                    .gamma1 = 1 << 17, .gamma2 = (Rq::q - 1) / 88, .omega = 80,
+                                    .repetitions = 4.25F});
 constexpr Params k65 = make_params({.k = 6, .l = 5, .eta = 4, .tau = 49, .lambda = 192,
-                                    .gamma1 = 1 << 19, .gamma2 = (Rq::q - 1) / 32, .omega = 55});
+                                    .gamma1 = 1 << 19, .gamma2 = (Rq::q - 1) / 32, .omega = 55,
+                                    .repetitions = 5.1F});
 constexpr Params k87 = make_params({.k = 8, .l = 7, .eta = 2, .tau = 60, .lambda = 256,
-                                    .gamma1 = 1 << 19, .gamma2 = (Rq::q - 1) / 32, .omega = 75});
+                                    .gamma1 = 1 << 19, .gamma2 = (Rq::q - 1) / 32, .omega = 75,
+                                    .repetitions = 3.85F});
 // clang-format on
 
 struct Set : StagedSet {

@@ -13,6 +13,18 @@
 
 namespace ringmill::ml_dsa::inline RINGMILL_TARGET {
 
+// The loop's inputs, with a row for each message.
+struct Messages {
+  RowSpan a_hat, secrets_hat, mu, rho_double_prime, failed;
+  // Optional: a word with the attempt to start at, or kSignedAlready. See cuda/sign_rounds.cuh.
+  RowSpan next_attempt = {};
+};
+
+// Its outputs: a signature buffer, a word with the number of attempts, and a byte with the verdict.
+struct Signed {
+  RowSpan sig, attempts, is_signed;
+};
+
 // The loop's inputs, and the layout of a team's memory. The host makes it, and every team calls it.
 // The job's signature column gets a signature buffer for each message.
 struct SignLoop {
@@ -39,7 +51,7 @@ struct SignLoop {
   RINGMILL_KERNEL_FN void operator()(const Job& job, const persistent::TeamContext& context) const;
 
   Params p;
-  RowSpan a_hat, secrets_hat, mu, rho_double_prime, failed;  // a row for each message
+  Messages messages;
 
   persistent::TeamConfig config = {
       .threads = kTeamThreads,
@@ -63,7 +75,12 @@ class SignAttempts {
   RINGMILL_KERNEL_FN void prepare(uint64_t first, int /*count*/) { first_ = first, team::sync(); }
 
   RINGMILL_KERNEL_FN bool is_admitted(uint32_t message) const {
-    return loop_.failed.word(first_ + message) == 0;
+    return loop_.messages.failed.word(first_ + message) == 0;
+  }
+
+  RINGMILL_KERNEL_FN uint32_t first_attempt(uint32_t message) const {
+    const RowSpan& next_attempt = loop_.messages.next_attempt;
+    return next_attempt.present() ? next_attempt.word(first_ + message) : 0;
   }
 
   RINGMILL_KERNEL_FN bool can_share_round(uint32_t /*message*/, uint32_t /*other*/) const {
@@ -84,7 +101,7 @@ class SignAttempts {
     // The fallback only keeps the index in bounds. No such slot may run: see SignLoop::operator().
     const auto item = [&](int slot) { return first_ + slots[slot < count ? slot : 0].message; };
     const auto attempt = [&](int slot) {
-      return Attempt{p, sig[slot], loop_.w0.in(context_)[slot], loop_.a_hat.stride == 0};
+      return Attempt{p, sig[slot], loop_.w0.in(context_)[slot], loop_.messages.a_hat.stride == 0};
     };
 
     // Lines 8 and 31: kappa grows by l with each attempt.
@@ -93,18 +110,19 @@ class SignAttempts {
     });
     team::sync();
     // Line 11.
-    team_hash(expand_mask(p, y, by_slot(loop_.rho_double_prime), kappa), count);
+    team_hash(expand_mask(p, y, by_slot(loop_.messages.rho_double_prime), kappa), count);
     // Lines 12 and 13.
     team_run_with_ntt<Rq>(count, shared, p.l, [&](int slot, NttScratch<Rq> scratch) {
-      attempt(slot).commit(scratch, loop_.a_hat[item(slot)], w1[slot]);
+      attempt(slot).commit(scratch, loop_.messages.a_hat[item(slot)], w1[slot]);
     });
     // Lines 15 and 16.
-    team_hash(commitment_hash(p, c_tilde, by_slot(loop_.mu), w1), count);
+    team_hash(commitment_hash(p, c_tilde, by_slot(loop_.messages.mu), w1), count);
     team_sample(SampleInBall{static_cast<uint32_t>(p.tau)}, SampleInBall::xof(p, c, c_tilde), count,
                 shared);
     // Lines 17 to 30.
     team_run_with_ntt<Rq>(count, shared, p.l, [&](int slot, NttScratch<Rq> scratch) {
-      const bool accepted = attempt(slot).respond(scratch, loop_.secrets_hat[item(slot)], c[slot]);
+      const bool accepted =
+          attempt(slot).respond(scratch, loop_.messages.secrets_hat[item(slot)], c[slot]);
       if (Group::is_leader()) slots[slot].violations = !accepted;
     });
     return true;

@@ -9,8 +9,11 @@ namespace ringmill::ml_dsa::inline RINGMILL_TARGET {
 
 // Lines 2 and 3: decodes h, and fails the item if it is malformed.
 struct HintBitUnpackStage {
+  static constexpr int kThreads = 8;  // one for each polynomial
+
   RINGMILL_KERNEL_FN void operator()(uint32_t item) const {
-    fail_if(!hint_bit_unpack_vartime(p, sig[item]), failed, item);
+    Subwarp<kThreads>::each(
+        p.k, [&](int i) { fail_if(!hint_bit_unpack_vartime(p, sig[item], i), failed, item); });
   }
 
   Footprint footprint() const {

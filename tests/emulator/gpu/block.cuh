@@ -117,6 +117,9 @@ struct LaunchBounds {
 };
 
 template <class Kernel>
+constexpr LaunchBounds kBoundsOf = {kMaxThreads, 1};
+
+template <class Kernel>
 void entry_point() {}
 
 template <class Kernel>

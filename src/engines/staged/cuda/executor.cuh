@@ -40,6 +40,8 @@ RINGMILL_DEVICE uint32_t thread_number() {
 // Gives each of `count` items a Subwarp<Threads>.
 template <int Threads, class Stage>
 struct StageKernel {
+  static constexpr block::LaunchBounds kLaunchBounds = block::kBoundsOf<Stage>;
+
   RINGMILL_DEVICE void operator()() const {
     const WarpMemory memory(warp_bytes);
     if (thread_number() / Threads < count)
