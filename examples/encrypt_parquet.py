@@ -10,12 +10,15 @@ other id or name. The file is read and written a batch at a time. It needs pyarr
 
 import argparse
 import base64
+import operator
 import re
 import signal
+import sqlite3
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +37,8 @@ BATCH_ROWS, BATCH_BYTES, PIECE_ROWS = 16_384, 32 << 20, 256
 NULL_SUFFIX = b"\0null"
 FIELD_KEY = b"plaintext_field"  # the metadata in which an encrypted column keeps its former type
 INFOS = "__info__"  # a temporary column
+# The option for each argument that the library's errors name.
+OPTIONS = {"key_path": "--key", "password_path": "--passphrase-file", "aad": "--id"}
 
 
 class Encryptor:
@@ -93,6 +98,16 @@ class Decryptor:
         return table.set_column(place, field, cells.cast(field.type))
 
 
+@contextmanager
+def open_parquet(path: Path) -> Iterator[pq.ParquetFile]:
+    """With other settings, pyarrow reads a row group's whole column at once."""
+    with (
+        path.open("rb") as stream,
+        pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False) as file,
+    ):
+        yield file
+
+
 def decoded_size(array: pa.Array) -> int:
     is_encoded = pa.types.is_dictionary(array.type)
     return int((array.dictionary_decode() if is_encoded else array).nbytes)
@@ -117,6 +132,24 @@ def batches(file: pq.ParquetFile) -> Iterator[pa.Table]:
             yield pa.Table.from_batches(pieces).combine_chunks()
 
 
+def refuse_repeated_ids(source: Path, name: str) -> None:
+    """Two rows with one id could swap their ciphertexts unnoticed."""
+
+    def ids() -> Iterator[Any]:
+        with open_parquet(source) as file:
+            for batch in file.iter_batches(BATCH_ROWS, columns=[name], use_threads=False):
+                yield from batch[name].drop_null().to_pylist()
+
+    if all(starmap(operator.lt, pairwise(ids()))):
+        return
+    # With no name, this is a temporary file, so memory stays flat.
+    with closing(sqlite3.connect("")) as seen:
+        seen.execute("CREATE TABLE ids (id TEXT)")
+        seen.executemany("INSERT INTO ids VALUES (?)", zip(map(repr, ids())))
+        if found := seen.execute("SELECT id FROM ids GROUP BY id HAVING count(*) > 1").fetchone():
+            raise ValueError(f"the ids must be unique, but {name!r} has {found[0]} more than once")
+
+
 @contextmanager
 def new_file(path: Path) -> Iterator[Path]:
     """A temporary path, whose file moves to `path` only if the block succeeds."""
@@ -137,9 +170,7 @@ def convert(source: Path, target: Path, step: Encryptor | Decryptor) -> int:
     """
     console, done = Console(stderr=True), 0
     with (
-        source.open("rb") as stream,
-        # With other settings, pyarrow reads a row group's whole column at once.
-        pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False) as file,
+        open_parquet(source) as file,
         new_file(target) as partial,
         Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
     ):
@@ -156,6 +187,8 @@ def convert(source: Path, target: Path, step: Encryptor | Decryptor) -> int:
                 if (row := pc.index(table[step.ids].is_null(), True).as_py()) >= 0:
                     raise ValueError(f"row {done + row} has no id: its {step.ids!r} is null")
                 writer.write_table(step(table, done))
+                if done == 0 and isinstance(step, Encryptor):  # the step has checked the ids' type
+                    refuse_repeated_ids(source, step.ids)
                 done += len(table)
                 bar.update(task, completed=done)
     return done
@@ -182,7 +215,8 @@ def main() -> None:
         step = kind(args.column, args.id, key_path=args.key, password_path=args.passphrase_file)
         rows = convert(args.source, args.target, step)
     except (ValueError, OSError, ringmill.Error, pa.ArrowException) as error:
-        sys.exit(f"cannot {args.action} {args.source}: {error}")
+        name, colon, rest = str(error).partition(": ")
+        sys.exit(f"cannot {args.action} {args.source}: {OPTIONS.get(name, name)}{colon}{rest}")
     except KeyboardInterrupt:
         sys.exit(f"stopped before {args.target} was written")
     print(f"{args.action}ed {args.column!r} in {rows:,} rows, and wrote {args.target}")

@@ -180,6 +180,22 @@ def test_a_wrong_argument_is_named_and_changes_no_file(old, new, message):
     assert message in failure(ENCRYPT.replace(old, new))
 
 
+@pytest.mark.parametrize("kind", [int, str, lambda number: bytes([number])])
+def test_ids_may_come_in_any_order_but_may_not_repeat(kind):
+    for ids in [1, 2, 3, 3, 4, 5, 6], [3, 2, 1, 7, 6, 5, 3]:
+        replace_in("plain", "id", [*map(kind, ids)])
+        assert failure(ENCRYPT).endswith(f"'id' has {kind(3)!r} more than once")
+    replace_in("plain", "id", [*map(kind, [3, 2, 1, 7, 6, 5, 4])])
+    main(ENCRYPT)
+    main(DECRYPT)
+    assert parquet.read_table("opened") == parquet.read_table("plain")
+
+
+def test_an_error_names_the_option():
+    main(ENCRYPT)
+    assert "sealed: --key: got PublicKey" in failure(DECRYPT.replace("key", "key.pub"))
+
+
 def test_the_ids_cannot_be_the_column(capsys):
     assert failure(ENCRYPT.replace("-c cell", "-c id")) == 2
     assert "must differ" in capsys.readouterr().err
