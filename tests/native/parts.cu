@@ -96,6 +96,11 @@ struct DsaRespond {
   RINGMILL_KERNEL_FN void operator()(uint8_t* in, uint8_t* out, NttScratch<Dsa> scratch) const {
     uint8_t *secrets_hat = in + Dsa::n, *w0 = secrets_hat + 2 * p.vector_size();
     uint8_t* sig = w0 + p.vector_size();
+    for (int i = 0; i < p.k; ++i) {
+      const Poly<Dsa> natural = read<Dsa>(w0 + i * Dsa::size);
+      PolyGroup<Dsa>::sync();
+      save(w0 + i * Dsa::size, natural);
+    }
     out[0] = ml_dsa::Attempt{p, sig, w0, true}.respond(scratch, secrets_hat, in);
     PolyGroup<Dsa>::sync();
     PolyGroup<Dsa>::each(p.signature_buffer_size(), [=](int i) { out[16 + i] = sig[i]; });

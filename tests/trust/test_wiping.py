@@ -37,8 +37,8 @@ def test_a_gpu_keeps_no_secret(built, count):
 
 
 def test_signing_in_rounds_and_a_warps_spare_item_keep_no_secret(built):
-    """The emulator signs in rounds from 16 items on, and a real GPU only from thousands."""
-    run(built("wiping_over_emulator"), "cuda", 17, 1, "ML-DSA-44", HPKE[0])
+    """The emulator signs in rounds from 24 items on, and a real GPU only from thousands."""
+    run(built("wiping_over_emulator"), "cuda", 25, 1, "ML-DSA-44", HPKE[0])
 
 
 @on_a_gpu

@@ -212,7 +212,7 @@ class SignRounds {
 
   // These two are for each multiprocessor. With fewer messages, SignLoop alone is faster. With more
   // slots filled, more is wasted on attempts after an accepted one than shorter rounds save.
-  static constexpr uint64_t kFewestMessages = 16;
+  static constexpr uint64_t kFewestMessages = 24;
   static constexpr uint32_t kSlotsToFill = 48;
   static constexpr double kLeftForLoop = 10;  // messages
 
