@@ -64,9 +64,9 @@ void hash_with_a_thread_each() {
   ringmill_scheme_close(scheme);
 }
 
-// Only a large batch of ML-DSA is signed in rounds.
+// Only a large batch of ML-DSA is signed in rounds. A larger one than this would be cut in two.
 void sign_in_rounds() {
-  constexpr uint64_t kCount = 3501;
+  constexpr uint64_t kCount = 3001;
   const ringmill_config config = {sizeof config, "cuda", nullptr, 0, 0};
   ringmill_scheme* scheme = nullptr;
   expect(ringmill_scheme_open(&scheme, "ML-DSA-44", &config) == RINGMILL_OK, "it opens");

@@ -111,10 +111,10 @@ for name in "ML-KEM-768", "X-Wing", "ML-DSA-65", "newhope512cca", "bcns":
 # each gets one attempt in the first round, and none is left after it.
 SIGN = """
 cpu, gpu = (ringmill.Signer("ML-DSA-44", device) for device in ("cpu", "cuda"))
-seed, messages = random.bytes(32), random.integers(0, 256, (18_000, 32), "u1")
+seed, messages = random.bytes(32), random.integers(0, 256, (16_000, 32), "u1")
 attempts = numpy.zeros(len(messages), "u4")
 cpu.sign_batch(seed, messages, deterministic=True, attempts=attempts)
-gpu.sign_batch(seed, messages[attempts == 1][:3500], deterministic=True)
+gpu.sign_batch(seed, messages[attempts == 1][:3000], deterministic=True)
 """
 # These sample from public seeds, skip values that they do not use, or encode a signature's hints.
 MAY_VARY = re.compile("UniformSamplerStage|ChallengeStage|HintBitPackStage")

@@ -36,9 +36,13 @@ def test_a_gpu_keeps_no_secret(built, count):
     run(built(f"wiping_over_{GPU_KIND}"), "cuda", count, 1, *(WORKLOADS if GPUS else FEW))
 
 
-def test_signing_in_rounds_and_a_warps_spare_item_keep_no_secret(built):
-    """The emulator signs in rounds from 24 items on, and a real GPU only from thousands."""
-    run(built("wiping_over_emulator"), "cuda", 25, 1, "ML-DSA-44", HPKE[0])
+def test_signing_in_rounds_keeps_no_secret(built):
+    """The emulator signs in rounds from 22 items on, and a real GPU only from thousands."""
+    run(built("wiping_over_emulator"), "cuda", 25, 1, "ML-DSA-44")
+
+
+def test_the_item_that_fills_up_a_warp_takes_nothing_from_earlier_work(built):
+    run(built("wiping_over_emulator"), "cuda", 3, 1, HPKE[0])
 
 
 @on_a_gpu

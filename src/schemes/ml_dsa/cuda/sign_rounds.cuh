@@ -152,8 +152,8 @@ struct SelectStage : Round {
 
 // On an H200, a large batch of ML-DSA-65 spends about 30% of its time in each of MaskStage,
 // CommitStage and RespondStage. The first is bound by Keccak's logic instructions. The others issue
-// about 2 instructions a cycle, of a possible 4, and their NTTs are bound by the integer
-// multiplier.
+// about 2 instructions a cycle, of a possible 4, and nearly half of those use the multiplier's
+// pipe.
 class SignRounds {
  public:
   static bool suit(uint64_t count) { return count >= kFewestMessages * multiprocessors(); }
@@ -212,7 +212,7 @@ class SignRounds {
 
   // These two are for each multiprocessor. With fewer messages, SignLoop alone is faster. With more
   // slots filled, more is wasted on attempts after an accepted one than shorter rounds save.
-  static constexpr uint64_t kFewestMessages = 24;
+  static constexpr uint64_t kFewestMessages = 22;
   static constexpr uint32_t kSlotsToFill = 48;
   static constexpr double kLeftForLoop = 10;  // messages
 
