@@ -33,9 +33,8 @@ uint64_t run(Stages::ProgramFunction program, const StagedSet& set, Operation op
 
   Scratch scratch(capacity * size.per_item() + size.for_teams + kNttScratchBytes);
   // Opening keeps a copy of each ciphertext on the stack, and its secrets lie below that. Sealing's
-  // frames are as deep where the compiler does not share their slots, and so are signing's.
-  const DeepStackWiper wiper = {set.uses_deep_stack || operation_info(operation).is_hpke ||
-                                operation == Operation::sign};
+  // frames are as deep where the compiler does not share their slots.
+  const DeepStackWiper wiper = {set.uses_deep_stack || operation_info(operation).is_hpke};
   uint64_t first_failed = kNoItem;
   SubBatch sub_batch = {
       .public_memory = scratch.take<uint8_t>(capacity * size.public_per_item),
