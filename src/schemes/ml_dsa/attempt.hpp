@@ -88,10 +88,13 @@ struct Attempt {
     const auto subtract_cs2 = [](W tagged_w0, W both, W first) {
       return tagged_w0 - ((both - (first << kS1Shift)) << 1);
     };
-    const Poly<Rq> tagged_r0 = map(subtract_cs2, restore<Rq>(w0 + i * Rq::size), cs, cs1);
-    save(w0 + i * Rq::size, tagged_r0);
-    W margin = or_over_words(
-        [bound = p.gamma2 - p.beta](W x) { return norm_margin(x >> 1, bound); }, tagged_r0);
+    W margin;
+    {  // so that z reuses this stack: signing needs most of the 16 KiB that wipe_stack clears
+      const Poly<Rq> tagged_r0 = map(subtract_cs2, restore<Rq>(w0 + i * Rq::size), cs, cs1);
+      save(w0 + i * Rq::size, tagged_r0);
+      margin = or_over_words(
+          [bound = p.gamma2 - p.beta](W x) { return norm_margin(x >> 1, bound); }, tagged_r0);
+    }
     if (i < p.l) {
       const Poly<Rq> z = bit_unpack_z(p, sig + p.z_offset(i)) + cs1;  // y + c s1
       margin |= norm_margin(z, p.gamma1 - p.beta);
