@@ -44,13 +44,18 @@ void pack_offsets() {
   ringmill_buffer_free(lengths), ringmill_buffer_free(offsets);
 }
 
+ringmill_scheme* open_signer() {
+  const ringmill_config config = {sizeof config, "cuda", nullptr, 0, 0};
+  ringmill_scheme* scheme = nullptr;
+  expect(ringmill_scheme_open(&scheme, "ML-DSA-44", &config) == RINGMILL_OK, "it opens");
+  return scheme;
+}
+
 // A few sponges get a warp each, and only many get a thread each. So this verifies many signatures,
 // which is cheaper than to run a whole workload on as many items.
 void hash_with_a_thread_each() {
   constexpr uint64_t kCount = 1500;
-  const ringmill_config config = {sizeof config, "cuda", nullptr, 0, 0};
-  ringmill_scheme* scheme = nullptr;
-  expect(ringmill_scheme_open(&scheme, "ML-DSA-44", &config) == RINGMILL_OK, "it opens");
+  ringmill_scheme* scheme = open_signer();
   const ringmill_algorithm& sizes = *ringmill_scheme_algorithm(scheme);
   const Bytes zeros(kCount * sizes.signature_size);
   const ringmill_batch signatures = ringmill_rows(zeros.data(), kCount, sizes.signature_size);
@@ -67,9 +72,7 @@ void hash_with_a_thread_each() {
 // Only a large batch of ML-DSA is signed in rounds. A larger one than this would be cut in two.
 void sign_in_rounds() {
   constexpr uint64_t kCount = 3001;
-  const ringmill_config config = {sizeof config, "cuda", nullptr, 0, 0};
-  ringmill_scheme* scheme = nullptr;
-  expect(ringmill_scheme_open(&scheme, "ML-DSA-44", &config) == RINGMILL_OK, "it opens");
+  ringmill_scheme* scheme = open_signer();
   const ringmill_algorithm& sizes = *ringmill_scheme_algorithm(scheme);
   Bytes zeros(kCount * 32), out(kCount * sizes.signature_size);
   const ringmill_batch messages = ringmill_rows(zeros.data(), kCount, 32);
