@@ -13,7 +13,7 @@ SETTINGS = -Cbuild-dir=$(BUILD) -Ccmake.define.RINGMILL_CUDA=$(CUDA) \
 INSTALL = -m pip install --quiet --disable-pip-version-check
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo test check-deep lint reference wheels package-check arm-check floors-check gpu-check clean
+.PHONY: demo test check-deep lint reference performance wheels package-check arm-check floors-check gpu-check clean
 
 .venv/ready:
 	$(PYTHON) -m venv .venv
@@ -47,6 +47,10 @@ lint:
 reference:
 	.venv/bin/python $(INSTALL) --no-build-isolation $(SETTINGS) -Ccmake.define.RINGMILL_TESTS=ON .
 	.venv/bin/python docs/make_reference.py
+
+# After `make test`: measures this machine, and rewrites docs/performance.md and the README's table.
+performance:
+	.venv/bin/python bench/page.py
 
 # Wheels for other machines, in dist/. Needs micromamba, and nvcc unless you give CUDA=OFF.
 WHEEL_CUDA = $(if $(filter file,$(origin CUDA)),ON,$(CUDA))

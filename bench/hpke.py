@@ -1,7 +1,7 @@
 """HPKE's targets under one key, each beside what this machine gets.
 
-The sections are memory, core, x25519, device, host and long. The default is all of them, or without
-a GPU all but device and host. Without a GPU, memory takes minutes. It needs 9 GB either way.
+The sections are memory, x25519, host and long; page.py has the usual rates. The default is all of
+them, or without a GPU all but host. Without a GPU, memory takes minutes. It needs 9 GB either way.
 """
 
 import argparse
@@ -24,23 +24,13 @@ from ringmill import Hpke, to_device
 from ringmill.bench.harness import on_host
 from ringmill.bench.hpke import Case
 from ringmill.bench.limits import bus_seconds
-from ringmill.bench.pyca import hpke_peer
 from ringmill.bench.timing import verify
 
-CHACHA, AES = "ChaCha20-Poly1305", "AES-256-GCM"
+CHACHA = "ChaCha20-Poly1305"
 CPU, *GPUS = ringmill.devices()
 
-# The least multiple of pyca/cryptography's rate.
-CORE_TARGETS = {"ML-KEM-768": 7, "X-Wing": 3}
 # The most µs, which is the time of Intel's crypto_mb on a processor with IFMA.
 X25519_TARGET = 7.5
-# The least M/s on an H100 or H200, to seal and to open.
-DEVICE_TARGETS = {
-    Case("ML-KEM-768", CHACHA, 256): (80, 55),
-    Case("X-Wing", CHACHA, 256): (25, 18),
-    Case("ML-KEM-768", CHACHA, 4096): (35, 30),
-    Case("ML-KEM-768", AES, 4096): (15, 14),
-}
 # The least share of the rate that the bus and the host's copy allow.
 HOST_TARGET = 0.7
 # The most MiB by which two measurements of memory may differ and still count as the same, since
@@ -89,39 +79,6 @@ def memory(effort: Effort) -> None:
         row(f"on the {place}", str(fewer), str(more), f"± {MEMORY_TOLERANCE}", verdict(is_met))
 
 
-def each_of(call: Callable[[bytes], bytes], items: list[bytes]) -> list[bytes]:
-    return [call(item) for item in items]
-
-
-def core(effort: Effort) -> None:
-    count, few = effort.count(1024), effort.count(64)
-    simd = Hpke(device="cpu", simd="avx2").simd
-    heading(f"One core ({simd}), in µs a record", "ringmill", "pyca", "ratio", "target")
-    for case in Case.combine(list(CORE_TARGETS), [AES], [50, 256, 1024, 4096]):
-        hpke = Hpke(case.kem, aead=case.aead, device="cpu", threads=1, simd=simd)
-        (public, secret), records = hpke.keygen(), case.records(count)
-        sealed, target = hpke.seal_batch(public, records), CORE_TARGETS[case.kem]
-        check(hpke.open_batch(secret, sealed), records)
-        calls: dict[str, list[Callable[[], object]]] = {
-            "seal": [partial(hpke.seal_batch, public, records)],
-            "open": [partial(hpke.open_batch, secret, sealed)],
-        }
-        if peer := hpke_peer(hpke, secret.to_bytes()):
-            texts, messages = [record.tobytes() for record in records[:few]], sealed[:few]
-            verify(each_of(peer.open, messages) == texts, "pyca/cryptography disagrees")
-            calls["seal"].append(partial(each_of, peer.seal, texts))
-            calls["open"].append(partial(each_of, peer.open, messages))
-        for operation, rivals in calls.items():
-            times = effort.seconds(*rivals)
-            ours = 1e6 * times[0] / count
-            if peer:
-                theirs = 1e6 * times[1] / few
-                ratio = theirs / ours
-                row(label(case, operation), ours, theirs, ratio, target, verdict(ratio >= target))
-            else:
-                row(label(case, operation), ours, "absent", "-", target)
-
-
 def x25519(effort: Effort) -> None:
     """The difference is a ladder, its share of an inversion, and one permutation of Keccak."""
     count, calls = effort.count(1024), []
@@ -137,25 +94,6 @@ def x25519(effort: Effort) -> None:
     heading(title, "X-Wing", "ML-KEM", "X25519", "target")
     outcome = verdict(hybrid - alone <= X25519_TARGET) if has_ifma else "no IFMA"
     row("decapsulate", hybrid, alone, hybrid - alone, X25519_TARGET, outcome)
-
-
-def device(effort: Effort) -> None:
-    heading("Data on the device, in M/s; the targets are an H100's", "plain", "out=", "target")
-    for case, targets in DEVICE_TARGETS.items():
-        hpke, count = Hpke(case.kem, aead=case.aead, device=GPUS[0]), effort.gpu_count(case)
-        (public, secret), records = hpke.keygen(), case.records(count)
-        seal = partial(hpke.seal_batch, public, to_device(records, GPUS[0]))
-        sealed: Any = seal()
-        opening = partial(hpke.open_batch, secret, sealed)
-        opened: Any = opening()
-        steps: list[tuple[str, Callable[..., object], object]] = [
-            ("seal", seal, sealed),
-            ("open", opening, opened),
-        ]
-        for (operation, call, out), target in zip(steps, targets, strict=True):
-            plain, tuned = (count / t / 1e6 for t in effort.seconds(call, partial(call, out=out)))
-            row(label(case, operation), plain, tuned, target, verdict(tuned >= target))
-        check(opened, records)
 
 
 def to_column(call: Callable[..., Any], key: object, column: object) -> Any:
@@ -233,8 +171,8 @@ def long(effort: Effort) -> None:
 
 def main() -> None:
     # `memory` always runs first, because a child process starts with its parent's peak.
-    sections = {each.__name__: each for each in (memory, core, x25519, device, host, long)}
-    possible = [name for name in sections if GPUS or name not in ("device", "host")]
+    sections = {each.__name__: each for each in (memory, x25519, host, long)}
+    possible = [name for name in sections if GPUS or name != "host"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION")
     parser.add_argument("--divide", type=int, default=1, help="divides counts, for a quick trial")

@@ -1,15 +1,14 @@
 """The targets of long and wide rings, each beside what this machine gets.
 
-The sections are device, core, avx2 and operations. The default is all of them, or without a GPU all
-but device. Rings are negacyclic, modulo the largest prime of their size that has an NTT, and
-transforms are in bit-reversed order. The portable code checks the last item of each batch.
+The sections are avx2 and operations, and the default is both; page.py has the usual rates. Rings
+are negacyclic, modulo the largest prime of their size that has an NTT, and transforms are in
+bit-reversed order. The portable code checks the last item of each batch.
 """
 
 import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,22 +18,11 @@ from workloads import seconds
 import ringmill
 from ringmill import Ring, Sparse, ntt_primes
 from ringmill._batch.arrays import View
-from ringmill.bench.ring import Case, measure_flint, measure_ntl
 from ringmill.bench.timing import verify
 
 CPU, *GPUS = ringmill.devices()
 LENGTHS = [4096, 16_384, 65_536]
 
-# The least M/s on an H100 or H200, by operation, bits and n.
-DEVICE_TARGETS = {
-    ("transform", 60): {4096: 18, 16_384: 4.3, 65_536: 1.0},
-    ("transform", 50): {4096: 28, 16_384: 6, 65_536: 1.2},
-    ("transform", 30): {65_536: 2.7},
-    ("product", 60): {4096: 6.5, 16_384: 1.5, 65_536: 0.33},
-}
-# The µs of HEXL's product on one core of a Xeon with IFMA, and the least multiple of its rate.
-HEXL = {50: {4096: 28, 16_384: 130, 65_536: 840}, 60: {4096: 62, 16_384: 285, 65_536: 1500}}
-CORE_TARGET = 1.3
 # The most that one operation may take on an AVX2 core, as a multiple of another.
 AVX2_TARGETS = [
     (("product", 60), ("product", 30), 8),
@@ -123,40 +111,6 @@ def basic_job(
     return job_of(ring, "multiply", count, {"a": a, "b": uniform(ring, count, seed=2)})
 
 
-def device(effort: Effort) -> None:
-    heading("Data on the device, in M/s; the targets are an H100's", "plain", "out=", "target")
-    for operation in "transform", "product":
-        for bits in 60, 50, 30:
-            for n in effort.lengths:
-                ((plain, tuned),) = effort.microseconds(
-                    basic_job(effort, operation, bits, n, GPUS[0])
-                )
-                target = DEVICE_TARGETS.get((operation, bits), {}).get(n)
-                judged = [target, verdict(1 / tuned >= target)] if target else ["-"]
-                row(f"{bits}-bit {operation}, n = {n}", 1 / plain, 1 / tuned, *judged)
-
-
-def core(effort: Effort) -> None:
-    """HEXL is not packaged, so its times are another machine's. NTL's and FLINT's are measured."""
-    simd = open_ring(4, 17, CPU).simd
-    has_ifma = simd == "avx512" and "avx512ifma" in Path("/proc/cpuinfo").read_text()
-    title = f"One core ({simd}), in µs; the targets are {CORE_TARGET} times HEXL's rate on a Xeon"
-    heading(title, "plain", "out=", "NTL", "FLINT", "target")
-    for bits, hexl in HEXL.items():
-        for n in effort.lengths:
-            ((plain, tuned),) = effort.microseconds(basic_job(effort, "product", bits, n, CPU))
-            (case,) = Case.named(f"negacyclic-{n}-{ntt_primes(n, bits, 1)[0]}")
-            peers: list[str | float] = [
-                next((each.median_us for each in measure(case, 0.3 / effort.divisor)), "absent")
-                for measure in (measure_ntl, measure_flint)
-            ]
-            judged: list[str | float] = ["-"]
-            if n in hexl:
-                target = hexl[n] / CORE_TARGET
-                judged = [target, verdict(tuned <= target) if has_ifma else "no IFMA"]
-            row(f"{bits}-bit product, n = {n}", plain, tuned, *peers, *judged)
-
-
 def product_form_job(effort: Effort) -> Job:
     """As in Hermans' encryption: one public key, and three new factors for each item."""
     ring = Ring(1171, 2048, "cyclic", "cpu", threads=1, simd="avx2")
@@ -226,8 +180,7 @@ def operations(effort: Effort) -> None:
 
 
 def main() -> None:
-    sections = {each.__name__: each for each in (device, core, avx2, operations)}
-    possible = [name for name in sections if GPUS or name != "device"]
+    sections = {each.__name__: each for each in (avx2, operations)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION")
     parser.add_argument(
@@ -242,13 +195,13 @@ def main() -> None:
     parser.add_argument("--turns", type=int, default=9, help="timed calls for each figure")
     options = parser.parse_args()
     for name in options.sections:
-        if name not in possible:
-            parser.error(f"{name} needs a GPU" if name in sections else f"unknown section: {name}")
+        if name not in sections:
+            parser.error(f"unknown section: {name}")
     if min(options.divide, options.turns) < 1:
         parser.error("--divide and --turns must be at least 1")
 
     print(", ".join(each.description for each in [CPU, *GPUS[:1]]))
-    for name in possible:
+    for name in sections:
         if name in options.sections or not options.sections:
             sections[name](Effort(options.length or LENGTHS, options.divide, options.turns))
 

@@ -118,9 +118,7 @@ def test_bench_times_kems_beside_pyca_and_withholds_wrong_ones(monkeypatch):
 @pytest.mark.parametrize(
     ("script", "arguments", "lines"),
     [
-        ("sizes", "ML-KEM-512 cyclic-8-17 --largest 1", 3),
         ("scaling", "swifftx-256", 1),
-        ("sizes", "hpke --largest 0", 2),
         ("startup", "1", 7),
     ],
 )

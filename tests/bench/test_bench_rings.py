@@ -16,7 +16,7 @@ from ringmill.bench import ring as bench
 from ringmill.bench.ntl import Ntl
 from ringmill.bench.probes import Primitive
 from ringmill.bench.timing import WrongResult
-from support import GPUS, ROOT, refused, run
+from support import ROOT, refused, run
 
 QUICK = "--batch 3 --seconds 0 --threads 1"
 SCRIPT = ROOT / "bench" / "rings.py"
@@ -118,22 +118,6 @@ def script(monkeypatch, capsys):
     return rows
 
 
-def test_the_script_gives_a_cores_products_beside_their_targets(script):
-    rows = script("core --length 4096 --length 64")
-    assert {label: cells[4] for label, cells in rows.items()} == {
-        "50-bit product, n = 4096": f"{28 / 1.3:.2f}",
-        "50-bit product, n = 64": "-",
-        "60-bit product, n = 4096": f"{62 / 1.3:.2f}",
-        "60-bit product, n = 64": "-",
-    }
-    assert (rows["50-bit product, n = 64"][2] == "absent") == (Ntl.installed() is None)
-
-
-def test_the_script_runs_without_ntl(script, monkeypatch):
-    monkeypatch.setattr(Ntl, "installed", lambda: None)
-    assert [cells[2] for cells in script("core --length 64").values()] == ["absent"] * 2
-
-
 def test_the_script_gives_each_ratio_of_an_avx2_core_beside_its_target(script):
     *ratios, product_form = script("avx2 --length 256").values()
     assert [float(cells[3]) for cells in ratios] == [8, 2, 4, 4]
@@ -156,22 +140,14 @@ def test_the_script_times_the_other_operations(script, monkeypatch, on_gpu):
     assert all(len(cells) == 2 for cells in rows.values())
 
 
-@pytest.mark.gpu
-def test_the_script_gives_each_rate_of_a_gpu_beside_its_target(script):
-    targets = [cells[2] for cells in script("device --length 4096").values()]
-    assert targets == ["18.00", "28.00", "-", "6.50", "-", "-"]
-
-
 def test_the_script_withholds_the_figure_of_a_call_that_ignores_out(script, monkeypatch):
     real = ringmill.Ring.multiply
     monkeypatch.setattr(ringmill.Ring, "multiply", lambda self, a, b, out=None: real(self, a, b))
     with pytest.raises(WrongResult, match="the portable code differs"):
-        script("core --length 64")
+        script("avx2 --length 64")
 
 
 def test_the_script_refuses_what_it_cannot_measure():
     assert "unknown section: bus" in run(sys.executable, SCRIPT, "bus", status=2).stderr
-    assert "invalid choice: 100" in run(sys.executable, SCRIPT, "--length", 100, status=2).stderr
+    assert "invalid choice" in run(sys.executable, SCRIPT, "--length", 100, status=2).stderr
     assert "at least 1" in run(sys.executable, SCRIPT, "--turns", 0, status=2).stderr
-    if not GPUS:
-        assert "device needs a GPU" in run(sys.executable, SCRIPT, "device", status=2).stderr
