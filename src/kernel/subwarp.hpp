@@ -136,14 +136,20 @@ struct Subwarp {
   }
 
   RINGMILL_DEVICE static uint32_t any_bits(uint32_t word) {
-    RINGMILL_UNROLL
-    for (int distance = 1; distance < Threads; distance *= 2) word |= shuffle_xor(word, distance);
-    return word;
+    return Threads == 32 ? warp::reduce_or(word)
+                         : reduce(word, [](uint32_t a, uint32_t b) { return a | b; });
   }
 
   RINGMILL_DEVICE static uint32_t sum(uint32_t word) {
+    return Threads == 32 ? warp::reduce_add(word)
+                         : reduce(word, [](uint32_t a, uint32_t b) { return a + b; });
+  }
+
+  template <class Combine>
+  RINGMILL_DEVICE static uint32_t reduce(uint32_t word, Combine combine) {
     RINGMILL_UNROLL
-    for (int distance = 1; distance < Threads; distance *= 2) word += shuffle_xor(word, distance);
+    for (int distance = 1; distance < Threads; distance *= 2)
+      word = combine(word, shuffle_xor(word, distance));
     return word;
   }
 

@@ -16,6 +16,12 @@ struct alignas(16) Vec16 {
   uint32_t words[4];
 };
 
+// The low bytes of four words, as one word.
+template <class T>
+RINGMILL_DEVICE uint32_t low_bytes(const T* four) {
+  return byte_perm(byte_perm(four[0], four[1], 0x40), byte_perm(four[2], four[3], 0x40), 0x5410);
+}
+
 // Collective. Zeroes the first `size` bytes of shared memory, a multiple of 16.
 RINGMILL_DEVICE void zero_shared_memory(uint32_t size) {
   sync();

@@ -90,22 +90,24 @@ struct DsaRounding {
   ml_dsa::Params p;
 };
 
-// In: c, the key's secrets_hat, the tagged w0 and a signature buffer. Out: whether the attempt is
-// accepted, and the buffer.
+// In: c, the bytes of an expanded key, the tagged w0 and a signature buffer. Out: whether the
+// attempt is accepted, and the buffer.
 struct DsaRespond {
-  RINGMILL_KERNEL_FN void operator()(uint8_t* in, uint8_t* out, NttScratch<Dsa> scratch) const {
-    uint8_t *secrets_hat = in + Dsa::n, *w0 = secrets_hat + 2 * p.vector_size();
-    uint8_t* sig = w0 + p.vector_size();
-    for (int i = 0; i < p.k; ++i) {
+  RINGMILL_KERNEL_FN void operator()(uint32_t item, uint8_t* scratch) const {
+    using ml_dsa::ChallengeProducts;
+    uint8_t *key = in[item] + Dsa::n, *w0 = key + p.secrets_hat_offset() + 2 * p.vector_size();
+    uint8_t *sig = w0 + p.vector_size(), *result = out[item];
+    for (int i = ChallengeProducts::first(); i < p.k; i += ChallengeProducts::kStep) {
       const Poly<Dsa> natural = read<Dsa>(w0 + i * Dsa::size);
-      PolyGroup<Dsa>::sync();
+      Warp::sync();
       save(w0 + i * Dsa::size, natural);
     }
-    out[0] = ml_dsa::Attempt{p, sig, w0, true}.respond(scratch, secrets_hat, in);
-    PolyGroup<Dsa>::sync();
-    PolyGroup<Dsa>::each(p.signature_buffer_size(), [=](int i) { out[16 + i] = sig[i]; });
+    result[0] = ml_dsa::Attempt{p, sig, w0, true}.respond({p, scratch, key, in[item]});
+    Warp::sync();
+    Warp::each(p.signature_buffer_size(), [=](int i) { result[16 + i] = sig[i]; });
   }
   ml_dsa::Params p;
+  RowSpan in, out;
 };
 
 template <class R, class Part>
@@ -140,7 +142,10 @@ void run(std::string_view name, std::string_view set, const Records& records) {
   if (name == "sample") records.run<bcns::R1>(BcnsSample());
   if (name == "words") records.run<bcns::R1>(BcnsWords());
   if (name == "rounding") records.run<Dsa>(DsaRounding{p});
-  if (name == "respond") records.run<Dsa>(DsaRespond{p});
+  if (name == "respond") {
+    Executor().run<32>(records.count, ml_dsa::ChallengeProducts::kScratchBytes,
+                       DsaRespond{p, records.in, records.out});
+  }
   hpke_parts::run(name, set, records.count, records.in, records.out);
 }
 

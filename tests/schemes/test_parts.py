@@ -87,13 +87,16 @@ def test_each_check_of_an_attempt_fires_on_its_bound_and_not_before(part, name):
             ({"z"}, case(y=sign * (z - beta), s=sign * eta)),
             (set(), case(w=4 * gamma2 + sign * (r0 - beta - 1), s=sign * eta)),
             ({"r0"}, case(w=4 * gamma2 + sign * (r0 - beta), s=sign * eta)),
-            (set(), case(ct0=sign * (gamma2 - 1))),
-            ({"ct0"}, case(ct0=sign * gamma2)),
         ]
+        if gamma2 < plain.tau * 4095:  # otherwise no t0 is large enough
+            cases += [
+                (set(), case(ct0=sign * (gamma2 - 1))),
+                ({"ct0"}, case(ct0=sign * gamma2)),
+            ]
+        cases.append((set(), case(ct0=sign * min(plain.tau * 4095, gamma2 - 2))))
         for high, past in np.ndindex(2, 2):  # where a hint becomes due
-            cases.append(
-                (set(), case(w=2 * gamma2 * high + sign * 500, ct0=sign * (gamma2 - 500 + past)))
-            )
+            half = sign * gamma2 // 2
+            cases.append((set(), case(w=2 * gamma2 * high + half, ct0=half + sign * past)))
 
     z_size = plain.l * 32 * plain.z_bits
     bitmaps_at = -(-(plain.hash_size + z_size + plain.omega + k) // 16) * 16
@@ -103,9 +106,11 @@ def test_each_check_of_an_attempt_fires_on_its_bound_and_not_before(part, name):
         pairs = s2 + 512 * np.pad(s1, ((0, k - plain.l), (0, 0)))
         words = np.vstack([ntt(pairs), ntt(t0), 2 * low + (high == 0)]).astype(np.int32)
         sig = bytes(plain.hash_size) + pack_fields(plain.gamma1 - y, plain.z_bits)
-        rows.append(
-            list(pack_fields(c, 8) + words.tobytes() + sig.ljust(bitmaps_at + 32 * k, b"\0"))
-        )
+        key = bytes(128) + pack_fields(eta - np.vstack([s1, s2]), (2 * eta).bit_length())
+        key += pack_fields(4096 - t0, 13) + bytes(32 + 320 * k)
+        key += bytes(-len(key) % 64)
+        sig = sig.ljust(bitmaps_at + 32 * k, b"\0")
+        rows.append(list(pack_fields(c, 8) + key + words.tobytes() + sig))
     results = part("respond", name, np.array(rows, np.uint8), 16 + bitmaps_at + 32 * k)
     for (expected, inputs), result in zip(cases, results, strict=True):
         z, hints, reasons = plain.respond(c, *inputs)

@@ -60,10 +60,8 @@ struct CopyInput {
 // Writes the input that Stages::fill_random hashes.
 struct WriteSeedAndIndex {
   RINGMILL_KERNEL_FN void operator()(uint32_t item) const {
-    auto* words = reinterpret_cast<uint32_t*>(to[item]);
-    RINGMILL_UNROLL
-    for (int i = 0; i < 8; ++i) words[i] = seed->words[i];
-    reinterpret_cast<uint64_t*>(words)[4] = indices[item];
+    Subwarp<1>::copy(to[item], reinterpret_cast<const uint8_t*>(seed), sizeof(Seed));
+    *reinterpret_cast<uint64_t*>(to[item] + sizeof(Seed)) = indices[item];
   }
 
   Footprint footprint() const { return {.writes = {{to, sizeof(Seed) + sizeof(uint64_t)}}}; }
@@ -112,11 +110,14 @@ struct RequireEqual {
 
 // The last stage. It copies the outputs to the caller's columns, unless they were made there, and
 // gives the verdict. A failed item gets zeros.
+template <int Threads>
 struct WriteOutputs {
+  using Group = Subwarp<Threads>;
+
   // A failed item's shared secret is Salsa20's stream under the job's seed, with the item's index
   // as the nonce. A caller who overlooks the verdict then has a key that nobody else knows.
   RINGMILL_KERNEL_FN void write_random_secret(uint8_t* row, uint32_t size, uint32_t item) const {
-    CopyGroup::each(ceil_div(size, 4U * salsa20::kWords), [&](int number) {
+    Group::each(ceil_div(size, 4U * salsa20::kWords), [&](int number) {
       uint32_t block[salsa20::kWords];
       salsa20::block<uint32_t>(block, seed->words, job.first + item, number);
       const uint32_t first = number * sizeof block;
@@ -135,16 +136,16 @@ struct WriteOutputs {
       if (!rows.present || outputs.are_written) return;
       uint8_t* row = rows.data + item * rows.stride;
       if (!ok && column == shared_secret) return write_random_secret(row, rows.width, item);
-      if (!ok) return CopyGroup::zero(row, rows.width);
-      if (row != from[item]) CopyGroup::copy(row, from[item], rows.width);
+      if (!ok) return Group::zero(row, rows.width);
+      if (row != from[item]) Group::copy(row, from[item], rows.width);
     };
     write_output(kOutput, outputs.first);
     write_output(kSecondOutput, outputs.second);
-    if (!CopyGroup::is_leader()) return;
+    if (!Group::is_leader()) return;
     job.set_verdict(item, ok);
     // An item cannot be the first to fail if the one before it has failed.
     if (!ok && (item == 0 || failed.word(item - 1) == 0))
-      CopyGroup::atomic_min(first_failed, first + item);
+      Group::atomic_min(first_failed, first + item);
   }
 
   Job job;
@@ -175,9 +176,19 @@ ScratchSize Stages::run_program(ProgramFunction program, const StagedSet& set, O
   stages.job_count_ = job.count;
   stages.run<1>(InitItems{without_outputs(items), stages.failed, stages.key_numbers_});
   const Outputs outputs = program(stages, set, operation);
-  stages.run<kCopyThreads>(WriteOutputs{items, outputs, stages.failed, sub_batch.first,
-                                        sub_batch.first_failed,
-                                        operation_info(operation).shared_secret, sub_batch.seed});
+  const auto write_outputs = [&]<int Threads>() {
+    stages.run<Threads>(WriteOutputs<Threads>{
+        items, outputs, stages.failed, sub_batch.first, sub_batch.first_failed,
+        operation_info(operation).shared_secret, sub_batch.seed});
+  };
+  // A verdict or a shared secret needs few threads.
+  const auto is_short = [&](Column column, RowSpan from) {
+    const Rows& rows = items.columns[column];
+    return !rows.present || outputs.are_written || rows.data == from.data || rows.width <= 64;
+  };
+  is_short(kOutput, outputs.first) && is_short(kSecondOutput, outputs.second)
+      ? write_outputs.operator()<2>()
+      : write_outputs.operator()<kCopyThreads>();
   return stages.used_;
 }
 

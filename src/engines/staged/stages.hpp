@@ -81,6 +81,7 @@ struct SubBatch {
 // An Executor calls stage(item, scratch memory). These adapt the two kinds of stage to that.
 template <class Stage>
 struct WithoutScratch {
+  static constexpr bool kHasNoScratch = true;
   RINGMILL_KERNEL_FN void operator()(uint32_t item, uint8_t* /*scratch*/) const { stage(item); }
   std::optional<Footprint> footprint() const { return footprint_if_any(stage); }
   Stage stage;
@@ -98,6 +99,7 @@ struct WithNttScratch {
 
 template <int Items, class Stage>
 struct OverRanges {
+  static constexpr bool kHasNoScratch = true;
   RINGMILL_KERNEL_FN void operator()(uint32_t number, uint8_t* /*scratch*/) const {
     const uint32_t first = number * Items;
     if (first < count) stage(ItemRange{first, first + Items < count ? first + Items : count});
@@ -168,6 +170,11 @@ class Stages {
     count_ = count;
   }
 
+  // Whether the expanded keys are the job's result.
+  bool is_expansion() const {
+    return operation_ == Operation::expand_public || operation_ == Operation::expand_secret;
+  }
+
   // What `expand` is needed for. It may skip the checks of keys that the host has checked, and the
   // expansion of keys that are only being checked.
   bool checks_keys() const {
@@ -235,6 +242,14 @@ class Stages {
     if (count_ != 0) executor_.run<1>(threads, 0, WithoutScratch<Stage>{stage});
   }
 
+#ifndef RINGMILL_ON_CPU
+  // Queues a kernel that maps the items to its threads by itself.
+  template <class Kernel>
+  void launch(const Kernel& kernel, uint32_t blocks, int threads, uint32_t shared_bytes) {
+    if (count_ != 0) executor_.launch(kernel, blocks, threads, shared_bytes);
+  }
+#endif
+
   // Runs the sub-batch on the persistent engine, as the job `inner`. team_stage.hpp defines this.
   // On a GPU it first calls before(the teams' memory, the stream), which may queue other kernels.
   template <class Work, class Before = std::nullptr_t>
@@ -256,10 +271,6 @@ class Stages {
  private:
   Stages(const StagedSet& set, Operation operation, const Job& job, const SubBatch& sub_batch,
          Executor executor);
-
-  bool is_expansion() const {
-    return operation_ == Operation::expand_public || operation_ == Operation::expand_secret;
-  }
 
   RowSpan allocate(uint8_t* memory, uint32_t& used, uint32_t size) const;
   RowSpan in_place(Column column, uint32_t size) const;  // not present() if that cannot be done

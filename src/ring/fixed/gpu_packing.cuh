@@ -30,6 +30,19 @@ struct ThreadBytes {
     }
   }
 
+  // Cuts the words out of the aligned ones around them. Each byte that it uses is loaded once.
+  RINGMILL_DEVICE void get_unaligned(const uint8_t* bytes, int rank) {
+    static_assert(Size % 4 == 0);
+    const uint32_t skew = reinterpret_cast<uintptr_t>(bytes) % 4;
+    const auto* aligned =
+        reinterpret_cast<const uint32_t*>(warp::global(bytes - skew + Size * rank));
+    RINGMILL_UNROLL
+    for (int w = 0; w <= Size / 4; ++w) words[w] = aligned[w];
+    RINGMILL_UNROLL
+    for (int w = 0; w < Size / 4; ++w)
+      words[w] = warp::byte_perm(words[w], words[w + 1], 0x3210 + 0x1111 * skew);
+  }
+
   RINGMILL_DEVICE void put(uint8_t* bytes, int rank) const {
     uint8_t* mine = warp::global(bytes + Size * rank);
     RINGMILL_UNROLL
@@ -48,10 +61,8 @@ struct ThreadBytes {
   uint32_t words[Size / 4 + 1] = {};
 };
 
-template <class R, int Width, int Period = R::n, Domain D = Domain::coefficients>
-RINGMILL_DEVICE Polynomial<R, D> unpack(const uint8_t* bytes) {
-  ThreadBytes<kWords<R> * Width / 8> packed;
-  packed.get(bytes, Subwarp<kThreads<R>>::rank() & (Period / kWords<R> - 1));
+template <class R, int Width, Domain D, int Size>
+RINGMILL_DEVICE Polynomial<R, D> fields_of(const ThreadBytes<Size>& packed) {
   Polynomial<R, D> x;
   RINGMILL_UNROLL
   for (int i = 0; i < kWords<R>; ++i) {
@@ -61,6 +72,20 @@ RINGMILL_DEVICE Polynomial<R, D> unpack(const uint8_t* bytes) {
     x.words[i] = field & ((uint64_t{1} << Width) - 1);
   }
   return x;
+}
+
+template <class R, int Width, int Period = R::n, Domain D = Domain::coefficients>
+RINGMILL_DEVICE Polynomial<R, D> unpack(const uint8_t* bytes) {
+  ThreadBytes<kWords<R> * Width / 8> packed;
+  packed.get(bytes, Subwarp<kThreads<R>>::rank() & (Period / kWords<R> - 1));
+  return fields_of<R, Width, D>(packed);
+}
+
+template <class R, int Width>
+RINGMILL_DEVICE Poly<R> unpack_unaligned(const uint8_t* bytes) {
+  ThreadBytes<kWords<R> * Width / 8> packed;
+  packed.get_unaligned(bytes, Subwarp<kThreads<R>>::rank());
+  return fields_of<R, Width, Domain::coefficients>(packed);
 }
 
 template <int Width, class R, Domain D>

@@ -90,10 +90,32 @@ RINGMILL_KERNEL_FN Polynomial<R, D> reduced(const Polynomial<R, D>& a) {
   return map([](Word<R> x) { return Arithmetic<R>::reduce(x); }, a);
 }
 
+// x + m where x is negative, and otherwise x. Requires x >= -m. A GPU takes the unsigned minimum,
+// which from Hopper on is one instruction with the sum.
+template <class W>
+RINGMILL_KERNEL_FN W plus_if_negative(W x, int32_t m) {
+#ifdef RINGMILL_ON_CPU
+  return x + (sign_mask(x) & static_cast<std::remove_reference_t<decltype(x[0])>>(m));
+#else
+  return warp::smaller(x, x + m);
+#endif
+}
+
 // a mod q, in [0, q).
 template <class R, Domain D>
 RINGMILL_KERNEL_FN Polynomial<R, D> canonical(const Polynomial<R, D>& a) {
-  return map([](Word<R> x) { return x + (sign_mask(x) & R::q); }, reduced(a));
+  return map([](Word<R> x) { return plus_if_negative(x, R::q); }, reduced(a));
+}
+
+// The same for a result of the inverse NTT. A GPU's is closer to that range than a CPU's.
+template <class R>
+RINGMILL_KERNEL_FN Poly<R> canonical_after_inverse_ntt(const Poly<R>& a) {
+#ifdef RINGMILL_ON_CPU
+  return canonical(a);
+#else
+  // Shoup's multiplication leaves it above -q and below 2q.
+  return map([](int32_t x) { return warp::smaller(plus_if_negative(x, R::q), x - R::q); }, a);
+#endif
 }
 
 // Takes the Montgomery factor out of a product. The result is within 5q/4.
@@ -137,6 +159,20 @@ RINGMILL_KERNEL_FN NttPoly<R> unpack_ntt(const uint8_t* bytes) {
   return unpack<R, Width, R::n, Domain::ntt>(bytes);
 }
 
+// unpack, for bytes that are aligned as it requires, or not at all. In the second case it may read
+// the 3 bytes before them, and the 48 after them. Only for fields of 18 or 20 bits.
+enum class Alignment { vector, none };
+
+template <Alignment A, class R, int Width>
+RINGMILL_KERNEL_FN Poly<R> unpack_at(const uint8_t* bytes) {
+  static_assert(Width == 18 || Width == 20);
+#ifdef RINGMILL_ON_CPU
+  return unpack<R, Width>(bytes);
+#else
+  return A == Alignment::none ? unpack_unaligned<R, Width>(bytes) : unpack<R, Width>(bytes);
+#endif
+}
+
 // The product of a_hat and the polynomial in a tile: MultiplyNTT in FIPS 204, Algorithm 45.
 template <class R>
 RINGMILL_KERNEL_FN ScaledNttPoly<R> multiply_ntts(const NttPoly<R>& a_hat, NttScratch<R> scratch,
@@ -171,16 +207,6 @@ RINGMILL_KERNEL_FN Poly<R> inverse_ntt_of_inner_product(const uint8_t* vector, i
 #endif
 }
 
-// The same for one product, with tile 0.
-template <class R>
-RINGMILL_KERNEL_FN Poly<R> inverse_ntt_of_product(const uint8_t* a_hat, NttScratch<R> scratch) {
-#ifdef RINGMILL_ON_CPU
-  return scratch.inverse_ntt(multiply_ntts(read_ntt<R>(a_hat), scratch, 0));
-#else
-  return scratch.inverse_ntt_of_inner_product(a_hat, 1, nullptr);
-#endif
-}
-
 // The NTT of map(f, read<R>(bytes)). On a GPU it reads the bytes in coalesced order. Only for rings
 // that store 32 bits.
 template <class R, class Function>
@@ -212,6 +238,16 @@ RINGMILL_KERNEL_FN Poly<R> centred_binomial(const uint8_t* bytes) {
 template <int D, class R>
 RINGMILL_KERNEL_FN void pack_compressed(uint8_t* bytes, const Poly<R>& a) {
   pack<D>(bytes, map([](Word<R> x) { return Arithmetic<R>::template compress<D>(x); }, a));
+}
+
+// Zero exactly if pack_compressed would leave the bytes as they are. Collective.
+template <int D, class R>
+RINGMILL_KERNEL_FN uint32_t compressed_difference(const uint8_t* bytes, const Poly<R>& a) {
+  const auto differ = [](Word<R> x, Word<R> y) {
+    return Arithmetic<R>::template compress<D>(x) ^ y;
+  };
+  return PolyGroup<R>::any_bits(
+      or_over_words([](Word<R> x) { return x; }, map(differ, a, unpack<R, D>(bytes))));
 }
 
 // Decompress_d(ByteDecode_d(bytes)).

@@ -1,7 +1,8 @@
 // One pass through the loop of ML-DSA.Sign_internal (FIPS 204, Algorithm 7, lines 11 to 30).
 //
-// Its polynomial work has two halves, `commit` and `respond`, each run by one PolyGroup. The caller
-// runs the hashes around them, so that it can hash for many attempts at once:
+// Its polynomial work has two halves, `commit` and `respond`. A Group runs the first, and a Warp
+// the second. The caller runs the hashes around them, so that it can hash for many attempts at
+// once:
 //
 //   line 11          expand_mask       y, packed, into the signature buffer where z will be
 //   lines 12, 13     commit            w1
@@ -20,6 +21,11 @@
 
 #include "schemes/ml_dsa/encoding.hpp"
 #include "schemes/ml_dsa/keys.hpp"
+#ifdef RINGMILL_ON_CPU
+#include "schemes/ml_dsa/cpu/challenge_products.hpp"
+#else
+#include "schemes/ml_dsa/cuda/challenge_products.cuh"
+#endif
 
 namespace ringmill::ml_dsa::inline RINGMILL_TARGET {
 
@@ -32,7 +38,8 @@ struct Attempt {
     for (int i = 0; i < p.k; ++i, a_hat += p.l * Rq::size) {
       if (i + 1 < p.k && !has_one_key) Group::prefetch(a_hat + p.l * Rq::size, p.l * Rq::size);
       // The high bits replace w, word by word.
-      Poly<Rq> w = canonical(inverse_ntt_of_inner_product(a_hat, p.l, scratch)), low_bits;
+      Poly<Rq> w = canonical_after_inverse_ntt(inverse_ntt_of_inner_product(a_hat, p.l, scratch)),
+               low_bits;
       RINGMILL_UNROLL_FEW
       for (int at = 0; at < kWords<Rq>; ++at) {
         const Decomposed parts = decompose(p, w.words[at]);
@@ -44,42 +51,29 @@ struct Attempt {
   }
 
   // Returns whether the attempt is accepted. If so, the signature buffer has z and h's bitmaps.
-  // `secrets_hat` is the SecretKey's, and `c` is from SampleInBall. Takes one tile.
-  RINGMILL_KERNEL_FN bool respond(NttScratch<Rq> scratch, const uint8_t* secrets_hat,
-                                  const uint8_t* c) const {
-    // NTT^-1(c_hat secrets_hat[i]). It is small, so `reduced` gives its value over the integers.
-    const auto c_times_secret = [&](int i) {
-      return reduced(inverse_ntt_of_product(secrets_hat + i * Rq::size, scratch));
-    };
-    scratch.ntt_to_tile(0, unpack_signed_bytes<Rq>(c));  // line 17
-
-    // Lines 18 to 23, a polynomial at a time. The transforms are collective, so a rejected attempt
-    // goes on for as long as the other one in its warp does.
-    bool passes = true;
+  RINGMILL_KERNEL_FN bool respond(const ChallengeProducts& c) const {
+    // Lines 18 to 23, a polynomial at a time.
     RINGMILL_ROLLED
-    for (int i = 0; i < p.k && Group::warp_any(passes); ++i) {
-      if (passes) Group::prefetch(w0 + i * Rq::size, Rq::size);
-      if (passes && i < p.l) Group::prefetch(sig + p.z_offset(i), p.z_bytes());
-      const Poly<Rq> cs = c_times_secret(i);  // c s2 + 2^kS1Shift c s1
-      passes &= !any_negative(passes ? add_secret_products(i, cs) : W{});
+    for (int i = c.first(); i < p.k; i += c.kStep) {
+      Group::prefetch(w0 + i * Rq::size, Rq::size);
+      if (i < p.l) Group::prefetch(sig + p.z_offset(i), p.z_bytes());
+      if (any_negative<Warp>(add_secret_products(i, c.with_s(i)))) return false;
     }
-    if (!Group::warp_any(passes)) return false;
 
     // Lines 25 to 28: the hints, and the checks on c t0 and on the number of hints.
     W margin = {}, hint_count = {};
     RINGMILL_ROLLED
-    for (int i = 0; i < p.k; ++i) {
+    for (int i = c.first(); i < p.k; i += c.kStep) {
       const auto hint = [&](W tagged_r0, W ct0) {
         const W h = make_hint(p, tagged_r0 + (ct0 << 1));
         margin |= norm_margin(ct0, p.gamma2), hint_count += h;
         return h;
       };
-      const Poly<Rq> ct0 = c_times_secret(p.k + i);
-      if (!passes) continue;
+      const Poly<Rq> ct0 = c.with_t0(i);
       pack<1>(sig + p.hint_bitmaps_offset() + i * kHintBitmapBytes,
               map(hint, restore<Rq>(w0 + i * Rq::size), ct0));
     }
-    return !any_negative(margin | (p.omega - static_cast<int>(Group::sum(hint_count)))) && passes;
+    return !any_negative<Warp>(margin | (p.omega - static_cast<int>(Warp::sum(hint_count))));
   }
 
   // Turns polynomial i of w0 into that of r0, and of y into that of z. Returns their norm_margin.

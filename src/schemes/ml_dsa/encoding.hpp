@@ -23,8 +23,10 @@ RINGMILL_KERNEL_FN Poly<Rq> bit_unpack_t0(const uint8_t* v) {
 }
 
 // BitUnpack(v, gamma1 - 1, gamma1). It decodes a signature's z, and y in ExpandMask.
+template <Alignment A = Alignment::vector>
 RINGMILL_KERNEL_FN Poly<Rq> bit_unpack_z(const Params& p, const uint8_t* v) {
-  return bit_pack_offset(p.gamma1, p.z_bits == 18 ? unpack<Rq, 18>(v) : unpack<Rq, 20>(v));
+  return bit_pack_offset(p.gamma1,
+                         p.z_bits == 18 ? unpack_at<A, Rq, 18>(v) : unpack_at<A, Rq, 20>(v));
 }
 
 // BitPack(z, gamma1 - 1, gamma1). A rejected z may be out of range, so each field is masked to keep

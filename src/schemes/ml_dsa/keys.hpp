@@ -30,7 +30,8 @@ struct PublicKey {
 // c (s2 + 2^9 s1) gives both of them. For this, s1 is padded with zeros from l polynomials to k.
 constexpr int kS1Shift = 9;
 
-// The bytes are sk || pk || secrets_hat. The matrix part is A_hat.
+// The bytes are sk || pk || secrets_hat, where secrets_hat is NTT(s2 + 2^kS1Shift s1) and then
+// NTT(t0), k polynomials each. The matrix part is A_hat.
 struct SecretKey {
   SecretKey(const Params& params, const ExpandedKey& key)
       : params(params),
@@ -40,7 +41,6 @@ struct SecretKey {
         tr(sk.sub(Params::kTrOffset, kTrBytes)),
         t0(sk.sub(params.t0_offset(), params.k * kT0Bytes)),
         pk{key.bytes + sk.size, params.pk_size()},
-        secrets_hat(key.bytes + params.secrets_hat_offset()),
         a_hat(key.matrix) {}
 
   // A key that arrives as a seed has it at the end of sk, until t0 is written there.
@@ -48,7 +48,6 @@ struct SecretKey {
 
   Params params;
   RowSlice sk, rho, K, tr, t0, pk;
-  RowSpan secrets_hat;  // NTT(s2 + 2^kS1Shift s1) and then NTT(t0), k polynomials each
   RowSpan a_hat;
 };
 

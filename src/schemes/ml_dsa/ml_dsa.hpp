@@ -30,7 +30,8 @@
 // Departures from the pseudocode, none of which changes a signature or a verdict:
 // - A key is expanded first, with its A_hat, tr and NTT values. A key object keeps the result
 //   (api/key_table.cpp). Raw keys are expanded in each job.
-// - c s1 and c s2 come from one product, with s2 + 512 s1 (keys.hpp).
+// - c s1 and c s2 come from one product, with s2 + 512 s1 (keys.hpp). A GPU computes that and c t0
+//   without the NTT (cuda/challenge_products.cuh).
 // - An attempt keeps LowBits(w) and not w, and makes its hints from that (attempt.hpp).
 // - Verification keeps NTT(-t1 2^d) as one more column of A_hat.
 // - Several attempts for one message may run at once. The first in order that is accepted wins.
@@ -110,7 +111,9 @@ inline void expand_secret_key(Stages& stages, const SecretKey& key, const Secret
     stages.require_equal(expected_tr, key.tr);
     stages.require_equal(expected_t0, key.t0);
   }
-  if (stages.uses_keys()) stages.run_with_ntt<Rq>(0, NttOfSecretsStage{p, key.sk.rows});
+  // Only the CPU signs with secrets_hat, but it may get a key that a GPU has expanded.
+  if (stages.uses_keys() && (stages.is_expansion() || !persistent::kOnGpu))
+    stages.run_with_ntt<Rq>(0, NttOfSecretsStage{p, key.sk.rows});
 }
 
 // What Algorithm 8 does with the key alone (lines 5, 6 and part of 9), for a key that has only its
@@ -147,7 +150,7 @@ inline Signatures sign_internal(Stages& stages, const SecretKey& key, RowSlice r
   loop_job.columns[op::sign::kSignature] = column(sig);
   loop_job.columns[op::sign::kAttempts] = column(attempts);
   loop_job.columns[kVerdicts] = column(is_signed);
-  SignLoop loop = {p, {key.a_hat, key.secrets_hat, mu.rows, rho_double_prime.rows, stages.failed}};
+  SignLoop loop = {p, {key.a_hat, key.sk.rows, mu.rows, rho_double_prime.rows, stages.failed}};
 #ifdef RINGMILL_ON_CPU
   stages.run_teams(loop, loop_job);
 #else
@@ -166,16 +169,16 @@ inline Signatures sign_internal(Stages& stages, const SecretKey& key, RowSlice r
 }
 
 // ML-DSA.Verify_internal, Algorithm 8, given mu. It fails the items whose signature is not valid.
-// `sig` is a signature buffer that holds sigma.
-inline void verify_internal(Stages& stages, const PublicKey& key, RowSlice mu, RowSlice sig) {
+inline void verify_internal(Stages& stages, const PublicKey& key, RowSlice mu, const Rows& sigma) {
   const Params& p = key.params;
+  const RowSlice sig = stages.public_rows(p.signature_buffer_size());
   const RowSlice c_tilde = sig.sub(0, p.c_tilde_size);
   const RowSpan c = stages.public_rows(SampleInBall::kWorkBytes).rows;
   const RowSpan w1 = stages.public_rows(p.k * p.w1_bytes()).rows;
   const RowSlice c_tilde_prime = stages.public_rows(p.c_tilde_size);
 
   // Lines 2 and 3.
-  stages.run<HintBitUnpackStage::kThreads>(HintBitUnpackStage{p, sig.rows, stages.failed});
+  stages.run<kCopyThreads>(SigDecodeStage{p, stages.job.count, sigma, sig.rows, stages.failed});
   // Line 8.
   stages.sample(SampleInBall{static_cast<uint32_t>(p.tau)}, SampleInBall::xof(p, c, c_tilde.rows));
   // Lines 9 and 10, and the first test of line 13.

@@ -39,11 +39,9 @@ class Program {
   // ML-DSA.Verify and HashML-DSA.Verify, Algorithms 3 and 5. The only result is the verdict.
   Outputs verify() {
     const PublicKey key(p_, public_key());
-    const RowSlice sig = stages_.public_rows(p_.signature_buffer_size());
     const RowSlice mu = stages_.public_rows(kMuSize);
-    stages_.copy_input(op::verify::kSignature, sig.sub(0, p_.signature_size()));
     read_mu(mu, key.tr);
-    verify_internal(stages_, key, mu, sig);
+    verify_internal(stages_, key, mu, stages_.job.columns[op::verify::kSignature]);
     return {};
   }
 

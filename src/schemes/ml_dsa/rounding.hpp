@@ -19,9 +19,12 @@ RINGMILL_KERNEL_FN W norm_margin(const Poly<Rq>& x, int bound) {
   return or_over_words([=](W word) { return norm_margin(word, bound); }, x);
 }
 
-// Whether x is negative in any lane of the Group. Collective.
+// Whether x is negative in any lane of the Subwarp. Collective.
 // CT: leaks the answer, which rejects an attempt, a signature or a key.
-RINGMILL_KERNEL_FN bool any_negative(W x) { return ct::declassify(Group::any_bits(sign_mask(x))); }
+template <class Threads = Group>
+RINGMILL_KERNEL_FN bool any_negative(W x) {
+  return ct::declassify(Threads::any_bits(sign_mask(x)));
+}
 
 // Power2Round, Algorithm 35, for r in [0, q). This is r1.
 RINGMILL_KERNEL_FN W power2round_high(W r) { return (r + ((1 << (kD - 1)) - 1)) >> kD; }
@@ -56,12 +59,14 @@ RINGMILL_KERNEL_FN W make_hint(const Params& p, W x) {
   return -sign_mask((2 * p.gamma2 + 1 - x) | (2 * p.gamma2 - 1 + x));
 }
 
-// UseHint, Algorithm 40, for r in [0, q): (r1 + 1) mod m or (r1 - 1) mod m where h is 1.
+// UseHint, Algorithm 40, for r in [0, q): (r1 + 1) mod m or (r1 - 1) mod m where h is 1. Half of
+// v = ceil(r / gamma2) is r1 modulo m, and v is odd exactly when r0 > 0. The reciprocal is exact
+// for these 16 bits too, but the product may reach the sign bit.
 RINGMILL_KERNEL_FN W use_hint(const Params& p, W h, W r) {
-  const auto [r1, r0] = decompose(p, r);
-  W moved = r1 + (-h & (sign_mask(r0 - 1) | 1));
-  moved += sign_mask(moved) & p.m;
-  return moved & sign_mask(moved - p.m);
+  const W v = mul_low((r + (p.gamma2 - 1)) >> 8, broadcast<Rq>(p.decompose_reciprocal)) >> 25;
+  // If h is 1, adding 1 to an odd v or -1 to an even one moves its half in the right direction.
+  const W moved = ((v & 127) + (-h & (((v & 1) << 1) - 1))) >> 1;
+  return plus_if_negative(plus_if_negative(moved, p.m) - p.m, p.m);
 }
 
 }  // namespace ringmill::ml_dsa::inline RINGMILL_TARGET

@@ -15,7 +15,7 @@ namespace ringmill::ml_dsa::inline RINGMILL_TARGET {
 
 // The loop's inputs, with a row for each message.
 struct Messages {
-  RowSpan a_hat, secrets_hat, mu, rho_double_prime, failed;
+  RowSpan a_hat, key_bytes, mu, rho_double_prime, failed;
   // Optional: a word with the attempt to start at, or kSignedAlready. See cuda/sign_rounds.cuh.
   RowSpan next_attempt = {};
 };
@@ -98,7 +98,7 @@ class SignAttempts {
     const auto by_slot = [=](RowSpan rows) {
       return RowSpan{rows.data, rows.stride, item_of_slot};
     };
-    // The fallback only keeps the index in bounds. No such slot may run: see SignLoop::operator().
+    // A slot past the end only fills up a warp in lines 12 and 13, and nothing reads its results.
     const auto item = [&](int slot) { return first_ + slots[slot < count ? slot : 0].message; };
     const auto attempt = [&](int slot) {
       return Attempt{p, sig[slot], loop_.w0.in(context_)[slot], loop_.messages.a_hat.stride == 0};
@@ -120,11 +120,13 @@ class SignAttempts {
     team_sample(SampleInBall{static_cast<uint32_t>(p.tau)}, SampleInBall::xof(p, c, c_tilde), count,
                 shared);
     // Lines 17 to 30.
-    team_run_with_ntt<Rq>(count, shared, p.l, [&](int slot, NttScratch<Rq> scratch) {
+    for (int slot = Warp::index(); slot < count; slot += Warp::count()) {
       const bool accepted =
-          attempt(slot).respond(scratch, loop_.messages.secrets_hat[item(slot)], c[slot]);
-      if (Group::is_leader()) slots[slot].violations = !accepted;
-    });
+          attempt(slot).respond({p, shared + Warp::index() * ChallengeProducts::kScratchBytes,
+                                 loop_.messages.key_bytes[item(slot)], c[slot]});
+      if (Warp::is_leader()) slots[slot].violations = !accepted;
+    }
+    team::sync();
     return true;
   }
 
@@ -141,15 +143,9 @@ class SignAttempts {
 
 // On a GPU a round with a few slots in use takes as long as a round with one. So when few messages
 // are left, each gets several attempts in a round. On the CPU the team is the calling thread.
-//
-// A GPU's round must use an even number of slots. team_run_with_ntt would otherwise fill up the
-// warp with a slot that has no fresh y, and the checks of that attempt would leak about s1 and s2.
-// A round has kSlots attempts or a multiple of attempts_per_round, and there is no replay of a
-// single attempt, since teams_per_item is 1.
 RINGMILL_KERNEL_FN void SignLoop::operator()(const Job& job,
                                              const persistent::TeamContext& context) const {
   constexpr int kForLoneMessages = 16, kForOthers = 8;
-  static_assert(kSlots % 2 == 0 && kForLoneMessages % 2 == 0 && kForOthers % 2 == 0);
   SignAttempts attempts(*this, context);
   const int on_gpu = context.items_per_team <= 2 ? kForLoneMessages : kForOthers;
   const persistent::RejectionPolicy policy = {.slots = kSlots,

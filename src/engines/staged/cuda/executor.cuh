@@ -37,16 +37,28 @@ RINGMILL_DEVICE uint32_t thread_number() {
   return block::index() * block::size() + block::thread();
 }
 
+// Whether item < count. With Subwarps of 16 or 32 threads, a warp's items exist together. A vote
+// tells the compiler so, and it then keeps what the threads share in uniform registers.
+template <int Threads>
+RINGMILL_DEVICE bool exists(uint32_t item, uint32_t count) {
+  return Threads >= 16 ? Warp::warp_any(item < count) : item < count;
+}
+
 // Gives each of `count` items a Subwarp<Threads>.
 template <int Threads, class Stage>
 struct StageKernel {
   static constexpr block::LaunchBounds kLaunchBounds = block::kBoundsOf<Stage>;
 
   RINGMILL_DEVICE void operator()() const {
-    const WarpMemory memory(warp_bytes);
-    if (thread_number() / Threads < count)
-      stage(thread_number() / Threads, memory.share<Threads>());
-    memory.wipe();
+    const uint32_t item = thread_number() / Threads;
+    // Even a wipe that does not run makes the compiler's code for global memory longer.
+    if constexpr (requires { requires Stage::kHasNoScratch; }) {
+      if (exists<Threads>(item, count)) stage(item, nullptr);
+    } else {
+      const WarpMemory memory(warp_bytes);
+      if (exists<Threads>(item, count)) stage(item, memory.share<Threads>());
+      memory.wipe();
+    }
   }
 
   Stage stage;
@@ -146,12 +158,16 @@ struct Executor {
       if (warps == 1 && count >= kItemsToFillDevice)
         warps = warps_for_long_stage<StageKernel<Threads, Stage>>(warp_bytes);
     }
-    const StageKernel<Threads, Stage> kernel = {stage, count, warp_bytes};
-    const uint32_t blocks = ceil_div(count * Threads, 32 * warps);
-    if (graph == nullptr)
-      return block::launch(kernel, blocks, 32 * warps, warps * warp_bytes, stream);
-    graph->add(block::describe(kernel, blocks, 32 * warps, warps * warp_bytes),
-               footprint_if_any(stage));
+    launch(StageKernel<Threads, Stage>{stage, count, warp_bytes},
+           ceil_div(count * Threads, 32 * warps), 32 * warps, warps * warp_bytes,
+           footprint_if_any(stage));
+  }
+
+  template <class Kernel>
+  void launch(const Kernel& kernel, uint32_t blocks, int threads, uint32_t shared_bytes,
+              const std::optional<Footprint>& footprint = {}) const {
+    if (graph == nullptr) return block::launch(kernel, blocks, threads, shared_bytes, stream);
+    graph->add(block::describe(kernel, blocks, threads, shared_bytes), footprint);
   }
 
   gpu::Stream stream = nullptr;

@@ -3,11 +3,12 @@
 #include "symmetric/sponge_warp.cuh"
 
 namespace ringmill::staged::inline cuda {
-namespace {
 
 // Each sponge is run by one thread, or by a warp if `Threads` is 32.
 template <int Threads, class Description>
 struct HashStage {
+  static constexpr bool kHasNoScratch = Threads == 1;
+
   RINGMILL_DEVICE void operator()(uint32_t number, uint8_t* scratch) const {
     if constexpr (Threads == 1) {
       sponge::hash(description, number);
@@ -20,6 +21,8 @@ struct HashStage {
 
   Description description;
 };
+
+namespace {
 
 // On an H100, a warp for each sponge is the faster way up to about 8 to a multiprocessor.
 template <class Description>

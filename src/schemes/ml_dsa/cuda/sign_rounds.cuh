@@ -31,11 +31,11 @@ struct Round {
   // Calls f(slot, message, the message's slots before this one, part) for this worker's share of
   // the slots' parts. A warp runs two attempts, so if their number is odd, a spare slot repeats the
   // last.
-  template <class F>
+  template <int Threads, class F>
   RINGMILL_DEVICE void each_slot(uint32_t worker, uint32_t parts, F f) const {
     const uint32_t each = attempts_each(*length), used = *length * each;
     RINGMILL_ROLLED
-    for (uint32_t n = worker; n < round_up(used, Executor::kItemsPerWarp) * parts;
+    for (uint32_t n = worker; exists<Threads>(n, round_up(used, Executor::kItemsPerWarp) * parts);
          n += grid * parts) {
       const uint32_t slot = n / parts, place = slot < used ? slot : used - 1;
       f(slot, list[place / each], place % each, n % parts);
@@ -79,8 +79,10 @@ struct StartStage : Round {
 
 // Line 11 of Algorithm 7, with a thread for each polynomial of y.
 struct MaskStage : Round {
+  static constexpr bool kHasNoScratch = true;
+
   RINGMILL_DEVICE void operator()(uint32_t thread, uint8_t* /*scratch*/) const {
-    each_slot(thread, p.l, [&](uint32_t slot, uint32_t message, uint32_t earlier, uint32_t r) {
+    each_slot<1>(thread, p.l, [&](uint32_t slot, uint32_t message, uint32_t earlier, uint32_t r) {
       Hash hash =
           expand_mask(p, {sig[slot] + p.z_offset(0)}, {messages.rho_double_prime[message]}, {});
       hash.tag.first = (messages.next_attempt.word(message) + earlier) * p.l;  // kappa
@@ -92,7 +94,7 @@ struct MaskStage : Round {
 // Lines 12 and 13.
 struct CommitStage : Round {
   RINGMILL_DEVICE void operator()(uint32_t group, uint8_t* scratch) const {
-    each_slot(group, 1, [&](uint32_t slot, uint32_t message, auto...) {
+    each_slot<kThreads<Rq>>(group, 1, [&](uint32_t slot, uint32_t message, auto...) {
       attempt(slot).commit(NttScratch<Rq>(scratch), messages.a_hat[message], w1[slot]);
     });
   }
@@ -101,7 +103,7 @@ struct CommitStage : Round {
 // Lines 15 and 16.
 struct ChallengeStage : Round {
   RINGMILL_DEVICE void operator()(uint32_t thread, uint8_t* scratch) const {
-    each_slot(thread, 1, [&](uint32_t slot, uint32_t message, auto...) {
+    each_slot<1>(thread, 1, [&](uint32_t slot, uint32_t message, auto...) {
       const RowSpan c_tilde = {sig[slot]};
       sponge::hash(commitment_hash(p, c_tilde, {messages.mu[message]}, {w1[slot]}), 0);
       aliasing_barrier();
@@ -113,20 +115,19 @@ struct ChallengeStage : Round {
 
 // Lines 17 to 30.
 struct RespondStage : Round {
-  // It waits for global memory, so more warps gain more than the registers that they cost.
-  static constexpr block::LaunchBounds kLaunchBounds = {64, 16};
-
-  RINGMILL_DEVICE void operator()(uint32_t group, uint8_t* scratch) const {
-    each_slot(group, 1, [&](uint32_t slot, uint32_t message, auto...) {
+  RINGMILL_DEVICE void operator()(uint32_t warp, uint8_t* scratch) const {
+    each_slot<32>(warp, 1, [&](uint32_t slot, uint32_t message, auto...) {
       const bool accepted =
-          attempt(slot).respond(NttScratch<Rq>(scratch), messages.secrets_hat[message], c[slot]);
-      if (Group::is_leader()) is_accepted.word(slot) = accepted;
+          attempt(slot).respond({p, scratch, messages.key_bytes[message], c[slot]});
+      if (Warp::is_leader()) is_accepted.word(slot) = accepted;
     });
   }
 };
 
 // Gives each message its first accepted attempt, if any, and lists the next round's messages.
 struct SelectStage : Round {
+  static constexpr bool kHasNoScratch = true;
+
   RINGMILL_DEVICE void operator()(uint32_t group, uint8_t* /*scratch*/) const {
     const uint32_t each = attempts_each(*length);
     RINGMILL_ROLLED
@@ -200,7 +201,7 @@ class SignRounds {
       executor.run<kThreads<Rq>>(grid, NttScratch<Rq>::bytes(p.l), CommitStage{round});
       executor.run<1>(grid, sizeof(Vec16) * kXofSamplerVectors<SampleInBall>, ChallengeStage{round},
                       1);
-      executor.run<kThreads<Rq>>(grid, NttScratch<Rq>::bytes(1), RespondStage{round});
+      executor.run<32>(grid, ChallengeProducts::kScratchBytes, RespondStage{round});
       executor.run<kCopyThreads>(grid, 0, SelectStage{round});
       unfinished -= listed * (1 - std::pow(1 - 1 / p.repetitions, each));
     }

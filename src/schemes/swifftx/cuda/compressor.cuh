@@ -213,8 +213,7 @@ class Compressor {
                                    warp::shuffle(static_cast<uint32_t>(sbox_ >> 32), from),
                                    bytes >> (8 * i) & 7);
     }
-    return warp::byte_perm(warp::byte_perm(entries[0], entries[1], 0x40),
-                           warp::byte_perm(entries[2], entries[3], 0x40), 0x5410);
+    return warp::low_bytes(entries);
   }
 
   const GpuTables& tables_;
