@@ -127,6 +127,7 @@ RINGMILL_DEVICE void store_word_pairs(uint64_t* out, const State& state, int cou
   struct alignas(16) Pair {
     uint64_t first, second;
   };
+  out = warp::global(out);
   if (Skip != 0) out[0] = state[0];
   RINGMILL_UNROLL
   for (int w = Skip; w < kMaxRate; w += 2) {
@@ -142,9 +143,10 @@ RINGMILL_DEVICE void hash(const Hash& hash, uint32_t number) {
   int left = hash.out.size / 8;
   sponge.squeeze([&](const State& state) {
     const int count = left < rate ? left : rate;
-    reinterpret_cast<uintptr_t>(out) % sizeof(Vec16) == 0 ? store_word_pairs<0>(out, state, count)
-                                                          : store_word_pairs<1>(out, state, count);
-    out += rate, left -= rate;
+    uint64_t* at = out + (hash.out.size / 8 - left);
+    reinterpret_cast<uintptr_t>(at) % sizeof(Vec16) == 0 ? store_word_pairs<0>(at, state, count)
+                                                         : store_word_pairs<1>(at, state, count);
+    left -= rate;
     return left <= 0;
   });
 }

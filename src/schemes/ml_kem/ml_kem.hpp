@@ -4,12 +4,13 @@
 //   Table 2, parameter sets                   params.hpp   k512, k768, k1024
 //   4.1   H, J, G, PRF                        hashes.hpp   the same names
 //   4.2.1 Compress, Decompress                ring/fixed   pack_compressed, unpack_compressed
-//   Algorithms 5, 6   ByteEncode, ByteDecode  k_pke.hpp    byte_encode_12, byte_decode_12
+//   Algorithms 5, 6   ByteEncode, ByteDecode  encoding.hpp byte_encode_12, byte_decode_12
 //   Algorithm 7       SampleNTT               k_pke.hpp    sample_ntt_matrix
-//   Algorithm 8       SamplePolyCBD           k_pke.hpp    sample_poly_cbd
+//   Algorithm 8       SamplePolyCBD           encoding.hpp sample_poly_cbd
 //   Algorithms 9, 10  NTT, NTT^-1             ring/fixed   cpu_ntt.hpp, gpu_ntt.cuh
 //   Algorithms 11, 12 MultiplyNTTs            ring/fixed   ProductSum, inner_product
 //   Algorithms 13-15  K-PKE                   k_pke.hpp    pke_keygen, pke_encrypt, pke_decrypt
+//                     the end of Encrypt      ciphertext.hpp
 //   Algorithms 16-18  ML-KEM.*_internal       this file    keygen_internal, encaps_internal,
 //                                                          decaps_internal
 //   7.2, 7.3          modulus and hash checks this file    check_modulus, expand_decaps_key
@@ -24,6 +25,9 @@
 // - A key is expanded first, with its A_hat and H(ek). A key object keeps the result
 //   (api/key_table.cpp). Raw keys are expanded in each job.
 // - Coefficients are signed, and are reduced only where they could overflow or are encoded.
+// - Decapsulation compares c' with c as it is made, and does not store it.
+// - For a large batch under one key, a Hopper GPU multiplies by y without the NTT
+//   (cuda/shared_key.cuh).
 // - Key generation keeps sigma, and often d, in the bytes that later hold H(ek) (see DecapsKey).
 // One other departure: d, z and m do not each come from the random bit generator. They are derived
 // from one seed that the call takes from the operating system (Stages::fill_random), unless the
@@ -50,15 +54,32 @@ RowSlice encaps_internal(Stages& stages, RowSlice c, const EncapsKey& key, RowSl
   return K;
 }
 
+// Algorithm 18, lines 9 to 11: replaces K' by K_bar if c != c'. CT: leaks nothing.
+struct ImplicitRejectionStage {
+  RINGMILL_KERNEL_FN void operator()(uint32_t item) const {
+    const auto words = [=](RowSpan rows) { return reinterpret_cast<uint32_t*>(rows[item]); };
+    uint32_t difference = 0;
+    for (int i = 0; i <= k; ++i) difference |= words(differences)[i];
+    const ct::Mask same = ct::is_zero(difference);
+    uint32_t *K = words(K_prime), chosen[kSeedBytes / 4];
+    for (uint32_t i = 0; i < kSeedBytes / 4; ++i)
+      chosen[i] = ct::select(same, K[i], words(K_bar)[i]);
+    for (uint32_t i = 0; i < kSeedBytes / 4; ++i) K[i] = chosen[i];
+  }
+
+  int k;
+  RowSpan K_prime, K_bar, differences;
+};
+
 // ML-KEM.Decaps_internal, Algorithm 18. Returns K'. It reads c three times, so c must be in memory
 // that the library's caller cannot change.
 RowSlice decaps_internal(Stages& stages, const DecapsKey& key, RowSlice c) {
   const RowSlice m_prime = pke_decrypt(stages, key, c);       // line 5
   const auto [K_prime, r_prime] = G(stages, m_prime, key.h);  // line 6
   const RowSlice K_bar = J(stages, key.z, c);                 // line 7
-  const RowSlice c_prime = stages.secret_rows(c.size);
-  pke_encrypt(stages, c_prime, key, m_prime, r_prime);      // line 8
-  stages.replace_unless_equal(K_prime, K_bar, c, c_prime);  // lines 9 to 11
+  const RowSpan differences = stages.secret_rows(sizeof(uint32_t) * (key.params.k + 1)).rows;
+  pke_encrypt(stages, c, key, m_prime, r_prime, differences);  // line 8
+  stages.run<1>(ImplicitRejectionStage{key.params.k, K_prime.rows, K_bar.rows, differences});
   return K_prime;
 }
 
