@@ -73,9 +73,9 @@ class Glp final : public PersistentSigner {
 
   // Signing reads the key and the message to derive y1 and y2, and again in each attempt. Unless
   // the seed is fresh, a change in between would put one y under two challenges, which reveals the
-  // key. Verification reads z1 once for its bound and once for its product.
+  // key.
   bool rereads(Operation operation, Column column, const Job& job, bool /*on_gpu*/) const override {
-    if (operation == Operation::verify) return column == op::verify::kSignature;
+    if (operation == Operation::verify) return false;
     return column == kKeys || (column == op::sign::kMessage && job.columns[kRandomness].present);
   }
 

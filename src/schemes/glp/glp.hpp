@@ -6,7 +6,7 @@
 //     s1, s2 with coefficients in {-1, 0, 1}               sample_s1_s2
 //     t = a s1 + s2                                        compute_t
 //   Algorithm 5, signing                                 Sign (sign.hpp)
-//     1     y1, y2 with coefficients in [-k, k]            compute_commitments, sample_y
+//     1     y1, y2 with coefficients in [-k, k]            compute_commitments, SampleY
 //     2     c = Hash(Transform(a y1 + y2), m)              compute_commitments, run_attempts
 //     3, 4  z1 = s1 c + y1, z2 = s2 c + y2                 compute_z
 //     5, 7  reject if z is too large or Compress fails     compute_z, RejectionLoop
@@ -28,7 +28,7 @@
 //   of signing's stream also covers the secret key and the message, and attempt j uses nonce j.
 // - An attempt is also rejected if a word of its stream cannot give an unbiased coefficient.
 //   Signing fails after kMaxAttempts.
-// - s1 c and s2 c come from one product, (s1 + 128 s2) c.
+// - s1 c and s2 c come from one product (cpu/challenge_products.hpp, and the same in cuda/).
 // - Unlike lattisigns512, verification requires that t is reduced, that Compress gives back the
 //   signature's codes, and that the filler is right. A signature is malleable even so: an escaped
 //   coefficient can change within its high part.

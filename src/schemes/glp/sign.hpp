@@ -1,21 +1,28 @@
 // GLP's signing (Algorithm 5), as the attempts of a RejectionLoop.
 //
-// The challenge c of a rejected attempt is secret, so its few terms cannot be applied as shifts, as
-// verification does. The products s1 c and s2 c go through the NTT instead.
-//
-// CT: leaks a message's length, whether a key is well formed, and which attempts are accepted.
+// CT: leaks a message's length, whether a key is well formed, which attempts are accepted, and in
+// which Segments of the others z is too large. That does not depend on the key, since y hides s c.
 #pragma once
 
 #include "engines/persistent/rejection_loop.hpp"
-#include "schemes/glp/work.hpp"
+#ifdef RINGMILL_ON_CPU
+#include "schemes/glp/cpu/challenge_products.hpp"
+#else
+#include "schemes/glp/cuda/challenge_products.cuh"
+#endif
 
 namespace ringmill::glp::inline RINGMILL_TARGET {
 
-// Step 1: coefficients of y1 or y2 in [-k, k], from words of the stream. compute_z rejects the
-// attempt if a word is unusable.
-RINGMILL_KERNEL_FN Word sample_y(const CoefficientParams& params, Word word) {
-  return mul_high(word, params.y_range.size) - params.k;
-}
+// Step 1: coefficients of y1 or y2 in [-k, k], from words of the stream. An unusable word gives 2k
+// or more, so that the bound on z rejects the attempt.
+struct SampleY {
+  RINGMILL_KERNEL_FN Word operator()(Word word) const {
+    return mul_high(word, range.size) - k + (salsa20::unusable(word, range) >> 31) * (3 * k);
+  }
+
+  salsa20::Range range;
+  uint32_t k;
+};
 
 class Sign : public WorkBase {
  public:
@@ -26,10 +33,10 @@ class Sign : public WorkBase {
         slots_(kOnGpu ? std::clamp((1 << 16) / params.n, kMaxGroup, warps() * kLanes / 2)
                       : kSlots) {
     config.items_per_team = 8 * slots_;
-    config.fast_words += ntt.buffer_words;
     config.teams_per_item = teams_per_item_for(params.mean_attempts, ntt.polys_per_buffer,
                                                4 * params.mean_attempts * params.cost_ns());
-    config.shared_bytes = sizeof(SharedState);
+    config.shared_bytes = sizeof(SlotTable<kSlots>);
+    ChallengeProducts::reserve(config, ntt);
     states_ = config.allocate(sizeof(MessageState) * config.items_per_team);
     hashes_ = config.allocate(sizeof(sha512::Digest) * slots_);
     polys_ = config.allocate(sizeof(uint32_t) * 3 * params.n * slots_);
@@ -60,10 +67,9 @@ class Sign : public WorkBase {
   // warps to run it together. Two blocks of eight are the fastest, where shared memory holds them.
   static int warps() { return max_shared_bytes() >= 220 << 10 ? 8 : 4; }
 
-  struct SharedState {
-    SlotTable<kSlots> slot_table;
-    // The challenges c of a group, with 16 coefficients to a word in 2-bit two's complement.
-    uint32_t challenges[kMaxGroup][kWeight];
+  // A Word from each of a slot's polynomials: y1 and y2, or later z1 and z2, and w = a y1 + y2.
+  struct Coefficients {
+    Word r1, r2, w;
   };
 
   // What all attempts at one message share.
@@ -107,7 +113,13 @@ class Sign : public WorkBase {
                 {{commitment(s), static_cast<uint64_t>(sign.params.commitment_size())},
                  {message.data, message.size}}};
       });
-      sign.for_each_group(count, [&](int s, int rows) { compute_z(slots, s, rows); });
+      products.for_each(
+          count, [&](int s) { return job.key(first + slots[s].message).data; },
+          [&](int s) { return digest(s)->bytes; },
+          [&](int s, Segment segment, auto product) {
+            if (s + Warp::count() < count) prefetch_y(s + Warp::count(), segment);
+            compute_z(slots[s].violations, polys(s), segment, product);
+          });
       return true;
     }
 
@@ -156,13 +168,8 @@ class Sign : public WorkBase {
     const Sign& sign;
     const Job& job;
     const TeamContext& context;
-    uint64_t first = 0;        // the first item of the current range
-    bool has_key_ntt = false;  // whether key_buffer holds the job's only key
-
-    // A Word from each of a slot's polynomials.
-    struct Coefficients {
-      Word r1, r2, w;
-    };
+    uint64_t first = 0;  // the first item of the current range
+    ChallengeProducts products{sign, context};
 
     RINGMILL_KERNEL_FN MessageState* states() const {
       return context.at<MessageState>(sign.states_);
@@ -174,8 +181,7 @@ class Sign : public WorkBase {
       return context.at<uint8_t>(sign.commitments_) + slot * sign.params.commitment_size();
     }
 
-    // A slot's three polynomials: r1, r2 and w = a y1 + y2. At first r1 and r2 hold the stream's
-    // words for y1 and y2. compute_z replaces those by z1 and z2.
+    // A slot's three polynomials, end to end.
     RINGMILL_KERNEL_FN uint32_t* polys(int slot) const {
       return context.at<uint32_t>(sign.polys_) + 3 * sign.params.n * slot;
     }
@@ -192,95 +198,69 @@ class Sign : public WorkBase {
       uint32_t *x = sign.product_buffer(context), *first_polys = polys(s);
       for_each_segment(rows, 2 * params.n, [&](int r, Segment segment) {
         salsa20::stream(polys(s + r), segment.begin, segment.end,
-                        as_key(states()[slots[s + r].message].stream_key), slots[s + r].attempt);
+                        as_key(states()[slots[s + r].message].stream_key), slots[s + r].attempt,
+                        SampleY{params.y_range, params.k});
       });
       team::sync();
-      sign.ntt.forward<Operand::in_place>(x, rows, [&](int r, Index i) {
-        return sample_y(params, get_scratch(first_polys + 3 * params.n * r + i));
-      });
+      sign.ntt.forward<Operand::in_place>(
+          x, rows, [&](int r, Index i) { return get_scratch(first_polys + 3 * params.n * r + i); });
       sign.ntt.multiply_modulo_q(x, sign.a_ntt(context));
       sign.ntt.for_each_product(x, 0, rows, [&](int r, Segment segment, auto product) {
         uint32_t* y = first_polys + 3 * params.n * r;
         uint8_t* bytes = commitment(s + r);
         segment.for_each([&](Index i) { return get_scratch(y + params.n + i); },
-                         [&](Index i, Word word) {
-                           const Word sum = add_mod(
-                               product(i), to_residue(params, sample_y(params, word)), params.p);
+                         [&](Index i, Word y2) {
+                           const Word sum = add_mod(product(i), to_residue(params, y2), params.p);
                            put_scratch(y + 2 * params.n + i, sum);
                            write_commitment(params, bytes, i, sum);
                          });
       });
     }
 
-    // Fills key_buffer with the NTT of s1 + 128 s2, for each slot of a group.
-    RINGMILL_KERNEL_FN void compute_key_ntt(const AttemptSlot* slots, int rows) {
-      const int n = sign.params.n;
-      has_key_ntt = job.has_one_key();
-      sign.ntt.forward<Operand::reused>(
-          sign.key_buffer(context), has_key_ntt ? sign.ntt.polys_per_buffer : rows,
-          [&](int r, int i) {
-            const uint8_t* key = job.key(has_key_ntt ? 0 : first + slots[r].message).data;
-            return get_secret(key, i) + (get_secret(key, n + i) << 7);
-          });
+    RINGMILL_KERNEL_FN void prefetch_y(int slot, Segment segment) const {
+      for (int half = 0; half < 2; ++half) {
+        const uint32_t* y = polys(slot) + half * sign.params.n + segment.begin;
+        Warp::prefetch(reinterpret_cast<const uint8_t*>(y),
+                       sizeof *y * (segment.end - segment.begin));
+      }
     }
 
-    // Expands the hashes of a group to challenges, and writes their NTTs to x. No address depends
-    // on a term's position.
-    RINGMILL_KERNEL_FN void compute_c_ntt(uint32_t* x, int s, int rows) const {
-      const CoefficientParams params = sign.params;
-      auto* fields = reinterpret_cast<SharedState*>(context.shared)->challenges;
-      const int length = params.n < 512 ? params.n : 512, words = length / 16;
-      team::each(rows * kWeight, [&](int k) {
-        const int r = k / kWeight, word = k % kWeight;
-        if (word >= words) return;
-        const auto field = [&](int j) {
-          const ChallengeTerm term = challenge_term(params, digest(s + r)->bytes, j);
-          return (1 + 2 * term.negative) << (term.index % 16 * 2);
-        };
-        fields[r][word] = words == kWeight ? field(word) : field(2 * word) | field(2 * word + 1);
-      });
-      team::sync();
-      sign.ntt.forward<Operand::in_place>(x, rows, [=](int r, int i) {
-        return i < length ? (get_bit_pairs(reinterpret_cast<const uint8_t*>(fields[r]), i) ^ 2) - 2
-                          : Word{};
-      });
-    }
-
-    // Steps 3 to 5 and 7, for the group of slots from s on. Each escape adds one to a slot's
-    // violations. A z out of bounds or an unusable word adds 2^16, which is more than max_escapes.
-    RINGMILL_KERNEL_FN void compute_z(AttemptSlot* slots, int s, int rows) {
+    // Steps 3 to 5 and 7, for one segment of a slot's polynomials. Each escape adds one to the
+    // slot's violations. A z out of bounds adds 2^16, which is more than max_escapes.
+    template <class Product>
+    RINGMILL_KERNEL_FN void compute_z(uint32_t& violations, uint32_t* y, Segment segment,
+                                      Product product) const {
       const CoefficientParams params = sign.params;
       const int n = params.n;
-      uint32_t *x = sign.product_buffer(context), *first_polys = polys(s);
-      team::prefetch(reinterpret_cast<const uint8_t*>(first_polys),
-                     static_cast<int>(sizeof(uint32_t)) * 3 * n * rows);
-      if (!has_key_ntt) compute_key_ntt(slots + s, rows);
-      compute_c_ntt(x, s, rows);
-      sign.ntt.multiply_modulo_q(x, sign.key_buffer(context));
-      sign.ntt.for_each_product(x, 0, rows, [&](int r, Segment segment, auto product) {
-        uint32_t* y = first_polys + 3 * params.n * r;
-        Word out_of_bounds = {}, escape_count = {}, min_low_half = all(params.y_range.threshold);
-        segment.for_each(
-            [&](Index i) {
-              return Coefficients{get_scratch(y + i), get_scratch(y + n + i),
-                                  get_scratch(y + 2 * n + i)};
-            },
-            [&](Index i, const Coefficients& v) {
-              // |s1 c| and |s2 c| are at most 32, so this is (s1 c + 32) + 128 (s2 c + 32).
-              const Word both = reduce_once(product(i) + 129 * kWeight, params.p);
-              const Word z1 = sample_y(params, v.r1) + (both & 127) - kWeight,
-                         z2 = sample_y(params, v.r2) + (both >> 7) - kWeight;
-              min_low_half = smaller(
-                  min_low_half, smaller(v.r1 * params.y_range.size, v.r2 * params.y_range.size));
-              out_of_bounds |= excess(z1, params.z_bound) | excess(z2, params.z_bound);
-              escape_count += needs_escape(params, sub_mod(v.w, to_residue(params, z2), params.p));
-              put_scratch(y + i, z1), put_scratch(y + n + i, z2);
-            });
-        team::add_lanes(
-            &slots[s + r].violations,
-            escape_count +
-                ((out_of_bounds | (min_low_half - params.y_range.threshold)) >> 31 << 16));
+      const auto load_y = [&](Index i) {
+        return Coefficients{get_scratch(y + i), get_scratch(y + n + i), {}};
+      };
+      // In unsigned words, z + K is above 2K exactly where |z| > K.
+      Word largest = {};
+      segment.for_each(load_y, [&](Index i, const Coefficients& v) {
+        const SecretProducts cs = product(i);
+        largest =
+            larger(largest, larger(v.r1 + cs.s1 + params.z_bound, v.r2 + cs.s2 + params.z_bound));
       });
+      const Word too_large = smaller(largest, all(2 * params.z_bound)) ^ largest;
+      // Most attempts end here. The top of this file says why that may show.
+      if (ct::declassify(~ct::is_zero(Warp::any_bits(too_large)))) {
+        if (Warp::is_leader()) team::atomic_add(&violations, 1 << 16);
+        return;
+      }
+      Word escape_count = {};
+      segment.for_each(
+          [&](Index i) {
+            return Coefficients{get_scratch(y + i), get_scratch(y + n + i),
+                                get_scratch(y + 2 * n + i)};
+          },
+          [&](Index i, const Coefficients& v) {
+            const SecretProducts cs = product(i);
+            const Word z2 = v.r2 + cs.s2;
+            escape_count += needs_escape(params, sub_mod(v.w, to_residue(params, z2), params.p));
+            put_scratch(y + i, v.r1 + cs.s1), put_scratch(y + n + i, z2);
+          });
+      team::add_lanes(&violations, escape_count);
     }
   };
 

@@ -1,5 +1,7 @@
 // GLP's verification (Algorithm 6), which accepts only the canonical encoding. Everything that it
 // reads is public, so it computes t c as a sum of kWeight shifted copies of t.
+//
+// The caller could change a signature meanwhile. So z1 is read only once, and the rest is copied.
 #pragma once
 
 #include "schemes/glp/work.hpp"
@@ -15,6 +17,7 @@ class Verify : public WorkBase {
     hashes_ = config.allocate(sizeof(sha512::Digest) * config.items_per_team);
     commitments_ = config.allocate(params.commitment_size() * config.items_per_team);
     escape_values_ = config.allocate(sizeof(uint32_t) * params.n * ntt.polys_per_buffer);
+    copies_ = config.allocate(copy_size() * config.items_per_team);
     placeholder_ = config.allocate(params.signature_size() + params.public_key_size());
   }
 
@@ -33,12 +36,22 @@ class Verify : public WorkBase {
         const bool key_fits = key.size == static_cast<uint64_t>(params.public_key_size());
         const bool signature_fits =
             signature.size == static_cast<uint64_t>(params.signature_size());
-        items[m] = {key_fits ? key.data : context.at<uint8_t>(placeholder_),
-                    signature_fits ? signature.data : context.at<uint8_t>(placeholder_),
-                    !key_fits || !signature_fits ||
-                        job.columns[op::verify::kMessage][first + m].size == kBadSize,
-                    0};
+        const uint8_t* bytes = signature_fits ? signature.data : context.at<uint8_t>(placeholder_);
+        items[m] = {.key = key_fits ? key.data : context.at<uint8_t>(placeholder_),
+                    .z1 = bytes + kHashSize,
+                    .copy = context.at<uint8_t>(copies_) + m * copy_size(),
+                    .violations = !key_fits || !signature_fits ||
+                                  job.columns[op::verify::kMessage][first + m].size == kBadSize,
+                    .escape_count = 0};
       });
+      team::sync();
+      for (int m = Copier::index(); m < count; m += Copier::count()) {
+        const Item& item = items[m];
+        const uint8_t* signature = item.z1 - kHashSize;
+        Copier::copy(item.copy, signature, kHashSize);
+        Copier::copy(item.copy + kCodesInCopy, signature + params.codes_at(),
+                     params.signature_size() - params.codes_at());
+      }
       team::sync();
       for_each_group(count, [&](int m, int rows) {
         compute_a_z1(context, items + m, rows);
@@ -63,7 +76,7 @@ class Verify : public WorkBase {
                    {message.data, message.size}}};
         uint32_t violations = items[m].violations;
         for (int i = 0; step != 0 && i < kHashSize; ++i)
-          violations |= hashes[m].bytes[i] ^ items[m].signature[i];
+          violations |= hashes[m].bytes[i] ^ items[m].copy[i];
         give_verdict(job, context, first + m, violations == 0);
         return {};
       });
@@ -72,16 +85,27 @@ class Verify : public WorkBase {
 
  private:
   struct Item {
-    const uint8_t *key, *signature;
+    const uint8_t *key, *z1;
+    uint8_t* copy;  // of the signature's hash, and from kCodesInCopy on its codes and escape area
     uint32_t violations;  // the signature is invalid unless this stays zero
     uint32_t escape_count;
   };
+  using Copier = Subwarp<4>;
+  static constexpr int kCodesInCopy = 32;
   static constexpr int kItemsPerTeam = kOnGpu ? 128 : 16;
   struct SharedState {
     Item items[kItemsPerTeam];
     uint32_t shifts[kMaxGroup][kWeight];  // for a group: each term's offset in key_buffer
     uint32_t unreduced;                   // not zero if a coefficient of t is p or more
   };
+
+  RINGMILL_INLINE int copy_size() const {
+    return round_up(kCodesInCopy + params.signature_size() - params.codes_at(), 16);
+  }
+
+  RINGMILL_KERNEL_FN const uint8_t* escape_area(const Item& item) const {
+    return item.copy + kCodesInCopy + params.n / 4;
+  }
 
   RINGMILL_KERNEL_FN uint8_t* commitment(const TeamContext& context, int m) const {
     return context.at<uint8_t>(commitments_) + m * params.commitment_size();
@@ -110,25 +134,31 @@ class Verify : public WorkBase {
     return reduced;
   }
 
-  // Collective. Computes a z1 for a group, and decodes its challenges and escapes. The product is
-  // meaningless if z1 is out of bounds, but compute_commitment rejects that.
+  // Collective. Computes a z1 for a group, and decodes its challenges and escapes. It counts a
+  // violation if z1 is out of bounds (step 1).
   RINGMILL_KERNEL_FN void compute_a_z1(const TeamContext& context, Item* items, int rows) const {
     const CoefficientParams local = params;
     auto* shifts = reinterpret_cast<SharedState*>(context.shared)->shifts;
     team::each(rows * kWeight, [&](int k) {
-      const ChallengeTerm term = challenge_term(local, items[k / kWeight].signature, k % kWeight);
+      const ChallengeTerm term = challenge_term(local, items[k / kWeight].copy, k % kWeight);
       shifts[k / kWeight][k % kWeight] = (2 - term.negative) * local.n - term.index;
     });
     for (int r = Warp::index(); r < rows; r += Warp::count())
       read_escapes(context.at<uint32_t>(escape_values_) + r * local.n, items[r]);
-    ntt.forward<Operand::in_place>(product_buffer(context), rows, [&](int r, int i) {
-      return get_signed_bytes(items[r].signature + kHashSize + i * local.z_size, local.z_size);
-    });
+    ntt.forward<Operand::in_place>(
+        product_buffer(context), rows,
+        [&](int r, int i) {
+          return get_signed_bytes(items[r].z1 + i * local.z_size, local.z_size);
+        },
+        [&](int r, Word largest) {
+          if (any_nonzero(excess(largest, local.z_bound) >> 31))
+            team::atomic_add(&items[r].violations, 1);
+        });
     ntt.multiply_modulo_q(product_buffer(context), a_ntt(context));
   }
 
   // For one segment of an item, given product(i) = a z1: computes u = a z1 - t c, decodes z2', and
-  // writes the commitment of u + z2'. It counts a violation if z1 or z2' is out of bounds (step 1),
+  // writes the commitment of u + z2'. It counts a violation if z2' is out of bounds (step 1),
   // or if Compress would give another code.
   template <class Product>
   RINGMILL_KERNEL_FN void compute_commitment(const TeamContext& context, Item& item, int row,
@@ -140,7 +170,7 @@ class Verify : public WorkBase {
     const uint32_t p = local.p, *t_copies = key_buffer(context),
                    *escape = context.at<uint32_t>(escape_values_) + row * local.n;
     const uint32_t* shifts = reinterpret_cast<SharedState*>(context.shared)->shifts[row];
-    const uint8_t *z = item.signature + kHashSize, *codes = item.signature + params.codes_at();
+    const uint8_t* codes = item.copy + kCodesInCopy;
     // How many terms can be added to u before it must be reduced, lest it overflow.
     const int terms_per_reduction = p < UINT32_MAX / (kWeight + 2) ? kWeight : 2;
     Word wrong = all(!reduced), escape_count = {};
@@ -149,9 +179,6 @@ class Verify : public WorkBase {
       team::unrolled<kRunWords>([&](int k, int at) {
         u[k] = product(Index{i, at}), code[k] = get_bit_pairs(codes, i + at),
         value[k] = get(escape + i + at);
-        wrong |=
-            excess(get_signed_bytes(z + (i + at) * local.z_size, local.z_size), local.z_bound) >>
-            31;
       });
       for (int term = 0; term < kWeight;) {
         for (const int end = term + terms_per_reduction; term < end; term += 2) {
@@ -179,9 +206,9 @@ class Verify : public WorkBase {
   // Collective in a Warp. Writes the values of the escape area to their coefficients of z2. Escapes
   // beyond max_escapes are left unset, and has_filler rejects them.
   RINGMILL_KERNEL_FN void read_escapes(uint32_t* z2, const Item& item) const {
-    const uint8_t *codes = item.signature + params.codes_at(),
-                  *area = item.signature + params.escapes_at();
-    const auto escapes_from = [&](int i) { return escape_bits(load<uint32_t>(codes + 4 * i)); };
+    const auto* codes = reinterpret_cast<const uint32_t*>(item.copy + kCodesInCopy);
+    const uint8_t* area = escape_area(item);
+    const auto escapes_from = [&](int i) { return escape_bits(codes[i]); };
     team::each_with_prefix_sum(
         params.n / 16, [&](int i) { return popcount(escapes_from(i)); },
         [&](int i, uint32_t rank) {
@@ -200,14 +227,15 @@ class Verify : public WorkBase {
     const int area = params.max_escapes * params.z_size,
               used = static_cast<int>(item.escape_count) * params.z_size;
     const uint8_t *filler = commitment + params.commitment_size() - area,
-                  *given = item.signature + params.escapes_at();
+                  *given = escape_area(item);
     uint32_t difference = used > area;
     for (int i = used; i < area; ++i) difference |= given[i] ^ filler[i];
     return difference == 0;
   }
 
   ShoupConstant shoup_one_ = shoup_constant(1, params.p);
-  uint32_t hashes_, commitments_, escape_values_, placeholder_;  // offsets in scratch memory
+  uint32_t hashes_, commitments_, escape_values_, copies_,
+      placeholder_;  // offsets in scratch memory
 };
 
 }  // namespace ringmill::glp::inline RINGMILL_TARGET

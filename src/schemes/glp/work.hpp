@@ -16,6 +16,11 @@ using namespace persistent;
 using namespace ring;
 using Operand = NttMultiplier::Operand;
 
+// Signed Words of s1 c and s2 c.
+struct SecretProducts {
+  Word s1, s2;
+};
+
 // An NTT buffer holds a *group* of ntt.polys_per_buffer polynomials, which are multiplied together.
 // A team's fast memory starts with two buffers, a_ntt and product_buffer. A Work that needs
 // key_buffer adds its size to the config.

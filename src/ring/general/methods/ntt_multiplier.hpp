@@ -43,14 +43,20 @@ class NttMultiplier {
   // Fills the first `rows` polynomials of x with the Words f(row, i), and transforms them. The
   // coefficients are signed, and their absolute values must be below the NTT's primes. If the plan
   // is padded, f must give zeros from n on. Ends with a sync.
-  template <Operand Which, class F>
-  RINGMILL_KERNEL_FN void forward(uint32_t* x, int rows, F f) const {
+  //
+  // If `check` is given, check(row, Word) gets the largest absolute values in parts of each row.
+  template <Operand Which, class F, class Check = std::nullptr_t>
+  RINGMILL_KERNEL_FN void forward(uint32_t* x, int rows, F f,
+                                  [[maybe_unused]] Check check = {}) const {
+    constexpr bool kChecks = !std::is_null_pointer_v<Check>;
     const int primes = plan_.prime_count, prime_words = prime_words_;
     const uint32_t p[2] = {plan_.primes[0].ntt.p, plan_.primes[1].ntt.p};
     const ShoupConstant scales[2] = {plan_.primes[0].scales[0], plan_.primes[1].scales[0]};
     for_each_segment(x, 0, rows, [&](int r, Segment segment, auto at) {
+      Word largest = {};
       segment.for_each([&](Index i) { return f(r, i); },
                        [&](Index i, Word value) {
+                         if (kChecks) largest = larger(largest, smaller(value, 0 - value));
                          RINGMILL_UNROLL
                          for (int k = 0; k < 2; ++k) {
                            if (k == primes) break;
@@ -60,6 +66,7 @@ class NttMultiplier {
                                    : value + p[k]);
                          }
                        });
+      if constexpr (kChecks) check(r, largest);
     });
     team::sync();
     for (int k = 0; k < primes; ++k) ntt_in_place(x + k * prime_words, plan_.primes[k].ntt);
