@@ -51,10 +51,10 @@ class Multiplier {
   // reduced.
   struct Plan {
     Plan(const Ring& ring, int /*device*/, TeamConfig& config)
-        : mod_2(ring.shape.n, 2, 0, config),
+        : mod_256(ring.shape.n, 256, 0, config),
           mod_3(ring.shape.n, 1 << 16, 1, config),
           mod_q(ring.shape.n, ring.q, 0, config) {}
-    TensorMultiplier mod_2, mod_3, mod_q;
+    TensorMultiplier mod_256, mod_3, mod_q;
   };
 
   RINGMILL_DEVICE Multiplier(const Plan& plan, const Params& params, const TeamContext& context)
@@ -62,12 +62,14 @@ class Multiplier {
 
   RINGMILL_DEVICE void multiply(uint32_t* out, const uint32_t* a, const uint32_t* b,
                                 uint32_t modulus) const {
-    multiply_on_tensor_cores(modulus == 2   ? plan_.mod_2
-                             : modulus == 3 ? plan_.mod_3
-                                            : plan_.mod_q,
+    multiply_on_tensor_cores(modulus == 3     ? plan_.mod_3
+                             : modulus <= 256 ? plan_.mod_256
+                                              : plan_.mod_q,
                              out, a, b, fast_);
     if (modulus == 3)
       team::generate(out, n_, [=](int i) { return centre_mod_3((out[i] ^ 0x8000) - 0x8000); });
+    else if (modulus != 256)
+      team::generate(out, n_, [=](int i) { return out[i] & (modulus - 1); });
   }
 
  private:
