@@ -18,6 +18,8 @@ REACH_EVERY_KERNEL = [
     *("ML-KEM-1024", "ML-DSA-65", "newhope1024cca", "newhope512cpa", "glp-8192-8383489:keygen"),
     *(f"ring-65536-786433-negacyclic:{step}" for step in ("ntt", "transform")),
     *("ring-16384-786433-negacyclic:tensor", "ring-32768-2048-cyclic:ntt"),
+    # These multiply by a warpgroup.
+    *("ees659ep1", "ring-1171-2048-cyclic:short"),
     # A GPU has one kind of butterfly for a whole RNS, and other code for the shortest rings.
     *(f"ring-{n}-{p}-negacyclic:matmul" for p in PRIMES for n in (8, 8192)),
     f"ring-64-{PRIMES[4]}-negacyclic:matmul",

@@ -104,8 +104,10 @@ class SharedVector {
     constexpr int kStepBytes = 2 * Eta, kSteps = 8;
     const int g = Warp::rank() / 4, at = Warp::rank() % 4 * kSteps * kStepBytes;
     const uint8_t* rows[2] = {noise_of(g) + at, noise_of(g + 8) + at};
+    constexpr uint32_t kCore = warpgroup::kCoreBytes;
+    warpgroup::SharedMatrix cores(0, 2 * kCore, kCore);
     RINGMILL_ROLLED
-    for (int j = 0; j < length_; ++j) {
+    for (int j = 0; j < length_; ++j, cores = cores + kBytesPerPolynomial) {
       RINGMILL_UNROLL
       for (int step = 0; step < kSteps; ++step) {
         uint32_t noise[4], times_32[4];
@@ -116,12 +118,11 @@ class SharedVector {
           noise[r] = decode<Eta, 1>(second), times_32[r] = decode<Eta, 1 << kLowBits>(second);
           noise[2 + r] = decode<Eta, 1>(first), times_32[2 + r] = decode<Eta, 1 << kLowBits>(first);
         }
-        constexpr uint32_t kCore = warpgroup::kCoreBytes;
-        const uint32_t offset =
-            j * kBytesPerPolynomial + (kCoresBeforeDiagonal - 2 * (2 * step + 1)) * kCore;
+        const warpgroup::SharedMatrix low =
+            cores + (kCoresBeforeDiagonal - 2 * (2 * step + 1)) * kCore;
         warpgroup::run(sums, [&] {
-          warpgroup::multiply_add(sums, noise, {offset, 2 * kCore, kCore});
-          warpgroup::multiply_add(sums, times_32, {offset + kLimbBytes, 2 * kCore, kCore});
+          warpgroup::multiply_add(sums, noise, low);
+          warpgroup::multiply_add(sums, times_32, low + kLimbBytes);
         });
       }
     }

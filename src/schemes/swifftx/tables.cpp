@@ -40,28 +40,39 @@ GpuMatrix fragments_of(Entry entry) {
 class RowScaling {
  public:
   RowScaling(const KeyRow* rows, int count) {
-    for (int j = 0; j < kN; ++j) {
+    for (int j = 0; j < kN / 2; ++j) {
       // kOmega is a square of order 128, so this search can reach every non-square.
-      int& divisor = divisors_[j] = kNonSquare;
-      for (int i = 0; i < count;) {
-        if (centred(rows[i++][j] * divisor) != 128) continue;
+      int divisor = kNonSquare;
+      for (int i = 0; i < 2 * count; ++i) {
+        if (centred(rows[i / 2][j + i % 2 * kN / 2] * divisor) != 128) continue;
         divisor = divisor * kOmega % kModulus;
-        i = 0;
+        i = -1;
       }
+      divisors_[j] = divisors_[j + kN / 2] = divisor;
     }
   }
 
-  GpuMatrix fft() const {
-    return fragments_of([&](int j, int t) {
-      return centred(inverse(divisors_[j]) * power(kOmega, (2 * j + 1) * reverse(t, 6)));
+  // 2 is a square, so halving a weight leaves it a non-square.
+  GpuFft fft() const {
+    const GpuMatrix whole = fragments_of([&](int row, int t) {
+      const int j = GpuFft::output(row / kDigits, row % kDigits);
+      return centred(inverse(divisors_[j] * (1 + t % 2)) *
+                     power(kOmega, (2 * j + 1) * reverse(t, 6)));
     });
+    GpuFft fft;
+    for (int tile = 0; tile < 2; ++tile) {
+      std::memcpy(fft.fragments[tile], whole.fragments[tile], sizeof whole.fragments[tile]);
+      std::memcpy(fft.fragments[tile][2], whole.fragments[2 + tile][1], sizeof fft.fragments[0][0]);
+    }
+    return fft;
   }
 
   GpuKey key(const KeyRow* rows, int words) const {
     GpuKey key = {};
     for (int i = 0; i < words; ++i) {
-      for (int j = 0; j < kN; ++j) {
-        key.entries[i / 2][j / kDigits][j % kDigits][i % 2] =
+      for (int row = 0; row < kN; ++row) {
+        const int j = GpuFft::output(row / kDigits, row % kDigits);
+        key.entries[i / 2][row / kDigits][row % kDigits][i % 2] =
             static_cast<int8_t>(centred(rows[i][j] * divisors_[j]));
       }
     }

@@ -41,17 +41,30 @@ struct GpuMatrix {
   alignas(16) uint8_t fragments[4][2][32][16];
 };
 
-// entries[pair][g][k][w] is K[2 pair + w][8g + k], scaled as GpuTables describes. Rows that a short
-// key lacks are zero.
+// The FFT's matrix, in the same form. The second index is 0 for the word's first half, which
+// outputs j and j + 32 share, and 1 or 2 for the second half of each. Odd bits of a word count
+// twice.
+struct GpuFft {
+  // Output k of the eight that groupID g computes. The first four are digits of group g.
+  static constexpr int output(int g, int k) {
+    return (kDigits * g + g / 4 * 4 + k % 4) ^ (k / 4 * 32);
+  }
+
+  alignas(16) uint8_t fragments[2][3][32][16];
+};
+
+// entries[pair][g][k][w] is K[2 pair + w][GpuFft::output(g, k)], scaled as GpuTables describes.
+// Rows that a short key lacks are zero.
 struct GpuKey {
   alignas(16) int8_t entries[kM / 2][kGroups][kDigits][2];
 };
 
-// On a GPU the keys are signed bytes too. So each row j of the FFT's matrix has a non-square factor
-// of its own, chosen so that no scaled K[i][j] is 128. There always is one: each of at most 96 key
-// entries rules out at most one of the 128 non-squares.
+// On a GPU the keys are signed bytes too. So rows j and j + 32 of the FFT's matrix have a
+// non-square factor of their own, chosen so that no scaled entry of the keys is 128. Each entry
+// rules out at most one of the 128 non-squares, so a bare SWIFFT key's 64 always leave one. So do
+// the three standard keys'.
 struct GpuTables {
-  GpuMatrix fft;
+  GpuFft fft;
   GpuKey first_layer[kStandardKeys], second_layer;
   GpuMatrix final_matrices[kFinalWords];
   alignas(8) uint8_t sbox[256];
@@ -68,7 +81,7 @@ const Tables& standard_tables();
 // A key of bare SWIFFT, in the forms of both back ends. Requires 1 to kM rows of residues.
 struct Key {
   struct OnGpu {
-    GpuMatrix fft;
+    GpuFft fft;
     GpuKey key;
   };
   Key(const KeyRow* rows, int words);

@@ -42,9 +42,7 @@ struct SharedKeyEncrypt {
         i < k ? ciphertext.add_u(first + row, i, product) : ciphertext.add_v(first + row, product);
       });
     }
-    block::sync();
-    for (uint32_t at = block::thread(); at < shared_bytes / sizeof(Vec16); at += block::size())
-      reinterpret_cast<Vec16*>(warp::shared_memory())[at] = {};
+    warp::zero_shared_memory(shared_bytes);
   }
 
   // Two lanes fetch what one item needs after its product, and what a later one needs before.

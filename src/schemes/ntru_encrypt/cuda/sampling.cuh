@@ -40,11 +40,13 @@ class TernaryBuilder {
           ct::select(in_first, plus_end,
                      ct::select(before_third, second + space_.plus[1], third + space_.plus[2]));
     }
+    // is_plus and is_new are sign bits, so they are 1 or 0.
     const uint32_t shift = 30 - 2 * (index % 16), old = column_[word];
-    const ct::Mask is_new = in_range & ct::less((old >> shift) & 3, 1U) & ct::less(count_, total_);
-    column_[word] = old | (is_new & (2 + ct::less(count_, plus_end))) << shift;
-    count_ -= is_new;
-    return is_new;
+    const uint32_t is_plus = (count_ - plus_end) >> 31;
+    const uint32_t is_new = (in_range & ((old >> shift & 3) - 1) & (count_ - total_)) >> 31;
+    column_[word] = old | is_new * (2 - is_plus) << shift;
+    count_ += is_new;
+    return 0 - is_new;
   }
 
   RINGMILL_DEVICE ct::Mask complete() const { return ct::equal(count_, total_); }
@@ -61,16 +63,17 @@ struct BitReader {
   // Appends `size` bits, and calls take(field) for each field that they complete.
   template <class Take>
   RINGMILL_DEVICE void feed(uint32_t value, int size, Take take) {
-    buffer = buffer << size | value;
+    const uint64_t buffer = uint64_t{before} << size | value;
+    before = static_cast<uint32_t>(buffer);
     RINGMILL_ROLLED
     for (bits += size; bits >= width;) {
       bits -= width;
-      take(static_cast<uint32_t>(buffer >> bits) & ((1U << width) - 1));
+      take(static_cast<uint32_t>(buffer >> (bits & 31)) & ((1U << width) - 1));
     }
   }
 
   int width, bits = 0;
-  uint64_t buffer = 0;
+  uint32_t before = 0;  // its low `bits` bits are not yet in a field
 };
 
 // Samples a polynomial of the space by IGF-2, from the stream whose seed has the digest z. Calls

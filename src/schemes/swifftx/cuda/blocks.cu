@@ -40,12 +40,11 @@ struct Compress {
 
 struct Swifft {
   RINGMILL_DEVICE void operator()() const {
-    const BitMatrix matrix(key->fft);
+    const Fft fft(key->fft);
     for_each_item(job, first_failed, 8 * words, [&](uint32_t item, bool ok) {
       Sums sums[1];
-      matrix.fft_and_sum(sums, &key->key, words);
-      if (job.columns[op::swifft::kSigns].present)
-        subtract_negative_bits(sums[0], matrix, item, ok);
+      fft.fft_and_sum(sums, &key->key, words);
+      if (job.columns[op::swifft::kSigns].present) subtract_negative_bits(sums[0], fft, item, ok);
       if (job.columns[op::swifft::kResult].width == kPackedSize) return pack_into_blocks(sums);
       // Write z as 16-bit residues.
       RINGMILL_UNROLL
@@ -60,7 +59,7 @@ struct Swifft {
 
   // Collective. The sums have counted every set bit as 1. This subtracts twice the key sums of the
   // bits that count as -1.
-  RINGMILL_DEVICE void subtract_negative_bits(Sums& sums, const BitMatrix& matrix, uint32_t item,
+  RINGMILL_DEVICE void subtract_negative_bits(Sums& sums, const Fft& fft, uint32_t item,
                                               bool ok) const {
     if (ok) {
       const uint8_t* signs = job.columns[op::swifft::kSigns][item].data;
@@ -68,7 +67,7 @@ struct Swifft {
         hash_lane(group_id()).block[i] &= signs[i];
     }
     Sums negative[1];
-    matrix.fft_and_sum(negative, &key->key, words);
+    fft.fft_and_sum(negative, &key->key, words);
     RINGMILL_UNROLL
     for (int i = 0; i < 2 * kDigits; ++i)
       sums[i / kDigits][i % kDigits] -= 2 * (negative[0][i / kDigits][i % kDigits] - kBias);

@@ -5,8 +5,11 @@
 // eight blocks as the columns, after the bits are spread to bytes in registers. The key sum is a
 // dp2a over each pair of words.
 //
+// Outputs j and j + 32 are E + O and E - O, where E comes from the word's first half and O from its
+// second. Computing E once saves a quarter of the MMAs.
+//
 // Thread 4g + c of the warp has PTX's groupID g and threadID_in_group c. It has two roles. For
-// input and output, it is one of the four threads of hash lane g. In an MMA's result, it holds
+// input and output, it is one of the four threads of hash lane g. After the key sums, it holds
 // group g of z for blocks 2c and 2c + 1, so it can pack those groups alone.
 //
 // CT: no branch or address depends on the blocks. The S-box lies in the threads' registers.
@@ -68,34 +71,27 @@ struct BlockWriter {
 };
 
 // This thread's part of the MMA's B fragment for half a word: bits 2c and 2c + 1 of each of the
-// four bytes, as a byte each.
+// four bytes, as a byte each. The second bit counts `Weight` times, which is 1 or 2.
+template <int Weight>
 RINGMILL_DEVICE uint64_t bits_to_fragment(uint32_t half) {
   const uint32_t bits = half >> (2 * thread_in_group());
-  return (bits & 0x01010101) | uint64_t{bits >> 1 & 0x01010101} << 32;
+  return (bits & 0x01010101) | uint64_t{bits >> (2 - Weight) & Weight * 0x01010101} << 32;
 }
 
 // A thread's key sums: the digits of its group, for each of its two blocks.
 using Sums = uint32_t[2][kDigits];
 
-// A GpuMatrix in the warp's registers. Every member function is collective.
-class BitMatrix {
+// A GpuFft in the warp's registers. Every member function is collective.
+class Fft {
  public:
-  RINGMILL_DEVICE explicit BitMatrix(const GpuMatrix& matrix) {
+  RINGMILL_DEVICE explicit Fft(const GpuFft& fft) {
     RINGMILL_UNROLL
-    for (int i = 0; i < 8; ++i)
-      fragments_[i / 2][i % 2] = load_table(matrix.fragments[i / 2][i % 2][warp::lane()]);
+    for (int i = 0; i < 6; ++i)
+      fragments_[i / 3][i % 3] = load_table(fft.fragments[i / 3][i % 3][warp::lane()]);
   }
 
-  // Adds one tile of 16 rows times one word of each block, given as the fragments of its halves.
-  // values[b] gets digit 2 tile of the thread's block b, and values[2 + b] the next digit.
-  RINGMILL_DEVICE void multiply_add(uint32_t (&values)[4], int tile, const uint64_t* halves) const {
-    block::mma_s8_u8(values, fragments_[tile][0].words, halves[0]);
-    block::mma_s8_u8(values, fragments_[tile][1].words, halves[1]);
-  }
-
-  // With the FFT's matrix: computes kBias plus the key sums over the first `words` words, for each
-  // key. A value of the FFT is within 64 * 127 of zero, which fits 16 bits, and a sum within 32 *
-  // 128 times that.
+  // Computes kBias plus the key sums over the first `words` words, for each key. A value of the FFT
+  // is within 96 * 128 of zero, which fits 16 bits, and a sum within 32 * 128 times that.
   template <int Keys>
   RINGMILL_DEVICE void fft_and_sum(Sums (&sums)[Keys], const GpuKey* keys, int words) const {
     RINGMILL_UNROLL
@@ -107,14 +103,14 @@ class BitMatrix {
       uint64_t halves[4];
       Vec16 entries[Keys];
       RINGMILL_UNROLL
-      for (int i = 0; i < 4; ++i) halves[i] = bits_to_fragment(bits.words[i]);
+      for (int i = 0; i < 4; ++i) halves[i] = bits_to_fragment<2>(bits.words[i]);
       RINGMILL_UNROLL
       for (int k = 0; k < Keys; ++k) entries[k] = load_table(keys[k].entries[pair][group_id()]);
+      uint32_t values[2][4][4];
+      transform(values[0], halves), transform(values[1], halves + 2);
       RINGMILL_UNROLL
       for (int tile = 0; tile < 4; ++tile) {
-        uint32_t first[4] = {}, second[4] = {};
-        multiply_add(first, tile, halves);
-        multiply_add(second, tile, halves + 2);
+        const uint32_t *first = values[0][tile], *second = values[1][tile];
         RINGMILL_UNROLL
         for (int b = 0; b < 2; ++b) {
           const uint32_t even = warp::byte_perm(first[b], second[b], 0x5410);
@@ -128,11 +124,36 @@ class BitMatrix {
         }
       }
     }
+    RINGMILL_UNROLL
+    for (int i = 0; i < 2 * Keys; ++i) gather_group(sums[i / 2][i % 2]);
     warp::sync();
   }
 
  private:
-  Vec16 fragments_[4][2];
+  // The FFT of one word of each block, given as the fragments of its halves. values[tile][b] gets
+  // GpuFft::output(g, 2 tile) of the thread's block b, and values[tile][2 + b] the next.
+  RINGMILL_DEVICE void transform(uint32_t (&values)[4][4], const uint64_t* halves) const {
+    RINGMILL_UNROLL
+    for (int tile = 0; tile < 2; ++tile) {
+      uint32_t even[4] = {};
+      block::mma_s8_u8(even, fragments_[tile][0].words, halves[0]);
+      RINGMILL_UNROLL
+      for (int e = 0; e < 4; ++e) values[tile][e] = values[2 + tile][e] = even[e];
+      block::mma_s8_u8(values[tile], fragments_[tile][1].words, halves[1]);
+      block::mma_s8_u8(values[2 + tile], fragments_[tile][2].words, halves[1]);
+    }
+  }
+
+  // Trades the last four outputs with groupID g xor 4, which leaves the digits of group g.
+  RINGMILL_DEVICE static void gather_group(uint32_t (&sums)[kDigits]) {
+    RINGMILL_UNROLL
+    for (int d = 0; d < 4; ++d) {
+      const uint32_t own = sums[d], other = warp::shuffle(sums[4 + d], warp::lane() ^ 16);
+      sums[d] = group_id() < 4 ? own : other, sums[4 + d] = group_id() < 4 ? other : own;
+    }
+  }
+
+  Vec16 fragments_[2][3];
 };
 
 // Collective. Pack: writes to each block the words of each key's output, then a byte of carries for
@@ -186,11 +207,14 @@ class Compressor {
     RINGMILL_ROLLED
     for (int i = 0; i < kFinalWords; ++i) {
       const uint64_t word = as<uint64_t>(hash_lane(group_id()).block + 8 * i);
-      const uint64_t halves[2] = {bits_to_fragment(static_cast<uint32_t>(word)),
-                                  bits_to_fragment(static_cast<uint32_t>(word >> 32))};
-      const BitMatrix product(tables_.final_matrices[i]);
       RINGMILL_UNROLL
-      for (int tile = 0; tile < 4; ++tile) product.multiply_add(sums[tile], tile, halves);
+      for (int n = 0; n < 8; ++n) {
+        const int tile = n % 4, half = n / 4;
+        const Vec16 rows =
+            load_table(tables_.final_matrices[i].fragments[tile][half][warp::lane()]);
+        block::mma_s8_u8(sums[tile], rows.words,
+                         bits_to_fragment<1>(static_cast<uint32_t>(word >> (32 * half))));
+      }
     }
     RINGMILL_UNROLL
     for (int i = 0; i < 8; ++i) {
@@ -217,7 +241,7 @@ class Compressor {
   }
 
   const GpuTables& tables_;
-  const BitMatrix fft_;
+  const Fft fft_;
   const uint64_t sbox_;
 };
 
