@@ -174,9 +174,14 @@ ScratchSize Stages::run_program(ProgramFunction program, const StagedSet& set, O
   const Job items = job.slice(sub_batch.first, sub_batch.count);
   Stages stages(set, operation, items, sub_batch, executor);
   stages.job_count_ = job.count;
-  stages.run<1>(InitItems{without_outputs(items), stages.failed, stages.key_numbers_});
+  // The first and last stages hold copies of the job. They are out of line, so that the program can
+  // use that stack: ML-DSA's signing needs most of what wipe_stack clears.
+  const auto init_items = [&]() __attribute__((noinline)) {
+    stages.run<1>(InitItems{without_outputs(items), stages.failed, stages.key_numbers_});
+  };
+  init_items();
   const Outputs outputs = program(stages, set, operation);
-  const auto write_outputs = [&]<int Threads>() {
+  const auto write_outputs = [&]<int Threads>() __attribute__((noinline)) {
     stages.run<Threads>(WriteOutputs<Threads>{
         items, outputs, stages.failed, sub_batch.first, sub_batch.first_failed,
         operation_info(operation).shared_secret, sub_batch.seed});

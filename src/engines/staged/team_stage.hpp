@@ -33,6 +33,7 @@ void Stages::run_teams(const Work& work, Job inner, [[maybe_unused]] Before befo
 //   team_hash, team_sample   as Stages::hash and Stages::sample.
 //   team_run_with_ntt        calls f(row, NttScratch) on a PolyGroup<R> for each row. On a GPU the
 //                            count is rounded up to fill a warp, so one more row may be visited.
+//   team_run_in_warps        calls f(row) on a Warp for each row.
 // `shared` is the team's shared memory, of which they need team_shared_bytes.
 #ifdef RINGMILL_ON_CPU
 
@@ -48,9 +49,17 @@ void team_sample(Sampler sampler, const Hash& hash, int count, uint8_t* /*shared
   sponge::sample(hash, count, sampler);
 }
 
+// These two are not inlined, so that the polynomials of one call are never on the stack during
+// another.
 template <class R, class Function>
-RINGMILL_INLINE void team_run_with_ntt(int count, uint8_t* shared, int /*tiles*/, Function f) {
+[[gnu::noinline, gnu::flatten]] void team_run_with_ntt(int count, uint8_t* shared, int /*tiles*/,
+                                                       Function f) {
   for (int i = 0; i < count; ++i) f(i, NttScratch<R>(shared));
+}
+
+template <class Function>
+[[gnu::noinline, gnu::flatten]] void team_run_in_warps(int count, Function f) {
+  for (int i = 0; i < count; ++i) f(i);
 }
 
 #else
@@ -85,6 +94,12 @@ RINGMILL_DEVICE void team_run_with_ntt(int count, uint8_t* shared, int tiles, Fu
   for (int i = group; i < round_up<int>(count, Executor::kItemsPerWarp);
        i += block::size() / kThreads<R>)
     f(i, NttScratch<R>(shared + group * NttScratch<R>::bytes(tiles)));
+  block::sync();
+}
+
+template <class Function>
+RINGMILL_DEVICE void team_run_in_warps(int count, Function f) {
+  for (int i = Warp::index(); i < count; i += Warp::count()) f(i);
   block::sync();
 }
 

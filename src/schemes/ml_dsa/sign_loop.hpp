@@ -120,13 +120,12 @@ class SignAttempts {
     team_sample(SampleInBall{static_cast<uint32_t>(p.tau)}, SampleInBall::xof(p, c, c_tilde), count,
                 shared);
     // Lines 17 to 30.
-    for (int slot = Warp::index(); slot < count; slot += Warp::count()) {
+    team_run_in_warps(count, [&](int slot) {
       const bool accepted =
           attempt(slot).respond({p, shared + Warp::index() * ChallengeProducts::kScratchBytes,
                                  loop_.messages.key_bytes[item(slot)], c[slot]});
       if (Warp::is_leader()) slots[slot].violations = !accepted;
-    }
-    team::sync();
+    });
     return true;
   }
 
