@@ -78,7 +78,7 @@ struct NttOfSecretsStage {
         x = map([](W s2, W s1) { return s2 + (s1 << kS1Shift); }, x,
                 bit_unpack_s(p, packed_s + i * p.s_bytes()));
       }
-      write(sk + p.secrets_hat_offset() + i * Rq::size, reduced(scratch.ntt(x)));
+      write(sk + p.secrets_hat_offset() + i * Rq::size, canonical(scratch.ntt(x)));
     }
   }
 
@@ -93,7 +93,7 @@ struct NttOfT1Stage {
     for (int i = 0; i < k; ++i) {
       const Poly<Rq> minus_t1 =
           map([](W x) { return -(x << kD); }, unpack<Rq, 10>(t1[item] + i * kT1Bytes));
-      write(minus_t1_hat[item] + i * Rq::size, reduced(scratch.ntt(minus_t1)));
+      write(minus_t1_hat[item] + i * Rq::size, canonical(scratch.ntt(minus_t1)));
     }
   }
 
