@@ -9,6 +9,13 @@
 
 namespace ringmill::sponge::inline RINGMILL_TARGET {
 
+// The most sponges that run at once. AVX2 has a form of its own for 16 (keccak_sliced.hpp).
+#ifdef RINGMILL_X86_AVX2
+constexpr int kMaxSponges = 16;
+#else
+constexpr int kMaxSponges = kLanes64;
+#endif
+
 void hash(const Hash& hash, uint32_t items);
 void hash(const MessageHash& message, uint32_t items);
 
@@ -41,21 +48,36 @@ class Group {
   int count_ = 0;
 };
 
+// Writes the first `vectors` vectors of a block's candidates, and returns whether all are accepted.
+template <class Sampler>
+RINGMILL_INLINE bool copy_candidates(uint32_t* out, const uint8_t* block, int vectors,
+                                     uint32_t bound) {
+  constexpr int kVectors = ceil_div(Sampler::kFields, kLanes32);
+  I32 largest = {};
+  RINGMILL_UNROLL
+  for (int i = 0; i < kVectors; ++i) {
+    if (i == vectors) break;
+    const U32 mask = U32(iota<I32>() < Sampler::kFields - i * kLanes32) & Sampler::kMask;
+    const I32 fields = I32(get_fields<Sampler::kWidth>(block, i) & mask);
+    store(out + i * kLanes32, fields);
+    largest = fields > largest ? fields : largest;
+  }
+  return all_below_vartime(U32(largest), kLanes32, bound);
+}
+
 // The SampleFromBlock of a Sampler. It may read a vector's worth of bytes past the block.
 template <class Sampler>
 int uniform_from_block(uint8_t* out, int filled, int size, const uint8_t* block, uint32_t bound) {
   using Value = typename Sampler::Value;
   const int wanted = size / sizeof(Value);
-  int count = filled / sizeof(Value);
-  for (int i = 0; i * kLanes32 < Sampler::kFields && count < wanted; ++i) {
+  int count = filled / sizeof(Value), i = 0;
+  if constexpr (sizeof(Value) == 4) {  // as for ML-DSA's q, where few blocks have a rejection
+    const int vectors = static_cast<unsigned>(wanted - count) / kLanes32;
+    if (copy_candidates<Sampler>(reinterpret_cast<Value*>(out) + count, block, vectors, bound))
+      i = vectors, count += std::min(vectors * kLanes32, Sampler::kFields);
+  }
+  for (; i * kLanes32 < Sampler::kFields && count < wanted; ++i) {
     U32 fields = get_fields<Sampler::kWidth>(block, i) & Sampler::kMask;
-    if constexpr (sizeof(Value) == 4) {  // as for ML-DSA's q, where rejections are rare
-      const int in_block = std::min(kLanes32, Sampler::kFields - i * kLanes32);
-      if (wanted - count >= kLanes32 && all_below_vartime(fields, in_block, bound)) {
-        store(out + sizeof(Value) * count, fields), count += in_block;
-        continue;
-      }
-    }
     // Lanes past the end of the block get the bound, so that they are rejected.
     if constexpr (Sampler::kFields % kLanes32 != 0)
       fields = iota<I32>() < Sampler::kFields - i * kLanes32 ? fields : splat<U32>(bound);
@@ -66,22 +88,52 @@ int uniform_from_block(uint8_t* out, int filled, int size, const uint8_t* block,
 }
 
 #ifdef RINGMILL_X86_AVX2
+// Row m is the byte shuffle that brings to the front those of eight Values whose bits are set in m.
+template <class Value>
+alignas(16) constexpr auto kCompactions = [] {
+  std::array<std::array<uint8_t, 8 * sizeof(Value)>, 256> orders = {};
+  for (int accepted = 0; accepted < 256; ++accepted) {
+    for (size_t byte = 0, count = 0; byte < 8 * sizeof(Value); ++byte) {
+      if ((accepted >> byte / sizeof(Value) & 1) != 0) orders[accepted][count++] = byte;
+    }
+  }
+  return orders;
+}();
+
+// uniform_from_block for 4-bit fields, in lanes of 8 bits.
+template <class Sampler>
+int uniform_from_block_4(uint8_t* out, int filled, int size, const uint8_t* block, uint32_t bound) {
+  constexpr int kVectors = ceil_div(Sampler::kFields, kVectorBytes);
+  uint8_t fields[kVectors * kVectorBytes], accepted[kVectors * kVectorBytes / 8];
+  RINGMILL_UNROLL
+  for (int i = 0; i < kVectors; ++i) {
+    const U16 pairs = U16(_mm256_cvtepu8_epi16(load<__m128i>(block + 16 * i)));
+    const auto halves = __m256i((pairs | pairs << 4) & 0x0f0f);
+    store(fields + i * kVectorBytes, halves);
+    store(accepted + 4 * i,
+          _mm256_movemask_epi8(_mm256_cmpgt_epi8(__m256i(splat<U8>(bound)), halves)));
+  }
+  ct::declassify(accepted, sizeof accepted);  // only which candidates are rejected
+
+  int count = 0;
+  RINGMILL_UNROLL
+  for (int i = 0; i < Sampler::kFields / 8; ++i) {
+    const auto order = _mm_cvtsi64_si128(load<int64_t>(&kCompactions<uint8_t>[accepted[i]]));
+    store(fields + count,
+          _mm_shuffle_epi8(_mm_cvtsi64_si128(load<int64_t>(fields + 8 * i)), order)[0]);
+    count += popcount(uint32_t{accepted[i]});
+  }
+  const int kept = std::min(count, size - filled);
+  std::memcpy(out + filled, fields, kept);
+  return filled + kept;
+}
+
 // uniform_from_block for 12-bit fields, in lanes of 16 bits. It always takes the whole block, which
 // is quicker than testing for the end of the output after each vector.
 template <class Sampler>
 int uniform_from_block_12(uint8_t* out, int filled, int size, const uint8_t* block,
                           uint32_t bound) {
   static_assert(Sampler::kMask == 0xfff && Sampler::kFields % kLanes16 == 0);
-  // Row m is the byte shuffle that brings to the front the 16-bit lanes whose bits are set in m.
-  alignas(16) static constexpr auto kOrders = [] {
-    std::array<std::array<uint16_t, 8>, 256> orders = {};
-    for (int accepted = 0; accepted < 256; ++accepted) {
-      for (int lane = 0, count = 0; lane < 8; ++lane) {
-        if ((accepted >> lane & 1) != 0) orders[accepted][count++] = 0x0100 + 0x0202 * lane;
-      }
-    }
-    return orders;
-  }();
   constexpr int kVectors = Sampler::kFields / kLanes16;
   __m256i fields[kVectors];
   uint32_t accepted[kVectors];  // byte 0 has the bits for the low half, and byte 2 for the high one
@@ -102,7 +154,7 @@ int uniform_from_block_12(uint8_t* out, int filled, int size, const uint8_t* blo
   uint8_t* const start = size - filled >= int{sizeof spare} ? out + filled : spare;
   uint8_t* next = start;
   const auto keep = [&](__m128i half, uint8_t mask) {
-    store(next, _mm_shuffle_epi8(half, load<__m128i>(&kOrders[mask])));
+    store(next, _mm_shuffle_epi8(half, load<__m128i>(&kCompactions<uint16_t>[mask])));
     next += 2 * popcount(uint32_t{mask});
   };
   RINGMILL_UNROLL
@@ -172,6 +224,7 @@ SampleFromBlock fastest_uniform_from_block() {
 #endif
 #ifdef RINGMILL_X86_AVX2
   if constexpr (Sampler::kWidth == 12) return uniform_from_block_12<Sampler>;
+  if constexpr (Sampler::kWidth == 4) return uniform_from_block_4<Sampler>;
 #endif
   return uniform_from_block<Sampler>;
 }

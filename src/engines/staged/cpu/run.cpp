@@ -16,19 +16,22 @@ struct DeepStackWiper {
 
 uint64_t run(Stages::ProgramFunction program, const StagedSet& set, Operation operation,
              const Job& job) {
-  // Eight items fill the widest Keccak vectors. HPKE's SHA-256 may have twice as many lanes, and a
-  // curve's items share an inversion. Signing takes more, since its lanes stay full only while
-  // messages are waiting. In each case the rows must fit the L2 cache.
-  constexpr uint32_t kMaxRowBytes = 768 << 10, kNttScratchBytes = 64 << 10;
+  // Keccak is the bottleneck, so a sub-batch must fill its lanes. HPKE's SHA-256 may have more
+  // lanes, and a curve's items share an inversion. In each case the rows must fit the L2 cache.
+  // Signing takes more items, since its lanes stay full only while messages are waiting. It may
+  // take more memory too, since the rows of those messages need not be in the cache.
+  constexpr int kItems = std::max(8, kMaxSponges);
+  constexpr uint32_t kNttScratchBytes = 64 << 10;
+  const uint32_t max_row_bytes = operation == Operation::sign ? 2 << 20 : 768 << 10;
   const uint32_t max_items = operation == Operation::sign        ? 64
                              : set.curve != nullptr              ? 16
-                             : operation_info(operation).is_hpke ? std::max(8, kLanes32)
-                                                                 : 8;
+                             : operation_info(operation).is_hpke ? std::max(kItems, kLanes32)
+                                                                 : kItems;
   alignas(kCacheLine) uint8_t nowhere[1];
   const ScratchSize size =
       Stages::run_program(program, set, operation, job, {nowhere, nowhere}, {});
   uint32_t capacity = max_items;
-  while (capacity * size.per_item() > kMaxRowBytes) capacity /= 2;
+  while (capacity * size.per_item() > max_row_bytes) capacity /= 2;
   capacity = std::min<uint64_t>(capacity, job.count);
 
   Scratch scratch(capacity * size.per_item() + size.for_teams + kNttScratchBytes);
