@@ -78,4 +78,10 @@ constexpr bool kHasLaneMasks = true;
 constexpr bool kHasLaneMasks = false;
 #endif
 
+#ifdef RINGMILL_HAS_32_VECTOR_REGISTERS
+constexpr int kVectorRegisters = 32;
+#else
+constexpr int kVectorRegisters = 16;
+#endif
+
 }  // namespace ringmill::RINGMILL_TARGET

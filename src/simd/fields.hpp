@@ -1,8 +1,9 @@
-// Unpacks and packs fields of a few bits, one for each 32-bit lane of a vector. In memory the
+// Unpacks and packs fields of a few bits, one for each lane of a vector. In memory the
 // fields lie end to end, lowest bit first, as in the encodings of FIPS 203 and FIPS 204.
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 
 #include "simd/simd.hpp"
 
@@ -14,6 +15,7 @@ template <int Bits>
 RINGMILL_INLINE U32 get_fields(const uint8_t* bytes, int index) {
   static_assert(Bits <= 25 || Bits == 28 || Bits == 32, "a field must lie within four bytes");
   constexpr uint32_t kMask = (uint64_t{1} << Bits) - 1;
+  if constexpr (Bits == 8) return widen(bytes + index * kLanes32);
   // The shuffles need the first field to start at a byte, which four fields of odd width do not.
   if constexpr (kHasByteShuffle && Bits * kLanes32 % 8 == 0) {
     const U32 all = load<U32>(bytes + index * (Bits * kLanes32 / 8));
@@ -31,6 +33,28 @@ RINGMILL_INLINE U32 get_fields(const uint8_t* bytes, int index) {
       return load<uint32_t>(bytes + bit / 8) >> (bit % 8);
     };
     return U32{field(0), field(1), field(2), field(3)} & kMask;
+  }
+}
+
+// The same for kLanes16 fields, one for each 16-bit lane.
+template <int Bits>
+RINGMILL_INLINE U16 get_short_fields(const uint8_t* bytes, int index) {
+  if constexpr (Bits == 16) {
+    return load<U16>(bytes + index * kVectorBytes);
+  } else if constexpr (kHasByteShuffle && Bits + 8 - std::gcd(Bits, 8) <= 16) {
+    // Each field lies within two bytes. A segment gets the words that hold its eight fields, and
+    // each lane the bytes of its own. A product then moves the field to the top of the lane.
+    const U32 all = load<U32>(bytes + index * (Bits * kLanes16 / 8));
+    const U8 segments = U8(shuffle<[](int i) { return i / 4 * Bits / 4 + i % 4; }>(all, all));
+    const U16 fields = U16(shuffle<[](int i) {
+      return i / 16 * 16 + i / 2 * Bits / 8 - i / 16 * Bits / 4 * 4 + i % 2;
+    }>(segments, segments));
+    const U16 factors = splat<U16>(1 << (16 - Bits)) >> (iota<U16>() * splat<U16>(Bits) % 8);
+    return fields * value_barrier(factors) >> (16 - Bits);
+  } else {
+    constexpr uint32_t kMask = (1 << Bits) - 1;
+    const U32 pairs = get_fields<2 * Bits>(bytes, index);
+    return U16((pairs & kMask) | (pairs << (16 - Bits) & kMask << 16));
   }
 }
 

@@ -74,7 +74,8 @@ RINGMILL_INLINE void interleave(V& x, V& y) {
 }
 
 // Transposes a square matrix of 32-bit words, with a vector for each row.
-RINGMILL_INLINE void transpose(U32 (&v)[kLanes32]) {
+template <class V>
+RINGMILL_INLINE void transpose(V (&v)[kLanes32]) {
   RINGMILL_UNROLL
   for (int i = 0; i < kLanes32; i += 4) {
     zip<U32>(v[i], v[i + 1]), zip<U32>(v[i + 2], v[i + 3]);
@@ -115,12 +116,30 @@ RINGMILL_INLINE U32 swap_lane_bytes(U32 x) {
   return rotate_left(U32((U16(x) << 8) | (U16(x) >> 8)), 16);
 }
 
+// Swaps the 16-bit halves of each 32-bit lane.
+RINGMILL_INLINE I16 swap_pairs(I16 x) {
+  if constexpr (kHasByteShuffle) return I16(shuffle<[](int i) { return i ^ 2; }>(U8(x), U8(x)));
+  return I16(rotate_left(U32(x), 16));
+}
+
 // The low half of each product. Unsigned lanes make the wrap-around defined.
 RINGMILL_INLINE I16 mul_low(I16 a, I16 b) { return I16(U16(a) * U16(b)); }
 
 // Copies each odd lane to the even lane below it, where `mul_even` reads it.
 RINGMILL_INLINE I32 odd_lanes(I32 x) {
   return shuffle<[](int i) { return i | 1; }>(x, x);
+}
+
+// odd_lanes of a vector in memory. x86 can do this shuffle within the load, where it costs nothing,
+// but compilers choose other instructions.
+RINGMILL_INLINE I32 load_odd_lanes(const I32& from) {
+#if defined(RINGMILL_X86_AVX2) || defined(RINGMILL_X86_AVX512)
+  I32 odd;
+  asm("vmovshdup %1, %0" : "=v"(odd) : "m"(from));
+  return odd;
+#else
+  return odd_lanes(from);
+#endif
 }
 
 // The high 32 bits of the products of the even lanes and of the odd lanes, back in lane order.

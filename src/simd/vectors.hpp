@@ -19,6 +19,7 @@ using I32 = int32_t __attribute__((vector_size(kVectorBytes)));
 using U32 = uint32_t __attribute__((vector_size(kVectorBytes)));
 using I64 = int64_t __attribute__((vector_size(kVectorBytes)));
 using U64 = uint64_t __attribute__((vector_size(kVectorBytes)));
+using F32 = float __attribute__((vector_size(kVectorBytes)));
 using F64 = double __attribute__((vector_size(kVectorBytes)));
 using HalfU16 = uint16_t __attribute__((vector_size(kVectorBytes / 2)));
 using Bits128 = uint64_t __attribute__((vector_size(16)));  // on every target

@@ -188,7 +188,13 @@ RINGMILL_INLINE int keep_below_vartime(T* out, int capacity, U32 x, uint32_t bou
 
 #ifdef RINGMILL_X86_AVX512
 
-using generic::transpose2_16;
+template <class V>
+RINGMILL_INLINE void transpose2_16(V& x, V& y) {
+  constexpr __mmask64 kEvenLanes = 0x3333333333333333;
+  const auto a = __m512i(x), b = __m512i(y), swap = __m512i((iota<U8>() & 15) ^ 2);
+  x = V(_mm512_mask_shuffle_epi8(a, ~kEvenLanes, b, swap));
+  y = V(_mm512_mask_shuffle_epi8(b, kEvenLanes, a, swap));
+}
 
 template <class T>
 RINGMILL_INLINE U32 widen(const T* from) {
@@ -201,6 +207,17 @@ RINGMILL_INLINE U32 widen(const T* from) {
 template <class V>
 RINGMILL_INLINE void store_low_words(void* to, int count, V x) {
   _mm512_mask_storeu_epi32(to, (1U << count) - 1, __m512i(x));
+}
+
+// Whether the processor has VNNI, as from Cascade Lake and Zen 4 on. The avx512 target does not
+// require that.
+inline bool has_vnni() { return __builtin_cpu_supports("avx512vnni"); }
+
+// sum + dot_pairs(a, b) in one instruction. Requires has_vnni(). The intrinsic would need every
+// caller to be compiled for VNNI.
+RINGMILL_INLINE I32 add_dot_pairs_vnni(I32 sum, I16 a, I16 b) {
+  asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
 }
 
 // a ^ b ^ c in one instruction, for whole vectors and half vectors.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernel/subwarp.hpp"
+#include "ring/dot_multiply.hpp"
 #include "ring/fixed/ring_params.hpp"
 
 namespace ringmill::fixed::inline RINGMILL_TARGET {
@@ -115,15 +116,16 @@ struct Arithmetic {
     }
   }
 
-  // round(2^D x / q) mod 2^D, without a division. The estimate is the rounded quotient or one less,
-  // and the remainder tells which.
+  // round(2^D x / q) mod 2^D, for any x and without a division. x kScale / 2^16 is within 1/4 of
+  // the quotient, so the estimate is the rounded quotient or one less, and the remainder tells
+  // which.
   template <int D>
   RINGMILL_INLINE static W compress(W x) {
-    constexpr int kSpare = 15 - kLog, kScale = (1 << (16 + D - kSpare)) / R::q;
-    x = reduce(x), x += sign_mask(x) & R::q;
-    const W estimate = mul_high(x << kSpare, broadcast<R>(kScale));
-    const W rest = W(U16(x << D) - U16(mul_low(estimate, broadcast<R>(R::q)))) - R::q / 2;
-    return (estimate - (rest > 0)) & ((1 << D) - 1);
+    constexpr int kScale = ((1 << (16 + D)) + R::q / 2) / R::q;
+    W estimate = mul_high(x, broadcast<R>(kScale));
+    if constexpr (kScale > INT16_MAX) estimate += x;  // the lanes took kScale for 2^16 less
+    const W rest = W((U16(x) << D) - U16(mul_low(estimate, broadcast<R>(R::q))));
+    return (estimate - (rest > R::q / 2)) & ((1 << D) - 1);
   }
 
   // round(q y / 2^D).
@@ -132,5 +134,44 @@ struct Arithmetic {
     return W((mul_high(U16(y) << (16 - D), U16(broadcast<R>(2 * R::q))) + 1) >> 1);
   }
 };
+
+// Arithmetic for the butterflies of an NTT only, which multiplies by twiddle factors as
+// dot_multiply.hpp does. So its products have a bias, which the transform must take out.
+template <class R>
+struct DotArithmetic : Arithmetic<R> {
+  static constexpr dot::Modulus kModulus{R::q};
+
+  static constexpr Twiddle<int32_t> twiddle(int64_t value) {
+    const auto [quotients, remainders] = kModulus.factor(value);
+    return {quotients, remainders};
+  }
+
+  // multiply(x, twiddle(w)) is w x + bias(w) modulo q.
+  static constexpr int64_t bias(int64_t w) { return -dot::kHalf * (w + kModulus.alpha); }
+
+  // The q/2 allows for the correction of the biases.
+  static constexpr int64_t multiply_bound(int64_t /*x*/) { return kModulus.bound + R::q / 2; }
+
+  RINGMILL_INLINE static I32 multiply(I32 x, TwiddleVectors<I32> f) {
+    return dot::Multiplier(kModulus).times(x, {f.w, f.companion});
+  }
+
+  template <int64_t Value>
+  RINGMILL_INLINE static I32 multiply(I32 x) {
+    return Arithmetic<R>::template multiply<Value>(x);
+  }
+
+  RINGMILL_INLINE static void cooley_tukey(I32& x, I32& y, TwiddleVectors<I32> f) {
+    const I32 product = multiply(y, f);
+    y = x - product, x += product;
+  }
+};
+
+// A longer prime's products would be so large that most layers had to reduce.
+template <class R>
+constexpr bool kUsesDots = dot::kIsQuick && !kIs16Bit<R> && R::q < 1 << 23;
+
+template <class R>
+using NttArithmetic = std::conditional_t<kUsesDots<R>, DotArithmetic<R>, Arithmetic<R>>;
 
 }  // namespace ringmill::fixed::inline RINGMILL_TARGET

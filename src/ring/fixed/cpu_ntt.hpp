@@ -1,8 +1,9 @@
 // A fixed ring's NTT and inverse NTT on the CPU's vectors.
 // They are FIPS 203's Algorithms 9 and 10, and FIPS 204's 41 and 42. butterfly.hpp has their steps.
 //
-// A pass loads up to eight vectors, takes them through up to three layers in registers, and stores
-// them. The layers whose butterflies lie within one vector are part of the pass next to them.
+// A pass loads some vectors, takes them through a few layers in registers, and stores them. The
+// layers whose butterflies lie within one vector are part of the pass next to them. That pass is
+// bound by the latency of its products, so it takes 16 vectors even if some must be spilled.
 #pragma once
 
 #include "ring/fixed/butterfly.hpp"
@@ -13,7 +14,9 @@ namespace ringmill::fixed::inline RINGMILL_TARGET {
 // the inverse permutation.
 template <int Unit, int Run, bool Undo, class V>
 RINGMILL_INLINE void interleave(V& x, V& y) {
-  using As = std::conditional_t<Unit == 2, U16, std::conditional_t<Unit == 4, U32, U64>>;
+  // x86 can pick 32-bit lanes from two vectors in one instruction only if they are floats.
+  using Words = std::conditional_t<Undo && Run == 16, F32, U32>;
+  using As = std::conditional_t<Unit == 2, U16, std::conditional_t<Unit == 4, Words, U64>>;
   constexpr int kUnit = Unit / sizeof(Lane<As>), kRun = Run / sizeof(Lane<As>);
   constexpr int kUnits = Run / Unit, kAll = kLanesOf<As>;
   constexpr auto kSource = [](int i, int half) {
@@ -64,7 +67,7 @@ struct TwiddleTable {
   constexpr TwiddleTable() {
     const typename R::Zetas zetas;
     const auto set = [](auto& lanes, int lane, int32_t value) {
-      const Twiddle<L> twiddle = Arithmetic<R>::twiddle(value);
+      const Twiddle<L> twiddle = NttArithmetic<R>::twiddle(value);
       lanes.w[lane] = twiddle.w, lanes.companion[lane] = twiddle.companion;
     };
     for (int direction = 0; direction < 2; ++direction) {
@@ -92,6 +95,36 @@ struct TwiddleTable {
 template <class R>
 RINGMILL_TABLE TwiddleTable<R> kTwiddles;
 
+// What takes out the biases of a DotArithmetic: values to add to the outputs of the NTT, and to the
+// inputs of its inverse. The inverse's last layer multiplies exactly.
+template <class R>
+struct BiasCorrections {
+  constexpr BiasCorrections() {
+    const typename R::Zetas zetas;
+    const int64_t half = R::inverse(2);
+    for (int l = R::log_n - 1; l >= R::log_base_degree; --l) {
+      for (int b = 0; b < R::n / 2; ++b) {
+        const int i = b + (b >> l << l), j = i + (1 << l), k = (R::n + i) >> (l + 1);
+        const int64_t w = zetas.of[0][k], x = forward[i];
+        const int64_t product = w * forward[j] - DotArithmetic<R>::bias(w);
+        forward[i] = R::centred(x + product), forward[j] = R::centred(x - product);
+        if (l == R::log_n - 1) continue;
+        // These inputs of the inverse butterfly give the corrections that the later layers need.
+        const int64_t sum = inverse[i];
+        const int64_t difference =
+            R::centred(w * R::centred(inverse[j] - DotArithmetic<R>::bias(zetas.of[1][k])));
+        inverse[i] = R::centred(half * (sum + difference));
+        inverse[j] = R::centred(half * (sum - difference));
+      }
+    }
+  }
+
+  alignas(kVectorBytes) int32_t forward[R::n] = {}, inverse[R::n] = {};
+};
+
+template <class R>
+RINGMILL_TABLE BiasCorrections<R> kBiasCorrections;
+
 template <class R, class Lanes>
 RINGMILL_INLINE TwiddleVectors<Word<R>> load_twiddle(const Twiddle<Lanes>& twiddle) {
   using W = Word<R>;
@@ -116,8 +149,8 @@ struct Ntt {
   // Runs the layers whose butterflies are 2^Low or more vectors apart.
   template <int Low>
   RINGMILL_INLINE static void passes(W* out, const W* in) {
-    constexpr int kLayers =
-        kOuterLayers - Low == 4 && Low != 0 ? 2 : std::min(kOuterLayers - Low, 3);
+    constexpr int kLeft = kOuterLayers - Low;
+    constexpr int kLayers = Low == 0 ? std::min(kLeft, 4) : kLeft == 4 ? 2 : std::min(kLeft, 3);
     constexpr bool kMore = Low + kLayers < kOuterLayers;
     if constexpr (!kInverse && kMore) passes<Low + kLayers>(out, in);
     pass<Low, kLayers>(out, (kInverse ? Low == 0 : !kMore) ? in : out);
@@ -133,7 +166,8 @@ struct Ntt {
       W x[kSize];
       RINGMILL_UNROLL
       for (int i = 0; i < kSize; ++i) x[i] = in[base + (i << Low)];
-      if constexpr (kInverse && Low == 0) layers_within_vectors(x, base / 2);
+      if constexpr (kInverse && Low == 0)
+        correct_biases(x, base), layers_within_vectors(x, base / 2);
       RINGMILL_UNROLL
       for (int step = 0; step < Layers * kSize / 2; ++step) {
         const int l = kInverse ? step / (kSize / 2) : Layers - 1 - step / (kSize / 2);
@@ -142,17 +176,30 @@ struct Ntt {
         Butterfly::butterfly(x[i], x[i + (1 << l)], Layout::kLanesLog + Low + l,
                              load_twiddle<R>(opaque(kTwiddles<R>).outer[kInverse][k]));
       }
-      if constexpr (!kInverse && Low == 0) layers_within_vectors(x, base / 2);
+      if constexpr (!kInverse && Low == 0)
+        layers_within_vectors(x, base / 2), correct_biases(x, base);
       RINGMILL_UNROLL
       for (int i = 0; i < kSize; ++i) out[base + (i << Low)] = x[i];
     }
   }
 
-  RINGMILL_INLINE static void layers_within_vectors(W (&x)[8], int pair) {
+  template <int Size>
+  RINGMILL_INLINE static void correct_biases(W (&x)[Size], int first) {
+    if constexpr (kUsesDots<R>) {
+      const BiasCorrections<R>& table = opaque(kBiasCorrections<R>);
+      RINGMILL_UNROLL
+      for (int i = 0; i < Size; ++i)
+        x[i] += load<W>((kInverse ? table.inverse : table.forward) + (first + i) * Layout::kLanes);
+    }
+  }
+
+  template <int Size>
+  RINGMILL_INLINE static void layers_within_vectors(W (&x)[Size], int pair) {
+    constexpr int kPairs = Size / 2;
     constexpr int kSteps = Layout::kInnerLayers + 1 + (Layout::kLayersAcrossRuns != 0);
     RINGMILL_UNROLL
-    for (int step = 0; step < 4 * kSteps; ++step) {
-      const int s = kInverse ? kSteps - 1 - step / 4 : step / 4, i = step % 4;
+    for (int step = 0; step < kPairs * kSteps; ++step) {
+      const int s = kInverse ? kSteps - 1 - step / kPairs : step / kPairs, i = step % kPairs;
       const auto regroup = [&]() __attribute__((always_inline)) {
         if (s < Layout::kLayersAcrossRuns || s > Layout::kInnerLayers)
           interleave<16, kVectorBytes, kInverse>(x[2 * i], x[2 * i + 1]);

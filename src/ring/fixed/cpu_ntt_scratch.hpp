@@ -6,7 +6,7 @@
 namespace ringmill::fixed::inline RINGMILL_TARGET {
 
 template <class R>
-using ForwardButterfly = CooleyTukey<R, Arithmetic<R>>;
+using ForwardButterfly = CooleyTukey<R, NttArithmetic<R>>;
 
 // An operand that is ready for many products. forms[0] is the polynomial. If its values are pairs
 // (b0, b1), then forms[1] holds (b0, gamma b1), so that BaseCaseMultiply is two dot products.
@@ -31,11 +31,18 @@ class ProductSum {
                                         : kUnreducedBound;
   static_assert(kUnreducedBound <= A::kLimit);
 
-  using InverseButterfly = GentlemanSande<R, A, kBound, kRadix>;
+  using InverseButterfly = GentlemanSande<R, NttArithmetic<R>, kBound, kRadix>;
 
   RINGMILL_INLINE ProductSum() {
     RINGMILL_UNROLL_FEW
     for (int i = 0; i < kWords<R>; ++i) even_[i] = odd_[i] = Wide{};
+  }
+
+  // The inner product of `count` polynomials, `stride` apart, with as many tiles.
+  RINGMILL_INLINE ProductSum(const NttPoly<R>* vector, int count, int stride,
+                             const Tile<R>* tiles) {
+    sum_in_registers(vector, count, stride, nullptr, tiles,
+                     [&](int i, Wide even, Wide odd) { even_[i] = even, odd_[i] = odd; });
   }
 
   RINGMILL_INLINE void add_product(const NttPoly<R>& a, const Tile<R>* tile) {
@@ -63,18 +70,49 @@ class ProductSum {
     return x;
   }
 
+  // The same for an inner product. If `last` is not null, it is one more polynomial of the vector.
+  RINGMILL_INLINE static ScaledNttPoly<R> scaled(const NttPoly<R>* vector, int count,
+                                                 const NttPoly<R>* last, const Tile<R>* tiles) {
+    ScaledNttPoly<R> x;
+    sum_in_registers(vector, count, 1, last, tiles,
+                     [&](int i, Wide even, Wide odd) { x.words[i] = scaled(even, odd); });
+    return x;
+  }
+
  private:
   using Wide = std::conditional_t<kIs16Bit<R>, I32, I64>;
 
-  RINGMILL_INLINE static void add_product(Wide& even, Wide& odd, W x, const Tile<R>* tile, int i) {
-    const W y = tile->forms[0].words[i];
+  // Calls use(i, even, odd) with the sums of an inner product for each word i. It takes a few words
+  // through all terms, so that the sums stay in registers. The loads bound its speed.
+  template <class Use>
+  RINGMILL_INLINE static void sum_in_registers(const NttPoly<R>* vector, int count, int stride,
+                                               const NttPoly<R>* last, const Tile<R>* tiles,
+                                               Use use) {
+    constexpr int kAtOnce = kVectorRegisters / 4;
+    for (int first = 0; first < kWords<R>; first += kAtOnce) {
+      Wide even[kAtOnce] = {}, odd[kAtOnce] = {};
+      const auto add = [&](const NttPoly<R>& a, const Tile<R>* tile)
+          __attribute__((always_inline)) {
+        RINGMILL_UNROLL
+        for (int i = 0; i < kAtOnce; ++i)
+          add_product(even[i], odd[i], a.words[first + i], tile, first + i);
+      };
+      for (int j = 0; j < count; ++j) add(vector[j * stride], tiles + j);
+      if (last != nullptr) add(*last, tiles + count);
+      RINGMILL_UNROLL
+      for (int i = 0; i < kAtOnce; ++i) use(first + i, even[i], odd[i]);
+    }
+  }
+
+  RINGMILL_INLINE static void add_product(Wide& even, Wide& odd, const W& x, const Tile<R>* tile,
+                                          int i) {
+    const W& y = tile->forms[0].words[i];
     if constexpr (!kIs16Bit<R>) {
-      even += mul_even(x, y), odd += mul_even(odd_lanes(x), odd_lanes(y));
+      even += mul_even(x, y), odd += mul_even(load_odd_lanes(x), load_odd_lanes(y));
     } else if constexpr (R::log_base_degree == 0) {
       even += dot_pairs(x, W(U32(y) & 0xffff)), odd += dot_pairs(x, W(U32(y) & 0xffff0000));
     } else {
-      even += dot_pairs(x, tile->forms[1].words[i]),
-          odd += dot_pairs(x, W(rotate_left(U32(y), 16)));
+      even += dot_pairs(x, tile->forms[1].words[i]), odd += dot_pairs(x, swap_pairs(y));
     }
   }
 

@@ -23,15 +23,10 @@ RINGMILL_INLINE Polynomial<R, D> unpack(const uint8_t* bytes) {
   RINGMILL_UNROLL_FEW
   for (int i = 0; i < kWords<R>; ++i) {
     const int number = i & (kWords<R> * Period / R::n - 1);
-    if constexpr (!kIs16Bit<R>) {
+    if constexpr (kIs16Bit<R>)
+      x.words[i] = I16(get_short_fields<Width>(bytes, number));
+    else
       x.words[i] = I32(get_fields<Width>(bytes, number));
-    } else if constexpr (Width == 16) {
-      x.words[i] = load<I16>(bytes + number * kVectorBytes);
-    } else {
-      constexpr uint32_t kMask = (1 << Width) - 1;
-      const U32 pairs = get_fields<2 * Width>(bytes, number);
-      x.words[i] = I16((pairs & kMask) | (pairs << (16 - Width) & kMask << 16));
-    }
   }
   return x;
 }
