@@ -185,11 +185,15 @@ RINGMILL_KERNEL_FN ScaledNttPoly<R> multiply_ntts(const NttPoly<R>& a_hat, NttSc
 template <class R>
 RINGMILL_KERNEL_FN ProductSum<R> inner_product(const uint8_t* vector, int count,
                                                NttScratch<R> scratch, int stride = 1) {
+#ifdef RINGMILL_ON_CPU
+  return {&read_ntt<R>(vector), count, stride, scratch[0]};
+#else
   ProductSum<R> sum;
   RINGMILL_ROLLED
   for (int j = 0; j < count; ++j)
     sum.add_product(read_ntt<R>(vector + j * stride * R::size), scratch[j]);
   return sum;
+#endif
 }
 
 // The inverse NTT of such an inner product. If `last` is given, it is one more polynomial of the
@@ -199,9 +203,8 @@ RINGMILL_KERNEL_FN Poly<R> inverse_ntt_of_inner_product(const uint8_t* vector, i
                                                         NttScratch<R> scratch,
                                                         const uint8_t* last = nullptr) {
 #ifdef RINGMILL_ON_CPU
-  ProductSum<R> sum = inner_product(vector, count, scratch);
-  if (last != nullptr) sum.add_product(read_ntt<R>(last), scratch[count]);
-  return scratch.inverse_ntt(sum.scaled());
+  return scratch.inverse_ntt(ProductSum<R>::scaled(
+      &read_ntt<R>(vector), count, last != nullptr ? &read_ntt<R>(last) : nullptr, scratch[0]));
 #else
   return scratch.inverse_ntt_of_inner_product(vector, count, last);
 #endif
