@@ -116,6 +116,22 @@ def test_powers_of_two_and_their_neighbours(open_ring, method, log):
     )
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("q", [2**16 + 1, 49201153, 133857281])
+def test_small_primes_take_any_words_at_every_number_of_layers(open_ring, backend, kind, q):
+    """Vector targets reduce lazily for these. The last is just within what they allow."""
+    if not backend.simd:
+        pytest.skip("a GPU has one NTT for all primes")
+    for log in range(6, 15):
+        ring = open_ring(2**log, q, kind)
+        a, b = generator(log, q).integers(0, 2**32, (2, 4, ring.n), np.uint32)
+        a[0], b[0], a[1], b[1] = 2**32 - 1, 2**32 - 1, 0, 2**31 + 2**15
+        expected = model.multiply(ring, a % q, b % q)
+        assert np.array_equal(ring.multiply(a, b, "ntt"), expected), ring
+        wide = ring.multiply(a.astype(np.int64), b.astype(np.uint64), "ntt")
+        assert np.array_equal(wide, expected), ring
+
+
 @pytest.mark.parametrize(
     ("method", "n", "q"),
     [

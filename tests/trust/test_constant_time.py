@@ -72,6 +72,7 @@ MAY_DIVIDE = {
     r"write_streams": "a set's sizes",
     r"ntt256::|OverlapSave::|CyclicRing::|tables\(\)": "tables of roots, and N",
     r"ring::\w+::(Inverse|FftMethod|Product<|with_operation)": "n and q",
+    r"::run_ring\(|::with_ntt_operation<|>::DotNtt\(": "n and q",
     r"ring::\w+::almost_inverse_vartime": "secrets: the method is not constant time",
     r"wide::\w+::(Executor::for_each|Program<[\w ]+>::)|WideKernel::run": "limbs among threads; q",
     r"Executor::run_team<[\w:]+::Divsteps>": "2^22 by the prime",

@@ -17,6 +17,7 @@
 //   montgomery               methods/montgomery.hpp     [YT] Algorithms 13 and 19, for a general M
 //   montgomery-interleaved   methods/montgomery.hpp     [YT] Algorithms 13 and 19
 //   ntt                      methods/ntt.hpp            [YT] Algorithms 14 to 17
+//     for a small q on x86   cpu/dot_ntt_method.hpp
 //   fft                      cpu/fft.hpp, cuda/fft.cu   [YT] Algorithm 18
 //   crt                      methods/crt.hpp            [OR] chapter 5
 //   tensor                   cuda/tensor.cuh            neither; the file derives it

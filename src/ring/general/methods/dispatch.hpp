@@ -14,6 +14,7 @@
 #include "ring/general/methods/transform.hpp"
 #ifdef RINGMILL_ON_CPU
 #include "ring/general/cpu/coefficients16.hpp"
+#include "ring/general/cpu/dot_ntt_method.hpp"
 #endif
 
 namespace ringmill::ring::inline RINGMILL_TARGET {
@@ -29,6 +30,22 @@ uint64_t with_sparse_operation(const Request& request, Run run) {
   if (Coefficients16::suits(request.ring.q)) return run_with(Coefficients16());
 #endif
   return run_with(Coefficients32());
+}
+
+// with_operation for the method `ntt`, by the quickest transforms that q and the processor allow.
+template <class Run>
+uint64_t with_ntt_operation(const Request& request, Run run) {
+#ifdef RINGMILL_ON_CPU
+  if constexpr (kHasDotNtt) {
+    if (suits_dot_ntt(request.ring)) {
+#ifdef RINGMILL_X86_AVX512
+      if (has_vnni()) return run(Product<DotNttMethod<true>>(request));
+#endif
+      return run(Product<DotNttMethod<false>>(request));
+    }
+  }
+#endif
+  return run(Product<NttMethod>(request));
 }
 
 // Constructs the operation, and returns run(operation).
@@ -61,7 +78,7 @@ uint64_t with_operation(const Request& request, Run run) {
     case Method::montgomery_interleaved:
       return run(Product<MontgomeryMethod>(request));
     case Method::ntt:
-      return run(Product<NttMethod>(request));
+      return with_ntt_operation(request, run);
     case Method::crt:
       return run(Product<CrtMethod>(request));
     default:
