@@ -13,10 +13,11 @@
 
 namespace ringmill::warp {
 
-// The thread's lane, its warp's index in the grid, and the number of warps there.
 RINGMILL_DEVICE int lane() { return threadIdx.x % 32; }
-RINGMILL_DEVICE uint32_t index() { return blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32; }
-RINGMILL_DEVICE uint32_t count() { return gridDim.x * (blockDim.x / 32); }
+
+// In a kernel whose blocks are single warps: the warp's index, and the number of warps.
+RINGMILL_DEVICE uint32_t index() { return blockIdx.x; }
+RINGMILL_DEVICE uint32_t count() { return gridDim.x; }
 
 // The start of the block's dynamic shared memory.
 RINGMILL_DEVICE uint8_t* shared_memory() {

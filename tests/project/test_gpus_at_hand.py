@@ -19,8 +19,8 @@ def write_program(path, script):
 @pytest.mark.parametrize(
     ("nvidia_smi", "expected"),
     [
-        ("echo 9.0", "90a-real;90-virtual"),
-        ("echo 8.6; echo 9.0; echo 8.6", "86;90a-real;90-virtual"),
+        ("echo 9.0", "90"),
+        ("echo 8.6; echo 9.0; echo 8.6", "86;90"),
         ("echo 7.5; echo 10.0", "100"),
         ("echo 12.0", "80-virtual"),
         ("echo 7.5", WITHOUT_A_GPU),

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import ringmill
 from models.ntru_encrypt import MODELS, Q, pack, unpack
 from ringmill import selftest
-from support import as_list, fixed_bytes, fixed_rows
+from support import as_list, fixed_bytes
 
 every_set = pytest.mark.parametrize("name", MODELS)
 
@@ -192,21 +192,3 @@ def test_any_seed_message_and_coins_match_the_model(backend, name, data):
     ciphertext = ntru.encrypt(public, message, coins=coins)
     assert ciphertext == model.encrypt(public.to_bytes(), message, coins)[0]
     assert ntru.decrypt(secret, ciphertext) == message
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize("name", ["ees653ep1", "ees761ep1", "ees853ep1", "ees1171ep1"])
-@pytest.mark.parametrize("count", [13, pytest.param(60_001, marks=pytest.mark.heavy)])
-def test_a_warpgroup_under_one_key_gives_the_cpus_results(name, count):
-    """Its warps have different numbers of items, since some need more salts, or are malformed."""
-    gpu, cpu = (ringmill.Cipher(name, device) for device in ("cuda", "cpu"))
-    public, secret, _ = model_pair(name)
-    messages, coins = fixed_rows("m", count, 20), fixed_rows("b", count, len(salt(name)))
-    ciphertexts = gpu.encrypt_batch(public, messages, coins=coins)
-    assert np.array_equal(ciphertexts, cpu.encrypt_batch(public, messages, coins=coins))
-    ciphertexts[:count:3, -1] |= 1  # a fill bit
-    ciphertexts[1:count:6, 7] ^= 4
-    ours, theirs = (each.decrypt_batch(secret, ciphertexts) for each in (gpu, cpu))
-    assert ours.ok.tolist() == [i % 3 != 0 and i % 6 != 1 for i in range(count)]
-    assert np.array_equal(ours.data, theirs.data)
-    assert np.array_equal(ours.lengths, theirs.lengths)

@@ -86,27 +86,6 @@ void sign_in_rounds() {
   ringmill_scheme_close(scheme);
 }
 
-// Only a large batch of ML-KEM under one key uses the tensor cores. The sets differ in their eta.
-void encrypt_on_tensor_cores() {
-  constexpr uint64_t kCount = 3001;
-  const ringmill_config config = {sizeof config, "cuda", nullptr, 0, 0};
-  for (const char* name : {"ML-KEM-512", "ML-KEM-1024"}) {
-    ringmill_scheme* scheme = nullptr;
-    expect(ringmill_scheme_open(&scheme, name, &config) == RINGMILL_OK, "it opens");
-    const ringmill_algorithm& sizes = *ringmill_scheme_algorithm(scheme);
-    Bytes zeros(kCount * sizes.ciphertext_size), out(kCount * 32);
-    const ringmill_batch ciphertexts = ringmill_rows(zeros.data(), kCount, sizes.ciphertext_size);
-    const ringmill_batch secrets = ringmill_rows(out.data(), kCount, 32);
-    ringmill_batch seed = ringmill_rows(zeros.data(), 1, sizes.secret_key_size);
-    seed.flags = RINGMILL_SHARED;
-    const ringmill_batch_keys keys = {sizeof keys, nullptr, nullptr, &seed};
-    expect(ringmill_decapsulate_batch(scheme, &secrets, nullptr, &keys, &ciphertexts, {},
-                                      nullptr) == RINGMILL_OK,
-           "it decapsulates");
-    ringmill_scheme_close(scheme);
-  }
-}
-
 void decrypt(Workload& w, uint64_t label, const std::string& kind, const std::string& ending) {
   Workload on_cpu(w.name, {"portable", w.setup.count});
   run_all(on_cpu, label + 1);
@@ -134,6 +113,5 @@ int main(int argc, char** argv) {
     Workload w(name, {"cuda", std::stoul(argv[1])});
     only_decrypts ? decrypt(w, std::stoul(argv[2]), argv[3], argv[4]) : run_all(w, 1);
   }
-  if (only_decrypts) return 0;
-  gather(), pack_offsets(), hash_with_a_thread_each(), sign_in_rounds(), encrypt_on_tensor_cores();
+  if (!only_decrypts) gather(), pack_offsets(), hash_with_a_thread_each(), sign_in_rounds();
 }

@@ -4,13 +4,26 @@
 // polynomial arithmetic for one item. Line numbers are the standard's.
 #pragma once
 
-#include "schemes/ml_kem/ciphertext.hpp"
+#include "schemes/ml_kem/hashes.hpp"
 #include "schemes/ml_kem/internal.hpp"
-#ifndef RINGMILL_ON_CPU
-#include "schemes/ml_kem/cuda/shared_key.cuh"
-#endif
 
 namespace ringmill::ml_kem::inline RINGMILL_TARGET {
+
+// ByteEncode_12, Algorithm 5, of any residues.
+RINGMILL_KERNEL_FN void byte_encode_12(uint8_t* bytes, const NttPoly<Rq>& f_hat) {
+  pack<12>(bytes, canonical(f_hat));
+}
+
+// ByteDecode_12, Algorithm 6. The values are not reduced modulo q; the products that follow are.
+RINGMILL_KERNEL_FN NttPoly<Rq> byte_decode_12(const uint8_t* bytes) {
+  return unpack_ntt<Rq, 12>(bytes);
+}
+
+// SamplePolyCBD_eta, Algorithm 8, on the i-th of the outputs that PRF returned.
+RINGMILL_KERNEL_FN Poly<Rq> sample_poly_cbd(int eta, const uint8_t* prf_outputs, int i) {
+  return eta == 2 ? centred_binomial<Rq, 2>(prf_outputs + prf_size(2) * i)
+                  : centred_binomial<Rq, 3>(prf_outputs + prf_size(3) * i);
+}
 
 // A_hat[i, j] = SampleNTT(rho || j || i), Algorithm 7, for the whole matrix: the 12-bit fields of
 // SHAKE128's output that are below q.
@@ -74,44 +87,60 @@ inline void pke_keygen(Stages& stages, const DecapsKey& key, RowSlice d, KeyGenO
 
 // ---- K-PKE.Encrypt, Algorithm 14.
 
+// On an H200, this is half of ML-KEM-768's encapsulation under one key, and issues 3 instructions a
+// cycle of a possible 4. Hashing has most of the rest. Multiplying by y on tensor cores makes the
+// whole 12% faster at best, and only in batches of over 100,000, so it is not done.
 struct EncryptStage {
   RINGMILL_KERNEL_FN void operator()(uint32_t item, NttScratch<Rq> scratch) const {
-    const Params& p = ciphertext.p;
     const int k = p.k;
-    const uint8_t *a_hat = matrix[item], *t_hat = encoded_t_hat[item];
+    const uint8_t *a_hat = matrix[item], *t_hat = encoded_t_hat[item], *prf_e = prf_for_e[item];
     if (matrix.stride != 0) {  // a key that all items share is in the cache already
       PolyGroup<Rq>::prefetch(a_hat, p.matrix_size());
       PolyGroup<Rq>::prefetch(t_hat, p.encoded_vector_size());
     }
-    PolyGroup<Rq>::prefetch(ciphertext.prf_for_e[item], prf_size(Params::eta2) * (k + 1));
-    if (ciphertext.differences.present())
-      PolyGroup<Rq>::prefetch(ciphertext.c[item], p.ciphertext_size());
+    PolyGroup<Rq>::prefetch(prf_e, prf_size(Params::eta2) * (k + 1));
+    if (differences.present()) PolyGroup<Rq>::prefetch(c[item], p.ciphertext_size());
 
     // Lines 10 and 18. Tile j holds y_hat[j].
     RINGMILL_ROLLED
     for (int j = 0; j < k; ++j) scratch.ntt_to_tile(j, sample_poly_cbd(p.eta1, prf_for_y[item], j));
 
-    // Line 19: NTT^-1(A_hat^T y_hat).
+    // Lines 14, 19 and 22: u = NTT^-1(A_hat^T y_hat) + e1, and c1 encodes it.
     RINGMILL_ROLLED
     for (int i = 0; i < k; ++i) {
       const ProductSum<Rq> ay = inner_product(a_hat + i * Rq::size, k, scratch, /*stride=*/k);
-      ciphertext.add_u(item, i, scratch.inverse_ntt(ay.scaled()));
+      const Poly<Rq> u = scratch.inverse_ntt(ay.scaled()) + sample_poly_cbd(Params::eta2, prf_e, i);
+      p.du == 10 ? encode<10>(item, i, u) : encode<11>(item, i, u);
     }
 
-    // Lines 2 and 21: NTT^-1(t_hat^T y_hat).
+    // Lines 2, 17, 20, 21 and 23: v = NTT^-1(t_hat^T y_hat) + e2 + mu, and c2 encodes it.
     ProductSum<Rq> ty;
     RINGMILL_ROLLED
     for (int j = 0; j < k; ++j)
       ty.add_product(byte_decode_12(t_hat + j * kEncodedPolyBytes), scratch[j]);
-    ciphertext.add_v(item, scratch.inverse_ntt(ty.scaled()));
+    const Poly<Rq> v = scratch.inverse_ntt(ty.scaled()) + sample_poly_cbd(Params::eta2, prf_e, k) +
+                       unpack_compressed<Rq, 1>(m[item]);
+    p.dv == 4 ? encode<4>(item, k, v) : encode<5>(item, k, v);
   }
 
-  CiphertextWriter ciphertext;
-  RowSpan encoded_t_hat, matrix, prf_for_y;
+  // Writes or compares polynomial i of the ciphertext.
+  template <int D>
+  RINGMILL_KERNEL_FN void encode(uint32_t item, int i, const Poly<Rq>& x) const {
+    uint8_t* bytes = c[item] + 32 * p.du * i;
+    if (!differences.present()) return pack_compressed<D>(bytes, x);
+    const uint32_t difference = compressed_difference<D>(bytes, x);
+    if (PolyGroup<Rq>::is_leader()) reinterpret_cast<uint32_t*>(differences[item])[i] = difference;
+  }
+
+  Params p;
+  RowSpan c, differences;  // one of them is written
+  RowSpan encoded_t_hat, matrix, m, prf_for_y, prf_for_e;
 };
 
-// Writes c, or with `differences` compares it, as CiphertextWriter describes. The key has A_hat
-// already, so lines 3 to 8 are not repeated.
+// Writes c. The key has A_hat already, so lines 3 to 8 are not repeated.
+//
+// With `differences`, it compares c and does not write it. Each of the k + 1 polynomials gets a
+// secret word there, which is zero exactly if c has its encoding.
 inline void pke_encrypt(Stages& stages, RowSlice c, const EncapsKey& key, RowSlice m, RowSlice r,
                         RowSpan differences = {}) {
   const Params& p = key.params;
@@ -126,13 +155,8 @@ inline void pke_encrypt(Stages& stages, RowSlice c, const EncapsKey& key, RowSli
       for_e = PRF(stages, Params::eta2, r, p.k, p.k + 1);
     });
   }
-  const CiphertextWriter ciphertext = {p, c.rows, m.rows, for_e, differences};
-#ifndef RINGMILL_ON_CPU
-  if (suits_tensor_cores(stages, key))
-    return (p.eta1 == 2 ? encrypt_on_tensor_cores<2>
-                        : encrypt_on_tensor_cores<3>)(stages, ciphertext, key, for_y);
-#endif
-  stages.run_with_ntt<Rq>(p.k, EncryptStage{ciphertext, key.encoded_t_hat.rows, key.a_hat, for_y});
+  stages.run_with_ntt<Rq>(p.k, EncryptStage{p, c.rows, differences, key.encoded_t_hat.rows,
+                                            key.a_hat, m.rows, for_y, for_e});
 }
 
 // ---- K-PKE.Decrypt, Algorithm 15.

@@ -4,13 +4,12 @@
 //   Table 2, parameter sets                   params.hpp   k512, k768, k1024
 //   4.1   H, J, G, PRF                        hashes.hpp   the same names
 //   4.2.1 Compress, Decompress                ring/fixed   pack_compressed, unpack_compressed
-//   Algorithms 5, 6   ByteEncode, ByteDecode  encoding.hpp byte_encode_12, byte_decode_12
+//   Algorithms 5, 6   ByteEncode, ByteDecode  k_pke.hpp    byte_encode_12, byte_decode_12
 //   Algorithm 7       SampleNTT               k_pke.hpp    sample_ntt_matrix
-//   Algorithm 8       SamplePolyCBD           encoding.hpp sample_poly_cbd
+//   Algorithm 8       SamplePolyCBD           k_pke.hpp    sample_poly_cbd
 //   Algorithms 9, 10  NTT, NTT^-1             ring/fixed   cpu_ntt.hpp, gpu_ntt.cuh
 //   Algorithms 11, 12 MultiplyNTTs            ring/fixed   ProductSum, inner_product
 //   Algorithms 13-15  K-PKE                   k_pke.hpp    pke_keygen, pke_encrypt, pke_decrypt
-//                     the end of Encrypt      ciphertext.hpp
 //   Algorithms 16-18  ML-KEM.*_internal       this file    keygen_internal, encaps_internal,
 //                                                          decaps_internal
 //   7.2, 7.3          modulus and hash checks this file    check_modulus, expand_decaps_key
@@ -26,8 +25,6 @@
 //   (api/key_table.cpp). Raw keys are expanded in each job.
 // - Coefficients are signed, and are reduced only where they could overflow or are encoded.
 // - Decapsulation compares c' with c as it is made, and does not store it.
-// - For a large batch under one key, a Hopper GPU multiplies by y without the NTT
-//   (cuda/shared_key.cuh).
 // - Key generation keeps sigma, and often d, in the bytes that later hold H(ek) (see DecapsKey).
 // One other departure: d, z and m do not each come from the random bit generator. They are derived
 // from one seed that the call takes from the operating system (Stages::fill_random), unless the

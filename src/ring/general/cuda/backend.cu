@@ -2,14 +2,11 @@
 // method `fft` takes several, and is in fft.cu.
 #include "ring/general/cuda/team_kernel.cuh"
 #include "ring/general/cuda/tensor.cuh"
-#include "ring/general/cuda/tensor_wgmma.cuh"
 #include "ring/general/methods/dispatch.hpp"
 
 namespace ringmill::ring {
 
 uint64_t run_with_cuda(const Request& request, const Batch& batch) {
-  if (request.method == Method::tensor && WgmmaLauncher::suits(request))
-    return run_on_gpu(batch, WgmmaLauncher(request), request.device);
   // Only O(n^2) work on long polynomials, or a long list of positions, runs long enough to need
   // interrupting.
   const bool is_quadratic = request.operation == RingOperation::inverse ||

@@ -4,7 +4,7 @@
 // A lane's column holds in turn F, R mod 4, the mask, M, the seed of r, r and the plaintext. In the
 // meantime m' is kept in local memory, where each lane has its own vecs of every owner's m'.
 // CT: leaks a ciphertext's size and fill bits. No branch depends even on the verdict.
-#include "schemes/ntru_encrypt/cuda/key_products.cuh"
+#include "schemes/ntru_encrypt/cuda/workspace.cuh"
 #include "schemes/ntru_encrypt/kernels.hpp"
 
 namespace ringmill::ntru_encrypt {
@@ -26,10 +26,7 @@ RINGMILL_DEVICE uint32_t subtract_mod_4(uint32_t a, uint32_t b) {
   return a ^ b ^ ((~a & b & trits::kLowBits) << 1);
 }
 
-template <class Products>
-struct Decrypt : Products {
-  using Products::job, Products::p, Products::schedule, Products::workspace;
-
+struct Decrypt : KernelArguments {
   // What a lane keeps in local memory while its column has other uses.
   struct Local {
     uint16_t m_prime[32 * kVecsPerLane];  // eight trits in each
@@ -52,23 +49,16 @@ struct Decrypt : Products {
       const uint8_t* h = valid ? key.data + kHeaderSize : nullptr;
 
       // Steps 2 to 4: m', the dm0 check, R mod 4, the mask and M.
-      const int offset_of_F = kHeaderSize + p.packed_size();
-      ct::Mask ok = form != KeyForm::none ? decode_F(own, p, form, key.data + offset_of_F) : 0;
-      if (!valid) ok = 0;
-      const uint8_t* loaded_factor = nullptr;
-      uint32_t e_mod_4[kVecsPerLane] = {};
-      this->multiply_each(
-          {offset_of_F, loaded_factor}, valid, item,
-          [&](int owner, const uint8_t* /*F*/) { load_f(workspace.column(owner)); },
-          [&](int owner, int next) {
-            warp::prefetch_row(next, e, p.packed_size());
-            load_e(warp::pointer_of(owner, e), e_mod_4);
-          },
-          [&](int owner) {
-            const ct::Mask passes_dm0 = recover_m_prime(workspace.column(owner), e_mod_4,
-                                                        local.m_prime + owner * kVecsPerLane);
-            if (warp::lane() == owner) ok &= passes_dm0;
-          });
+      ct::Mask ok = valid ? decode_F(own, p, form, h + p.packed_size()) : 0;
+      const uint8_t* key_in_b = nullptr;
+      warp::for_each_owner(valid, [&](int owner, int next) {
+        warp::prefetch_row(next, e, p.packed_size());
+        load_f_into_b(workspace.column(owner), warp::pointer_of(owner, h), key_in_b);
+        const ct::Mask passes_dm0 =
+            recover_m_prime(workspace.column(owner), warp::pointer_of(owner, e),
+                            local.m_prime + owner * kVecsPerLane);
+        if (warp::lane() == owner) ok &= passes_dm0;
+      });
       if (valid) ok &= mgf_tp1(own, p);
       warp::for_each_owner(valid, [&](int owner, int /*next*/) {
         subtract_mask(workspace.column(owner), local.m_prime + owner * kVecsPerLane);
@@ -80,18 +70,14 @@ struct Decrypt : Products {
         ok &= decode_message(own, local, length);
         ok &= sample_r(own, local, length, h);
       }
-      this->multiply_each(
-          {kHeaderSize, loaded_factor}, valid, item,
-          [&](int /*owner*/, const uint8_t* packed_h) { workspace.unpack_into_a(packed_h); },
-          [&](int owner, int /*next*/) {
-            warp::prefetch_row(owner, e, p.packed_size());
-            workspace.load_a_fp16(workspace.column(owner), p.fr_space.factors);
-          },
-          [&](int owner) {
-            const ct::Mask same =
-                reencrypts_to_e(warp::pointer_of(owner, e), local.m_prime + owner * kVecsPerLane);
-            if (warp::lane() == owner) ok &= same;
-          });
+      key_in_b = nullptr;
+      warp::for_each_owner(valid, [&](int owner, int next) {
+        warp::prefetch_row(next, h, p.packed_size());
+        workspace.load_h_into_b(warp::pointer_of(owner, h), key_in_b);
+        const ct::Mask same = reencrypts_to_e(workspace.column(owner), warp::pointer_of(owner, e),
+                                              local.m_prime + owner * kVecsPerLane);
+        if (warp::lane() == owner) ok &= same;
+      });
 
       write_results(own, local, length, ok, item, valid);
       warp::zero_outputs(job, item, cursor.live() && !valid);
@@ -103,28 +89,29 @@ struct Decrypt : Products {
 
   RINGMILL_DEVICE int plaintext_words() const { return ceil_div(3 + p.max_message_size(), 4); }
 
-  // Collective. Sets A to f = 1 + 3F, in fp16 form.
-  RINGMILL_DEVICE void load_f(LaneColumn column) const {
+  // Collective. Makes f = 1 + 3F the B operand, unless `key_in_b` says that this key's f is there.
+  RINGMILL_DEVICE void load_f_into_b(LaneColumn column, const uint8_t* key,
+                                     const uint8_t*& key_in_b) const {
+    if (key == key_in_b) return;
     workspace.load_a(column, p.fr_space.factors);
     workspace.triple_a(1);
     workspace.convert_a_to_fp16();
+    workspace.copy_a_to_b();
+    key_in_b = key;
   }
 
-  // Collective. Sets A to e, and keeps this lane's vecs of it modulo 4.
-  RINGMILL_DEVICE void load_e(const uint8_t* e, uint32_t* e_mod_4) const {
+  // Collective. Steps 2 and 3, and the start of step 4. Writes m' = f e mod 3 to `m_prime`, and R
+  // mod 4 to the column, where R = e - m'. Returns whether m' passes the dm0 check.
+  RINGMILL_DEVICE ct::Mask recover_m_prime(LaneColumn column, const uint8_t* e,
+                                           uint16_t* m_prime) const {
+    uint32_t e_mod_4[kVecsPerLane] = {};
     const mod2048::PackedElement element(e, p.n);
     for_each_vec(p.n, [&](int i, int g) {
       const Vec16 vec = element[i];
       workspace.a_vec(g) = vec;
       e_mod_4[i] = pack_mod_4(vec);
     });
-  }
-
-  // Collective. Steps 2 and 3, and the start of step 4, with f e in A. Writes m' = f e mod 3 to
-  // `m_prime`, and R mod 4 to the column, where R = e - m'. Returns whether m' passes the dm0
-  // check.
-  RINGMILL_DEVICE ct::Mask recover_m_prime(LaneColumn column, const uint32_t* e_mod_4,
-                                           uint16_t* m_prime) const {
+    workspace.multiply();
     trits::Counts counts;
     for_each_vec(p.n, [&](int i, int g) {
       Vec16 vec = workspace.a_vec(g);
@@ -179,8 +166,12 @@ struct Decrypt : Products {
     return bpgm(own, p, p.bpgm_seed_size(0) + length, p.bpgm_seed_size(p.max_message_size()));
   }
 
-  // Collective. Step 7: with r h in A, returns whether r h + m' = e, that is, whether r h = R.
-  RINGMILL_DEVICE ct::Mask reencrypts_to_e(const uint8_t* e, const uint16_t* m_prime) const {
+  // Collective. Step 7: with h in B, returns whether r h + m' = e, that is, whether r h = R.
+  RINGMILL_DEVICE ct::Mask reencrypts_to_e(LaneColumn column, const uint8_t* e,
+                                           const uint16_t* m_prime) const {
+    warp::prefetch_row(0, e, p.packed_size());
+    workspace.load_a_fp16(column, p.fr_space.factors);
+    workspace.multiply();
     const mod2048::PackedElement element(e, p.n);
     uint32_t differ = 0;
     for_each_vec(p.n, [&](int i, int g) {
@@ -210,9 +201,11 @@ struct Decrypt : Products {
 
 }  // namespace
 
+// Its bottleneck is that of launch_encrypt, with two products.
 void launch_decrypt(const Params& p, const Job& job, gpu::LaunchContext context) {
-  launch_with_key_products<Decrypt>(p, job, {.warps_before_lanes = 4, .items_per_lane = 2},
-                                    context);
+  const Workspace workspace(p, Workspace::sves_words(p), /*polys=*/0);
+  warp::launch(Decrypt{{p, job, workspace}}, workspace.size(),
+               {.warps_before_lanes = 4, .items_per_lane = 2}, context);
 }
 
 }  // namespace ringmill::ntru_encrypt

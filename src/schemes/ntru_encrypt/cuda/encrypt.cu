@@ -4,21 +4,18 @@
 // R is kept in the item's ciphertext row. A lane whose item needs another salt keeps that item,
 // while the other lanes move on.
 // CT: leaks the message's length and the number of salts.
-#include "schemes/ntru_encrypt/cuda/key_products.cuh"
+#include "schemes/ntru_encrypt/cuda/workspace.cuh"
 #include "schemes/ntru_encrypt/encrypt_inputs.hpp"
 #include "schemes/ntru_encrypt/kernels.hpp"
 
 namespace ringmill::ntru_encrypt {
 namespace {
 
-template <class Products>
-struct Encrypt : Products {
-  using Products::job, Products::p, Products::schedule, Products::workspace;
-
+struct Encrypt : KernelArguments {
   RINGMILL_DEVICE void operator()() const {
     warp::Cursor cursor(job, schedule);
     const LaneColumn own = workspace.column(warp::lane());
-    const uint8_t* loaded_factor = nullptr;
+    const uint8_t* key_in_b = nullptr;
     uint8_t salt[kMaxSaltSize];
     for (int attempt = 0; cursor.any_live();) {
       const uint32_t item = cursor.item();
@@ -33,13 +30,11 @@ struct Encrypt : Products {
         write_salt(salt, item, attempt);
         ok = sample_r(own, message, salt, h);
       }
-      this->multiply_each(
-          {kHeaderSize, loaded_factor}, valid, item,
-          [&](int /*owner*/, const uint8_t* packed_h) { workspace.unpack_into_a(packed_h); },
-          [&](int owner, int /*next*/) {
-            workspace.load_a_fp16(workspace.column(owner), p.fr_space.factors);
-          },
-          [&](int owner) { write_R(workspace.column(owner), warp::pointer_of(owner, out)); });
+      warp::for_each_owner(valid, [&](int owner, int next) {
+        warp::prefetch_row(next, h, p.packed_size());
+        workspace.load_h_into_b(warp::pointer_of(owner, h), key_in_b);
+        compute_R(workspace.column(owner), warp::pointer_of(owner, out));
+      });
 
       // Steps 3 to 6: the mask, m' and the dm0 check.
       if (valid) {
@@ -82,8 +77,10 @@ struct Encrypt : Products {
     return bpgm(own, p, p.bpgm_seed_size(size), p.bpgm_seed_size(size));
   }
 
-  // Collective. Step 2: with R = r h in A, writes it to `out`, and R mod 4 over r in the column.
-  RINGMILL_DEVICE void write_R(LaneColumn column, uint8_t* out) const {
+  // Collective. Step 2: with h in B, writes R = r h to `out`, and R mod 4 over r in the column.
+  RINGMILL_DEVICE void compute_R(LaneColumn column, uint8_t* out) const {
+    workspace.load_a_fp16(column, p.fr_space.factors);
+    workspace.multiply();
     for_each_vec(p.n, [&](int /*i*/, int g) { column.half(g) = pack_mod_4(workspace.a_vec(g)); });
     workspace.pack_from_a(out);
   }
@@ -115,9 +112,13 @@ struct Encrypt : Products {
 
 }  // namespace
 
+// On an H200 these kernels are bound by the issue of instructions, since a multiprocessor issues
+// few others during an MMA. In ees1171ep1 the product takes about 45% of encryption's time, SHA-256
+// 25%, and sampling and packing the rest. wgmma makes the whole only 9% faster, so it is not used.
 void launch_encrypt(const Params& p, const Job& job, gpu::LaunchContext context) {
-  launch_with_key_products<Encrypt>(p, job, {.warps_before_lanes = 4, .items_per_lane = 4},
-                                    context);
+  const Workspace workspace(p, Workspace::sves_words(p), /*polys=*/0);
+  warp::launch(Encrypt{{p, job, workspace}}, workspace.size(),
+               {.warps_before_lanes = 4, .items_per_lane = 4}, context);
 }
 
 }  // namespace ringmill::ntru_encrypt

@@ -107,7 +107,7 @@ struct Keygen : KernelArguments {
     const mod2048::WarpRing ring = workspace.ring();
     int16_t *F = workspace.poly(0), *inverse = workspace.poly(1);
     workspace.load_a(column, p.fr_space.factors);
-    ring.map(F, workspace.a_operand().as<int16_t>(), [](uint32_t pair) { return pair; });
+    ring.map(F, workspace.a_operand.as<int16_t>(), [](uint32_t pair) { return pair; });
     const ct::Mask exists =
         mod2048::invert_one_plus_three(ring, inverse, F, workspace.poly(2), workspace.poly(3));
     mod2048::write_packed(out, reinterpret_cast<const uint16_t*>(inverse), p.n);

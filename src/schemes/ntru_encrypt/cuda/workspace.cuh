@@ -60,11 +60,11 @@ RINGMILL_DEVICE uint32_t pack_mod_4(const Vec16& vec) {
 class Workspace {
  public:
   // Lays out the operands, `polys` further polynomials, and a column of table_words for each lane.
-  Workspace(const Params& p, int table_words, int polys, bool has_b = true) : n_(p.n) {
+  Workspace(const Params& p, int table_words, int polys) : n_(p.n) {
     const auto allocate = [this](int bytes) { return SharedOffset{(size_ += bytes) - bytes}; };
     allocate(mod2048::kMarginBytes);
-    a_operand_ = allocate(mod2048::poly_bytes(p.n));
-    b_operand_ = allocate(has_b ? mod2048::b_operand_bytes(p.n) : 0);
+    a_operand = allocate(mod2048::poly_bytes(p.n));
+    b_operand = allocate(mod2048::b_operand_bytes(p.n));
     factor_operand_ = allocate(p.fr_space.factors > 1 ? mod2048::b_operand_bytes(p.n) : 0);
     polys_ = allocate(polys * mod2048::poly_bytes(p.n));
     table_ = allocate(128 * table_words);
@@ -79,15 +79,12 @@ class Workspace {
 
   uint32_t size() const { return size_; }
 
-  RINGMILL_DEVICE SharedOffset a_operand() const { return own(a_operand_); }
-  RINGMILL_DEVICE SharedOffset b_operand() const { return own(b_operand_); }
-  RINGMILL_DEVICE SharedOffset first_a_operand() const { return a_operand_; }
-  RINGMILL_DEVICE LaneColumn column(int owner) const { return {own(table_).as<uint32_t>(), owner}; }
-  RINGMILL_DEVICE Vec16& a_vec(int index) const { return a_operand().as<Vec16>()[index]; }
+  RINGMILL_DEVICE LaneColumn column(int owner) const { return {table_.as<uint32_t>(), owner}; }
+  RINGMILL_DEVICE Vec16& a_vec(int index) const { return a_operand.as<Vec16>()[index]; }
   RINGMILL_DEVICE int16_t* poly(int index) const {
-    return own(polys_).as<int16_t>() + index * (mod2048::poly_bytes(n_) / 2);
+    return polys_.as<int16_t>() + index * (mod2048::poly_bytes(n_) / 2);
   }
-  RINGMILL_DEVICE mod2048::WarpRing ring() const { return {n_, a_operand(), b_operand()}; }
+  RINGMILL_DEVICE mod2048::WarpRing ring() const { return {n_, a_operand, b_operand}; }
 
   // Every member function from here on is collective.
 
@@ -97,16 +94,20 @@ class Workspace {
   }
 
   RINGMILL_DEVICE void pack_from_a(uint8_t* packed) const {
-    mod2048::write_packed(packed, a_operand().as<uint16_t>(), n_);
+    mod2048::write_packed(packed, a_operand.as<uint16_t>(), n_);
   }
 
-  RINGMILL_DEVICE void copy_a_to_b() const {
-    mod2048::make_b_operand(b_operand(), a_operand(), n_);
-  }
+  RINGMILL_DEVICE void copy_a_to_b() const { mod2048::make_b_operand(b_operand, a_operand, n_); }
 
   // A = A B, in integer form.
-  RINGMILL_DEVICE void multiply() const {
-    mod2048::multiply(a_operand(), a_operand(), b_operand(), n_);
+  RINGMILL_DEVICE void multiply() const { mod2048::multiply(a_operand, a_operand, b_operand, n_); }
+
+  // Makes h the B operand, unless it is already. `key_in_b` remembers which key is there.
+  RINGMILL_DEVICE void load_h_into_b(const uint8_t* packed, const uint8_t*& key_in_b) const {
+    if (packed == key_in_b) return;
+    unpack_into_a(packed);
+    copy_a_to_b();
+    key_in_b = packed;
   }
 
   // Sets A to the polynomial in an owner's column, in integer form. Three factors are multiplied
@@ -115,9 +116,9 @@ class Workspace {
     const int words = ceil_div(n_, 16);
     load_trits(from, TritEncoding::integer());
     if (factors == 1) return;
-    mod2048::make_b_operand(own(factor_operand_), a_operand(), n_);
+    mod2048::make_b_operand(factor_operand_, a_operand, n_);
     load_trits(from.from(words), TritEncoding::fp16());
-    mod2048::multiply(a_operand(), a_operand(), own(factor_operand_), n_);
+    mod2048::multiply(a_operand, a_operand, factor_operand_, n_);
     for_each_vec(n_, [&](int /*i*/, int g) {
       a_vec(g) = add_trits(a_vec(g), from.from(2 * words).half(g));
     });
@@ -131,7 +132,7 @@ class Workspace {
   }
 
   RINGMILL_DEVICE void convert_a_to_fp16() const {
-    ring().map(a_operand().as<int16_t>(), a_operand().as<int16_t>(),
+    ring().map(a_operand.as<int16_t>(), a_operand.as<int16_t>(),
                [](uint32_t pair) { return mod2048::pair_to_fp16(pair); });
   }
 
@@ -146,12 +147,9 @@ class Workspace {
     });
   }
 
- private:
-  // The workspaces of a block's warps lie end to end.
-  RINGMILL_DEVICE SharedOffset own(SharedOffset part) const {
-    return {part.offset + static_cast<uint32_t>(block::thread()) / 32 * size_};
-  }
+  SharedOffset a_operand = {}, b_operand = {};
 
+ private:
   RINGMILL_DEVICE void load_trits(LaneColumn from, TritEncoding encoding) const {
     uint32_t eights[mod2048::kVecsPerLane] = {};
     for_each_vec(n_, [&](int i, int g) { eights[i] = from.half(g); });
@@ -160,7 +158,7 @@ class Workspace {
 
   int n_;
   uint32_t size_ = 0;
-  SharedOffset a_operand_ = {}, b_operand_ = {}, factor_operand_ = {}, polys_ = {}, table_ = {};
+  SharedOffset factor_operand_ = {}, polys_ = {}, table_ = {};
 };
 
 // The members that each of the three kernels has. warp::launch fills in the schedule.
