@@ -83,6 +83,12 @@ struct Subwarp {
   }
   RINGMILL_INLINE static void zero(uint8_t* to, uint32_t size) { std::memset(to, 0, size); }
 
+  // A copy of at most `Max` bytes. On a GPU, all of its loads are in flight together.
+  template <int Max>
+  RINGMILL_INLINE static void copy_short(uint8_t* to, const uint8_t* from, uint32_t size) {
+    std::memcpy(to, from, size);
+  }
+
   // Collective. Compares in constant time. Addresses and size must be multiples of 16.
   RINGMILL_INLINE static ct::Mask equal(const uint8_t* a, const uint8_t* b, uint32_t size) {
     U64 difference = {};
@@ -185,6 +191,18 @@ struct Subwarp {
       const uint32_t at = i < head ? i : i + 16 * vectors;
       to[at] = from[at];
     });
+  }
+
+  template <int Max>
+  RINGMILL_DEVICE static void copy_short(uint8_t* to, const uint8_t* from, uint32_t size) {
+    uint8_t bytes[ceil_div(Max, Threads)];
+    RINGMILL_UNROLL
+    for (uint32_t k = 0, i = rank(); k < sizeof bytes; ++k, i += Threads)
+      bytes[k] = i < size ? from[i] : 0;
+    RINGMILL_UNROLL
+    for (uint32_t k = 0, i = rank(); k < sizeof bytes; ++k, i += Threads) {
+      if (i < size) to[i] = bytes[k];
+    }
   }
 
   RINGMILL_DEVICE static void zero(uint8_t* to, uint32_t size) {

@@ -6,7 +6,8 @@
 #include <algorithm>
 
 #include "batch/job.hpp"
-#include "gpu/block.cuh"
+#include "gpu/launch.cuh"
+#include "gpu/warp.cuh"
 
 namespace ringmill::warp {
 
@@ -21,12 +22,12 @@ RINGMILL_DEVICE uint32_t low_bytes(const T* four) {
   return byte_perm(byte_perm(four[0], four[1], 0x40), byte_perm(four[2], four[3], 0x40), 0x5410);
 }
 
-// Collective in a block. Zeroes the first `size` bytes of shared memory, a multiple of 16.
+// Collective. Zeroes the first `size` bytes of shared memory, a multiple of 16.
 RINGMILL_DEVICE void zero_shared_memory(uint32_t size) {
-  block::sync();
+  sync();
   auto* vectors = reinterpret_cast<Vec16*>(shared_memory());
-  for (uint32_t i = block::thread(); i < size / sizeof(Vec16); i += block::size()) vectors[i] = {};
-  block::sync();
+  for (uint32_t i = lane(); i < size / sizeof(Vec16); i += 32) vectors[i] = {};
+  sync();
 }
 
 // The items of one launch, and how they are spread over lanes. `launch` fills it in.
@@ -37,8 +38,8 @@ struct Schedule {
   uint32_t shared_bytes;
 };
 
-// Steps a lane through its items. The constructor, which is collective in a block, zeroes shared
-// memory, and close() wipes it.
+// Steps a lane through its items. The constructor, which is collective, zeroes shared memory, and
+// close() wipes it.
 class Cursor {
  public:
   RINGMILL_DEVICE Cursor(const Job& job, const Schedule& schedule)
@@ -55,8 +56,8 @@ class Cursor {
   // Whether this lane has an item.
   RINGMILL_DEVICE bool live() const { return item_ < schedule_.end; }
 
-  // Collective in a block.
-  RINGMILL_DEVICE bool any_live() const { return block::sync_any(live()); }
+  // Collective.
+  RINGMILL_DEVICE bool any_live() const { return ballot(live()) != 0; }
 
   // Records the verdict, without a branch on it, and moves to the lane's next item.
   RINGMILL_DEVICE void advance(bool ok) {
@@ -66,7 +67,7 @@ class Cursor {
     item_ += count() * schedule_.lanes;
   }
 
-  // Collective in a block. Reports the lane's first failed item, and wipes shared memory.
+  // Collective. Reports the lane's first failed item, and wipes shared memory.
   RINGMILL_DEVICE void close() const {
     atomic_min(schedule_.first_failed, static_cast<int64_t>(static_cast<int32_t>(first_failed_)));
     zero_shared_memory(schedule_.shared_bytes);
@@ -136,19 +137,9 @@ struct LaunchPolicy {
 };
 
 // Queues as many launches as the job needs, of a kernel that has the members `job` and `schedule`.
-// Its blocks are single warps, unless it has kLaunchBounds.
 template <class Kernel>
 void launch(Kernel kernel, uint32_t shared_bytes, LaunchPolicy policy, gpu::LaunchContext queue) {
-  constexpr bool kHasBounds = requires { Kernel::kLaunchBounds; };
-  gpu::Capacity capacity;
-  if constexpr (kHasBounds) {
-    constexpr int kThreads = Kernel::kLaunchBounds.threads;
-    capacity.multiprocessors = gpu::attribute(cudaDevAttrMultiProcessorCount);
-    capacity.warps_per_multiprocessor =
-        block::capacity<Kernel>(kThreads, shared_bytes) / capacity.multiprocessors * kThreads / 32;
-  } else {
-    capacity = gpu::capacity<Kernel>(shared_bytes);
-  }
+  const gpu::Capacity capacity = gpu::capacity<Kernel>(shared_bytes);
   const uint32_t at_once = capacity.multiprocessors * capacity.warps_per_multiprocessor;
   const uint32_t spread_over =
       capacity.multiprocessors *
@@ -158,13 +149,8 @@ void launch(Kernel kernel, uint32_t shared_bytes, LaunchPolicy policy, gpu::Laun
                              kernel.job.count);
     const uint32_t lanes = std::min(ceil_div(end - begin, spread_over), 32U);
     kernel.schedule = {queue.first_failed, begin, end, lanes, shared_bytes};
-    const uint32_t warps = std::min(ceil_div(end - begin, lanes), at_once);
-    if constexpr (kHasBounds) {
-      constexpr int kThreads = Kernel::kLaunchBounds.threads;
-      block::launch(kernel, ceil_div(warps, kThreads / 32), kThreads, shared_bytes, queue.stream);
-    } else {
-      gpu::launch(kernel, warps, shared_bytes, queue.stream);
-    }
+    gpu::launch(kernel, std::min(ceil_div(end - begin, lanes), at_once), shared_bytes,
+                queue.stream);
   }
 }
 

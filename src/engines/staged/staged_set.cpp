@@ -90,7 +90,7 @@ class StagedAlgorithm final : public KeyedAlgorithm {
   // A large batch is cut into at least four chunks, so that kernels on the other streams fill the
   // gaps between one stream's stages.
   uint64_t largest_chunk(uint64_t count) const override {
-    return std::clamp<uint64_t>(4 * ceil_div(count, 16), 1 << 12, 1 << 16);
+    return std::clamp<uint64_t>(4 * ceil_div(count, 16), 1 << 12, 1 << 17);
   }
 
  private:

@@ -242,14 +242,6 @@ class Stages {
     if (count_ != 0) executor_.run<1>(threads, 0, WithoutScratch<Stage>{stage});
   }
 
-#ifndef RINGMILL_ON_CPU
-  // Queues a kernel that maps the items to its threads by itself.
-  template <class Kernel>
-  void launch(const Kernel& kernel, uint32_t blocks, int threads, uint32_t shared_bytes) {
-    if (count_ != 0) executor_.launch(kernel, blocks, threads, shared_bytes);
-  }
-#endif
-
   // Runs the sub-batch on the persistent engine, as the job `inner`. team_stage.hpp defines this.
   // On a GPU it first calls before(the teams' memory, the stream), which may queue other kernels.
   template <class Work, class Before = std::nullptr_t>

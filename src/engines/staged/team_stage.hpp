@@ -18,7 +18,9 @@ void Stages::run_teams(const Work& work, Job inner, [[maybe_unused]] Before befo
   if (count_ != 0) persistent::run_teams(work, inner);
 #else
   // A batch's chunks run on several streams at once, so each needs teams for only part of the GPU.
-  const persistent::PersistentLauncher<Work> kernel(work, block::kMaxWorkspace / 8 * 3);
+  // Only a long chunk gains more from further teams than it takes to wipe their memory.
+  const size_t eighths = job_count_ > 1 << 16 ? 6 : 3;
+  const persistent::PersistentLauncher<Work> kernel(work, block::kMaxWorkspace / 8 * eighths);
   used_.for_teams = round_up(kernel.workspace_size(job_count_), 256);
   auto* unread_first_failed = reinterpret_cast<uint64_t*>(public_rows(sizeof(uint64_t)).rows.data);
   if (count_ == 0) return;

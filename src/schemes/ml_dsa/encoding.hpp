@@ -43,34 +43,42 @@ RINGMILL_KERNEL_FN void w1_encode(const Params& p, uint8_t* out, const Poly<Rq>&
 
 constexpr int kHintBitmapWords = kHintBitmapBytes / 4;
 
-// HintBitPack, Algorithm 20, by one thread: from a signature buffer's bitmaps to its signature.
-// Requires at most omega ones. CT: leaks h. Only an accepted attempt gets here, so it is public.
-RINGMILL_KERNEL_FN void hint_bit_pack_vartime(const Params& p, uint8_t* sig) {
+// HintBitPack, Algorithm 20, for polynomial i of h: from a signature buffer's bitmaps to its
+// signature. Requires at most omega ones. The last polynomial's call also writes the zeros after
+// the positions. CT: leaks h. Only an accepted attempt gets here, so it is public.
+RINGMILL_KERNEL_FN void hint_bit_pack_vartime(const Params& p, uint8_t* sig, int i) {
   const auto* h = reinterpret_cast<const uint32_t*>(sig + p.hint_bitmaps_offset());
   ct::declassify(h, p.k * kHintBitmapBytes);  // h is part of the signature
   uint8_t* y = sig + p.h_offset();
   int index = 0;
-  for (int i = 0; i < p.k; ++i) {
-    uint32_t words[kHintBitmapWords];
-    RINGMILL_UNROLL
-    for (int w = 0; w < kHintBitmapWords; ++w) words[w] = h[i * kHintBitmapWords + w];
-    RINGMILL_UNROLL
-    for (int w = 0; w < kHintBitmapWords; ++w) {
-      // Lists the position of each set bit, lowest first.
-      for (uint32_t bits = words[w]; bits != 0; bits &= bits - 1)
-        y[index++] = 32 * w + popcount(~bits & (bits - 1));
-    }
-    y[p.omega + i] = index;
+  for (int w = 0; w < i * kHintBitmapWords; ++w) index += popcount(h[w]);
+  uint32_t words[kHintBitmapWords];
+  RINGMILL_UNROLL
+  for (int w = 0; w < kHintBitmapWords; ++w) words[w] = h[i * kHintBitmapWords + w];
+  RINGMILL_UNROLL
+  for (int w = 0; w < kHintBitmapWords; ++w) {
+    // Lists the position of each set bit, lowest first.
+    for (uint32_t bits = words[w]; bits != 0; bits &= bits - 1)
+      y[index++] = 32 * w + popcount(~bits & (bits - 1));
   }
-  while (index < p.omega) y[index++] = 0;
+  y[p.omega + i] = index;
+  while (i == p.k - 1 && index < p.omega) y[index++] = 0;
 }
 
-// HintBitUnpack, Algorithm 21, for polynomial i of h: the other way. Returns false for malformed
-// input, which is any but the one encoding of its h. The last polynomial's call also checks the
-// zeros after the positions. CT: leaks h, which is in a public signature.
-RINGMILL_KERNEL_FN bool hint_bit_unpack_vartime(const Params& p, uint8_t* sig, int i) {
-  auto* h = reinterpret_cast<uint32_t*>(sig + p.hint_bitmaps_offset()) + i * kHintBitmapWords;
-  const uint8_t* y = sig + p.h_offset();
+// sigEncode, Algorithm 26, from the signature buffer of an accepted attempt, where c_tilde and z
+// are encoded already. Collective in a Warp.
+RINGMILL_KERNEL_FN void sig_encode(const Params& p, uint8_t* sigma, uint8_t* sig) {
+  Warp::each(p.k, [&](int i) { hint_bit_pack_vartime(p, sig, i); });
+  Warp::sync();
+  Warp::copy(sigma, sig, p.signature_size());
+}
+
+// HintBitUnpack, Algorithm 21, for polynomial i of h: from the bytes y to the bitmaps. Returns
+// false for malformed input, which is any but the one encoding of its h. The last polynomial's call
+// also checks the zeros after the positions. CT: leaks h, which is in a public signature.
+RINGMILL_KERNEL_FN bool hint_bit_unpack_vartime(const Params& p, uint32_t* bitmaps,
+                                                const uint8_t* y, int i) {
+  uint32_t* h = bitmaps + i * kHintBitmapWords;
   int index = i == 0 ? 0 : y[p.omega + i - 1];
   const int end = y[p.omega + i];
   for (int w = 0; w < kHintBitmapWords; ++w) h[w] = 0;

@@ -126,14 +126,11 @@ inline void expand_public_key(Stages& stages, const PublicKey& key) {
   stages.run_with_ntt<Rq>(0, NttOfT1Stage{key.params.k, key.minus_t1_hat, key.t1.rows});
 }
 
-struct Signatures {
-  RowSlice sigma;
-  RowSlice attempts;  // a uint32_t: how many passes through the loop it took
-};
-
-// ML-DSA.Sign_internal, Algorithm 7, from line 7 on. `rnd_and_mu` is rnd || mu. An item fails if
-// SignLoop::kMaxAttempts attempts are all rejected.
-inline Signatures sign_internal(Stages& stages, const SecretKey& key, RowSlice rnd_and_mu) {
+// ML-DSA.Sign_internal, Algorithm 7, from line 7 on. `rnd_and_mu` is rnd || mu. It writes `sigma`,
+// and to `attempts`, if that is present, the number of passes through the loop. An item fails if
+// SignLoop::kMaxAttempts attempts are all rejected. Any item that has failed gets zeros.
+inline void sign_internal(Stages& stages, const SecretKey& key, RowSlice rnd_and_mu,
+                          const Rows& sigma, const Rows& attempts) {
   const Params& p = key.params;
   const RowSlice mu = rnd_and_mu.sub(kSeedBytes, kMuSize);
 
@@ -142,14 +139,13 @@ inline Signatures sign_internal(Stages& stages, const SecretKey& key, RowSlice r
   stages.hash(
       {.out = rho_double_prime, .function = kShake256, .first = key.K, .second = rnd_and_mu});
 
-  // Lines 8 to 32. The loop writes its results to the columns of a job of its own.
-  const RowSlice sig = stages.secret_rows(p.signature_buffer_size());
-  const RowSlice attempts = stages.public_rows(sizeof(uint32_t)), is_signed = stages.public_rows(1);
-  const auto column = [](RowSlice x) { return Rows::dense(x.rows.data, x.rows.stride); };
+  // Lines 8 to 33. The loop writes its results to the columns of a job of its own.
+  const RowSpan is_signed = stages.public_rows(1).rows;
   Job loop_job;
-  loop_job.columns[op::sign::kSignature] = column(sig);
-  loop_job.columns[op::sign::kAttempts] = column(attempts);
-  loop_job.columns[kVerdicts] = column(is_signed);
+  loop_job.count = stages.job.count;
+  loop_job.columns[op::sign::kSignature] = sigma;
+  loop_job.columns[op::sign::kAttempts] = attempts;
+  loop_job.columns[kVerdicts] = Rows::dense(is_signed.data, is_signed.stride);
   SignLoop loop = {p, {key.a_hat, key.sk.rows, mu.rows, rho_double_prime.rows, stages.failed}};
 #ifdef RINGMILL_ON_CPU
   stages.run_teams(loop, loop_job);
@@ -157,32 +153,27 @@ inline Signatures sign_internal(Stages& stages, const SecretKey& key, RowSlice r
   const RowSpan next_attempt = stages.public_rows(sizeof(uint32_t)).rows;
   if (SignRounds::suit(stages.job.count)) loop.messages.next_attempt = next_attempt;
   stages.run_teams(loop, loop_job, [&](std::span<uint8_t> memory, gpu::Stream stream) {
-    if (SignRounds::suit(stages.job.count))
-      SignRounds::queue(loop, {sig.rows, attempts.rows, is_signed.rows}, stages.job.count, memory,
-                        stream);
+    if (SignRounds::suit(loop_job.count)) SignRounds::queue(loop, loop_job, memory, stream);
   });
 #endif
-
-  // Line 33. c_tilde and z are encoded already.
-  stages.run<1>(HintBitPackStage{p, sig.rows, is_signed.rows, stages.failed});
-  return {sig.sub(0, p.signature_size()), attempts};
+  stages.run<1>(RequireSignedStage{is_signed, stages.failed});
 }
 
 // ML-DSA.Verify_internal, Algorithm 8, given mu. It fails the items whose signature is not valid.
 inline void verify_internal(Stages& stages, const PublicKey& key, RowSlice mu, const Rows& sigma) {
   const Params& p = key.params;
-  const RowSlice sig = stages.public_rows(p.signature_buffer_size());
-  const RowSlice c_tilde = sig.sub(0, p.c_tilde_size);
+  const RowSpan decoded = stages.public_rows(sizeof(DecodedSignature)).rows;
+  const RowSlice c_tilde = {decoded + offsetof(DecodedSignature, c_tilde), p.c_tilde_size};
   const RowSpan c = stages.public_rows(SampleInBall::kWorkBytes).rows;
   const RowSpan w1 = stages.public_rows(p.k * p.w1_bytes()).rows;
   const RowSlice c_tilde_prime = stages.public_rows(p.c_tilde_size);
 
   // Lines 2 and 3.
-  stages.run<kCopyThreads>(SigDecodeStage{p, stages.job.count, sigma, sig.rows, stages.failed});
+  stages.run_with_ntt<Rq>(1, SigDecodeStage{p, stages.job.count, sigma, decoded, stages.failed});
   // Line 8.
   stages.sample(SampleInBall{static_cast<uint32_t>(p.tau)}, SampleInBall::xof(p, c, c_tilde.rows));
   // Lines 9 and 10, and the first test of line 13.
-  stages.run_with_ntt<Rq>(p.l + 1, ComputeW1Stage{p, w1, key.a_hat, sig.rows, c, stages.failed});
+  stages.run_with_ntt<Rq>(p.l + 1, ComputeW1Stage{p, w1, key.a_hat, decoded, c, stages.failed});
   // Line 12, and the second test of line 13.
   stages.hash(commitment_hash(p, c_tilde_prime.rows, mu.rows, w1));
   stages.require_equal(c_tilde_prime, c_tilde);

@@ -55,7 +55,7 @@ struct Params {
   RINGMILL_INLINE constexpr uint32_t h_offset() const { return z_offset(l); }
   RINGMILL_INLINE constexpr uint32_t signature_size() const { return h_offset() + omega + k; }
 
-  // The kernels work in a *signature buffer*: the signature, and then h again as k bitmaps.
+  // Signing works in a *signature buffer*: the signature, and then h again as k bitmaps.
   RINGMILL_INLINE constexpr uint32_t hint_bitmaps_offset() const {
     return round_up(signature_size(), 16);
   }

@@ -32,8 +32,9 @@ class Program {
     const RowSlice rnd = rnd_and_mu.sub(0, kSeedBytes), mu = rnd_and_mu.sub(kSeedBytes, kMuSize);
     stages_.fill_random(rnd);
     read_mu(mu, key.tr);
-    const Signatures signatures = sign_internal(stages_, key, rnd_and_mu);
-    return {signatures.sigma.rows, signatures.attempts.rows};
+    sign_internal(stages_, key, rnd_and_mu, stages_.job.columns[op::sign::kSignature],
+                  stages_.job.columns[op::sign::kAttempts]);
+    return Outputs{.are_written = true};
   }
 
   // ML-DSA.Verify and HashML-DSA.Verify, Algorithms 3 and 5. The only result is the verdict.

@@ -23,7 +23,7 @@ RINGMILL_KERNEL_FN W norm_margin(const Poly<Rq>& x, int bound) {
 // CT: leaks the answer, which rejects an attempt, a signature or a key.
 template <class Threads = Group>
 RINGMILL_KERNEL_FN bool any_negative(W x) {
-  return ct::declassify(Threads::any_bits(sign_mask(x)));
+  return ct::declassify(Threads::any_bits(sign_mask(x)));  // a rejection may show
 }
 
 // Power2Round, Algorithm 35, for r in [0, q). This is r1.

@@ -20,13 +20,7 @@ struct Messages {
   RowSpan next_attempt = {};
 };
 
-// Its outputs: a signature buffer, a word with the number of attempts, and a byte with the verdict.
-struct Signed {
-  RowSpan sig, attempts, is_signed;
-};
-
 // The loop's inputs, and the layout of a team's memory. The host makes it, and every team calls it.
-// The job's signature column gets a signature buffer for each message.
 struct SignLoop {
   // Enough attempts at once to fill the vector lanes, or the threads, that hash for them.
   static constexpr int kSlots = persistent::kOnGpu ? 64 : 8;
@@ -130,8 +124,7 @@ class SignAttempts {
   }
 
   RINGMILL_KERNEL_FN void write_signature(int slot, uint8_t* out, int task) const {
-    if (Warp::owns(task))
-      Warp::copy(out, loop_.sig.in(context_)[slot], loop_.p.signature_buffer_size());
+    if (Warp::owns(task)) sig_encode(loop_.p, out, loop_.sig.in(context_)[slot]);
   }
 
  private:
@@ -154,15 +147,13 @@ RINGMILL_KERNEL_FN void SignLoop::operator()(const Job& job,
   persistent::RejectionLoop<SignAttempts, kSlots>(attempts, job, context, policy).sign_all();
 }
 
-// The last part of sigEncode, Algorithm 26. It also fails the messages that the loop gave up on.
-struct HintBitPackStage {
+// Fails the messages that the loop gave up on.
+struct RequireSignedStage {
   RINGMILL_KERNEL_FN void operator()(uint32_t item) const {
     fail_if(*is_signed[item] == 0, failed, item);
-    if (failed.word(item) == 0) hint_bit_pack_vartime(p, sig[item]);
   }
 
-  Params p;
-  RowSpan sig, is_signed, failed;
+  RowSpan is_signed, failed;
 };
 
 }  // namespace ringmill::ml_dsa::inline RINGMILL_TARGET

@@ -7,42 +7,65 @@
 
 namespace ringmill::ml_dsa::inline RINGMILL_TARGET {
 
-// Lines 2 and 3. Copies c_tilde and h from the caller's signature to a signature buffer, decodes h,
-// and fails the item if that or the size is wrong. z, which is most of the signature, is read only
-// once. So it stays where it is, and the buffer gets its address in its place.
+// What sigDecode gives. z is most of a signature and is read only once, so it stays with the
+// caller.
+struct DecodedSignature {
+  uint8_t c_tilde[64];
+  uint32_t hint_bitmaps[8 * kHintBitmapWords];
+  alignas(16) const uint8_t* packed_z;
+};
+
+// This stands in for a signature of the wrong size.
+struct Zeros {
+  alignas(4) uint8_t bytes[k87.signature_size()] = {};
+};
+RINGMILL_TABLE Zeros kZeros;
+
+// Lines 2 and 3. Fails the item if its size is wrong, or h is malformed. It reads the caller's
+// bytes once, into scratch memory, since decoding h is a chain of dependent loads. Takes one tile.
 struct SigDecodeStage {
-  RINGMILL_KERNEL_FN void operator()(uint32_t item) const {
-    uint8_t* buffer = sig[item];
-    const Row sigma = item < count ? signatures[item] : Row{nullptr, kBadSize};
-    const bool fits = sigma.size == p.signature_size();
-    if (fits) {
-      CopyGroup::copy(buffer, sigma.data, p.c_tilde_size);
-      CopyGroup::copy(buffer + p.h_offset(), sigma.data + p.h_offset(), p.omega + p.k);
-    }
-    if (CopyGroup::is_leader()) z_address(p, buffer) = (fits ? sigma.data : buffer) + p.z_offset(0);
-    CopyGroup::sync();
-    CopyGroup::each(p.k, [&](int i) {
-      fail_if(!hint_bit_unpack_vartime(p, buffer, i) || !fits, failed, item);
+  struct Scratch {
+    DecodedSignature decoded;
+    uint8_t encoded_h[96];
+  };
+
+  RINGMILL_KERNEL_FN void operator()(uint32_t item, NttScratch<Rq> tile) const {
+    auto& scratch = *reinterpret_cast<Scratch*>(tile.memory);
+    DecodedSignature& decoded = scratch.decoded;
+    const Row row = item < count ? signatures[item] : Row{nullptr, kBadSize};
+    const bool fits = row.size == p.signature_size();
+    const uint8_t* sigma = fits ? row.data : opaque(kZeros).bytes;
+    Group::copy_short<sizeof decoded.c_tilde>(decoded.c_tilde, sigma, p.c_tilde_size);
+    Group::copy_short<sizeof scratch.encoded_h>(scratch.encoded_h, sigma + p.h_offset(),
+                                                p.omega + p.k);
+    if (Group::is_leader()) decoded.packed_z = sigma + p.z_offset(0);
+    Group::sync();
+    Group::each(p.k, [&](int i) {
+      const bool is_valid = hint_bit_unpack_vartime(p, decoded.hint_bitmaps, scratch.encoded_h, i);
+      fail_if(!fits || !is_valid, failed, item);
     });
+    Group::sync();
+    Group::copy(out[item], tile.memory, sizeof decoded);
   }
 
-  RINGMILL_KERNEL_FN static const uint8_t*& z_address(const Params& p, uint8_t* buffer) {
-    return *reinterpret_cast<const uint8_t**>(buffer + p.z_offset(0));
-  }
-
-  Footprint footprint() const { return {.writes = {{sig, p.signature_buffer_size()}}}; }
+  Footprint footprint() const { return {.writes = {{out, sizeof(DecodedSignature)}}}; }
 
   Params p;
   uint64_t count;
   Rows signatures;
-  RowSpan sig, failed;
+  RowSpan out;  // written: a DecodedSignature
+  RowSpan failed;
 };
 
 // Lines 9 and 10, which give w1', and line 13's check on the norm of z. Takes l + 1 tiles.
+//
+// On an H200 this is 70% of ML-DSA-65's verification under one key, and its NTTs are nearly half of
+// that. They are bound by the multiplier, on which Shoup's high product takes twice as long.
 struct ComputeW1Stage {
   RINGMILL_KERNEL_FN void operator()(uint32_t item, NttScratch<Rq> scratch) const {
-    const uint8_t *packed_z = SigDecodeStage::z_address(p, sig[item]), *a_hat_row = matrix[item];
-    const uint8_t* hint_bitmaps = sig[item] + p.hint_bitmaps_offset();
+    const auto& signature = *reinterpret_cast<const DecodedSignature*>(decoded[item]);
+    const auto* hint_bitmaps = reinterpret_cast<const uint8_t*>(signature.hint_bitmaps);
+    const uint8_t *packed_z = signature.packed_z, *a_hat_row = matrix[item];
     const uint8_t* minus_t1_hat = a_hat_row + p.matrix_size();
     const bool has_own_key = matrix.stride != 0;  // a shared key is in the cache already
     Group::prefetch(packed_z, p.l * p.z_bytes()),
@@ -76,7 +99,7 @@ struct ComputeW1Stage {
   Params p;
   RowSpan w1;      // written
   RowSpan matrix;  // a PublicKey's a_hat, with minus_t1_hat after it
-  RowSpan sig, c, failed;
+  RowSpan decoded, c, failed;
 };
 
 }  // namespace ringmill::ml_dsa::inline RINGMILL_TARGET

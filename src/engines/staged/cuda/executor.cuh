@@ -158,16 +158,12 @@ struct Executor {
       if (warps == 1 && count >= kItemsToFillDevice)
         warps = warps_for_long_stage<StageKernel<Threads, Stage>>(warp_bytes);
     }
-    launch(StageKernel<Threads, Stage>{stage, count, warp_bytes},
-           ceil_div(count * Threads, 32 * warps), 32 * warps, warps * warp_bytes,
-           footprint_if_any(stage));
-  }
-
-  template <class Kernel>
-  void launch(const Kernel& kernel, uint32_t blocks, int threads, uint32_t shared_bytes,
-              const std::optional<Footprint>& footprint = {}) const {
-    if (graph == nullptr) return block::launch(kernel, blocks, threads, shared_bytes, stream);
-    graph->add(block::describe(kernel, blocks, threads, shared_bytes), footprint);
+    const StageKernel<Threads, Stage> kernel = {stage, count, warp_bytes};
+    const uint32_t blocks = ceil_div(count * Threads, 32 * warps);
+    if (graph == nullptr)
+      return block::launch(kernel, blocks, 32 * warps, warps * warp_bytes, stream);
+    graph->add(block::describe(kernel, blocks, 32 * warps, warps * warp_bytes),
+               footprint_if_any(stage));
   }
 
   gpu::Stream stream = nullptr;

@@ -24,7 +24,9 @@ struct HashStage {
 
 namespace {
 
-// On an H100, a warp for each sponge is the faster way up to about 8 to a multiprocessor.
+// On an H100, a warp for each sponge is the faster way up to about 8 to a multiprocessor. With
+// many, a thread for each reaches 85% of the rate at which the ALU can do Keccak's logic and
+// shifts.
 template <class Description>
 void run_sponges(const Executor& executor, uint32_t sponges, const Description& description) {
   if (sponges <= 8 * gpu::attribute(cudaDevAttrMultiProcessorCount)) {

@@ -59,7 +59,7 @@ struct Round {
 
   Params p;
   Messages messages;
-  Signed results;
+  Rows sigma, attempts, is_signed;      // the loop's outputs
   uint32_t count;                       // of the messages
   RowSpan sig, w0, w1, c, is_accepted;  // a row for each slot
   uint32_t *list, *next_list;
@@ -115,6 +115,9 @@ struct ChallengeStage : Round {
 
 // Lines 17 to 30.
 struct RespondStage : Round {
+  // It waits for global memory, so more warps gain more than the registers that they cost.
+  static constexpr block::LaunchBounds kLaunchBounds = {64, 12};
+
   RINGMILL_DEVICE void operator()(uint32_t warp, uint8_t* scratch) const {
     each_slot<32>(warp, 1, [&](uint32_t slot, uint32_t message, auto...) {
       const bool accepted =
@@ -128,41 +131,39 @@ struct RespondStage : Round {
 struct SelectStage : Round {
   static constexpr bool kHasNoScratch = true;
 
-  RINGMILL_DEVICE void operator()(uint32_t group, uint8_t* /*scratch*/) const {
+  RINGMILL_DEVICE void operator()(uint32_t warp, uint8_t* /*scratch*/) const {
     const uint32_t each = attempts_each(*length);
     RINGMILL_ROLLED
-    for (uint32_t place = group; place < *length; place += grid) {
+    for (uint32_t place = warp; exists<32>(place, *length); place += grid) {
       const uint32_t message = list[place], first_slot = place * each;
       uint32_t rejected = 0;
       while (rejected < each && is_accepted.word(first_slot + rejected) == 0) ++rejected;
-      if (rejected < each)
-        CopyGroup::copy(results.sig[message], sig[first_slot + rejected],
-                        p.signature_buffer_size());
-      if (!CopyGroup::is_leader()) continue;
+      if (rejected < each) sig_encode(p, sigma[message].data, sig[first_slot + rejected]);
+      if (!Warp::is_leader()) continue;
       uint32_t& next_attempt = messages.next_attempt.word(message);
       if (rejected == each) {
         next_attempt += each, list_for_next_round(message);
         continue;
       }
-      results.attempts.word(message) = next_attempt + rejected + 1;
-      *results.is_signed[message] = 1, next_attempt = persistent::kSignedAlready;
+      if (attempts.present) store(attempts[message].data, next_attempt + rejected + 1);
+      *is_signed[message].data = 1, next_attempt = persistent::kSignedAlready;
       admit_waiting_message();
     }
   }
 };
 
-// On an H200, a large batch of ML-DSA-65 spends about 30% of its time in each of MaskStage,
-// CommitStage and RespondStage. The first is bound by Keccak's logic instructions. The others issue
-// about 2 instructions a cycle, of a possible 4, and nearly half of those use the multiplier's
-// pipe.
+// On an H200, a large batch of ML-DSA-65 spends about 30% of its time in each of MaskStage and
+// CommitStage, and 20% in RespondStage. The first is bound by Keccak's logic instructions, and the
+// second by the multiplier. The third waits for y and w0, which do not fit the L2 cache.
 class SignRounds {
  public:
   static bool suit(uint64_t count) { return count >= kFewestMessages * multiprocessors(); }
 
-  // Queues the rounds for `count` messages. They work in `memory`, which they then wipe.
-  static void queue(const SignLoop& loop, const Signed& results, uint32_t count,
-                    std::span<uint8_t> memory, gpu::Stream stream) {
+  // Queues the rounds for the loop's job. They work in `memory`, which they then wipe.
+  static void queue(const SignLoop& loop, const Job& job, std::span<uint8_t> memory,
+                    gpu::Stream stream) {
     const Params& p = loop.p;
+    const auto count = static_cast<uint32_t>(job.count);
     const uint32_t slot_bytes =
         loop.sig.stride + loop.w0.stride + loop.w1.stride + loop.c.stride + 3 * sizeof(uint32_t);
     const uint32_t slots = std::min<size_t>(count, (memory.size() - kCounterBytes) / slot_bytes) /
@@ -174,7 +175,9 @@ class SignRounds {
     };
     Round round = {.p = p,
                    .messages = loop.messages,
-                   .results = results,
+                   .sigma = job.columns[op::sign::kSignature],
+                   .attempts = job.columns[op::sign::kAttempts],
+                   .is_signed = job.columns[kVerdicts],
                    .count = count,
                    .sig = take(loop.sig.stride),
                    .w0 = take(loop.w0.stride),
@@ -202,7 +205,7 @@ class SignRounds {
       executor.run<1>(grid, sizeof(Vec16) * kXofSamplerVectors<SampleInBall>, ChallengeStage{round},
                       1);
       executor.run<32>(grid, ChallengeProducts::kScratchBytes, RespondStage{round});
-      executor.run<kCopyThreads>(grid, 0, SelectStage{round});
+      executor.run<32>(grid, 0, SelectStage{round});
       unfinished -= listed * (1 - std::pow(1 - 1 / p.repetitions, each));
     }
     gpu::fill(memory.data(), 0, free - memory.data(), stream);
