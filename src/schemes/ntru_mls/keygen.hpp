@@ -18,6 +18,8 @@ class Keygen {
  public:
   Keygen(const Params& params, const Ring& ring, int device)
       : params_(params), plan_(ring, device, config) {
+    // A GPU's team is one warp. Its polynomials fill shared memory at about 15 warps to a
+    // multiprocessor, so the bottleneck is the latency of its chain of about 45 products.
     config.items_per_team = kOnGpu ? 32 : 8;
     digests_ = config.allocate(sizeof(sha512::Digest) * config.items_per_team);
     candidates_ = config.allocate(2 * sizeof(Candidate) * config.items_per_team);
@@ -84,7 +86,8 @@ class Keygen {
   enum { kInverse = 2, kReduced, kT, kU, kPolys };
   static_assert(kF == 0 && kG == 1);
 
-  RINGMILL_INLINE int pitch() const { return round_up(params_.n, 64); }
+  // Either Multiplier may write up to a multiple of 128 words.
+  RINGMILL_INLINE int pitch() const { return round_up(params_.n, 128); }
   RINGMILL_KERNEL_FN uint32_t* poly(const TeamContext& context, int which) const {
     return context.fast + polys_ + which * pitch();
   }

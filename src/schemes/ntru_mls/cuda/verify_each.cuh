@@ -10,12 +10,10 @@ namespace ringmill::ntru_mls::inline cuda {
 
 class VerifyEach {
  public:
-  VerifyEach(const Params& params, const Ring& /*ring*/, int /*device*/)
-      : params_(params),
-        multiplier_(params.n, params.q(), 0, config),
-        operands_(config.fast_words) {
+  VerifyEach(const Params& params, const Ring& ring, int device)
+      : params_(params), plan_(ring, device, config), operands_(config.fast_words) {
     config.items_per_team = config.threads;
-    config.fast_words += 2 * padded(params.n);
+    config.fast_words += 2 * plan_.poly_words();
     states_ = config.allocate(sizeof(MessageState) * config.items_per_team);
   }
 
@@ -39,7 +37,7 @@ class VerifyEach {
   RINGMILL_DEVICE bool is_valid(const TeamContext& context, const MessageState& state,
                                 const uint8_t* key, const uint8_t* signature) const {
     const Params& params = params_;
-    uint32_t *s = block::shared(context.fast) + operands_, *h = s + padded(params.n);
+    uint32_t *s = block::shared(context.fast) + operands_, *h = s + plan_.poly_words();
     Word out_of_bounds = 0;
     team::prefetch(signature, params.signature_size()), team::prefetch(key, params.digest_at());
     team::generate(s, params.n, [&](int i) {
@@ -49,7 +47,7 @@ class VerifyEach {
       out_of_bounds |= excess(value, params.s_bound());
       return value;
     });
-    multiply_on_tensor_cores(multiplier_, s, s, h, context.fast);
+    Multiplier(plan_, params, context).multiply(s, s, h, params.q());
     team::each_word(params.n, [&](int i) {
       out_of_bounds |= check_t(params, centre_mod_q(params, s[i]), challenge_at(state, kTp, i));
     });
@@ -57,7 +55,7 @@ class VerifyEach {
   }
 
   Params params_;
-  TensorMultiplier multiplier_;
+  Multiplier::Plan plan_;
   int operands_;     // the offset of s and h in fast memory
   uint32_t states_;  // an offset in scratch memory
 };
