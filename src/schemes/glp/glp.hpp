@@ -12,7 +12,7 @@
 //     5, 7  reject if z is too large or Compress fails     compute_z, RejectionLoop
 //     6     z2' = Compress(a y1 + y2 - z2, z2)             write_signature
 //   Algorithm 6, verification                            Verify (verify.hpp)
-//     1     z1 and z2' lie in [-(k - 32), k - 32]          compute_commitment
+//     1     z1 and z2' lie in [-(k - 32), k - 32]          compute_a_z1, compute_commitment
 //     4     c = Hash(Transform(a z1 + z2' - t c), m)       compute_a_z1, compute_commitment,
 //                                                          operator()
 //   Transform, Compress                                  compress.hpp

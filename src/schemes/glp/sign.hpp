@@ -63,10 +63,6 @@ class Sign : public WorkBase {
   }
 
  private:
-  // The warps of a team. A round's code outgrows a GPU's instruction cache, so it pays for many
-  // warps to run it together. Two blocks of eight are the fastest, where shared memory holds them.
-  static int warps() { return max_shared_bytes() >= 220 << 10 ? 8 : 4; }
-
   // A Word from each of a slot's polynomials: y1 and y2, or later z1 and z2, and w = a y1 + y2.
   struct Coefficients {
     Word r1, r2, w;

@@ -10,8 +10,9 @@ namespace ringmill::glp::inline RINGMILL_TARGET {
 
 class Verify : public WorkBase {
  public:
-  Verify(const Params& params, const Ring& ring, int device) : WorkBase(params, ring, device, 4) {
-    config.items_per_team = kItemsPerTeam;
+  Verify(const Params& params, const Ring& ring, int device)
+      : WorkBase(params, ring, device, warps()) {
+    config.items_per_team = std::min<uint32_t>(config.items_per_team, kItemsPerTeam);
     config.shared_bytes = sizeof(SharedState);
     config.fast_words += 3 * params.n;
     hashes_ = config.allocate(sizeof(sha512::Digest) * config.items_per_team);
@@ -92,7 +93,7 @@ class Verify : public WorkBase {
   };
   using Copier = Subwarp<4>;
   static constexpr int kCodesInCopy = 32;
-  static constexpr int kItemsPerTeam = kOnGpu ? 128 : 16;
+  static constexpr int kItemsPerTeam = kOnGpu ? 256 : 16;
   struct SharedState {
     Item items[kItemsPerTeam];
     uint32_t shifts[kMaxGroup][kWeight];  // for a group: each term's offset in key_buffer
@@ -145,14 +146,18 @@ class Verify : public WorkBase {
     });
     for (int r = Warp::index(); r < rows; r += Warp::count())
       read_escapes(context.at<uint32_t>(escape_values_) + r * local.n, items[r]);
-    ntt.forward<Operand::in_place>(
-        product_buffer(context), rows,
-        [&](int r, int i) {
-          return get_signed_bytes(items[r].z1 + i * local.z_size, local.z_size);
-        },
-        [&](int r, Word largest) {
-          if (any_nonzero(excess(largest, local.z_bound) >> 31))
-            team::atomic_add(&items[r].violations, 1);
+    ntt.forward_by_segment<Operand::in_place>(
+        product_buffer(context), rows, [&](int r, Segment segment, auto set) {
+          Word margin = {};
+          with_constant<2, 3>(local.z_size, [&, z1 = items[r].z1](auto size) {
+            constexpr int kSize = decltype(size)::value;
+            segment.for_each(
+                [&](Index i) {
+                  return get_signed_bytes(z1 + Index{kSize * i.first, kSize * i.offset}, kSize);
+                },
+                [&](Index i, Word z) { margin |= excess(z, local.z_bound), set(i, z); });
+          });
+          team::add_lanes(&items[r].violations, margin >> 31);
         });
     ntt.multiply_modulo_q(product_buffer(context), a_ntt(context));
   }

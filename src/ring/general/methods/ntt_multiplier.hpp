@@ -43,30 +43,30 @@ class NttMultiplier {
   // Fills the first `rows` polynomials of x with the Words f(row, i), and transforms them. The
   // coefficients are signed, and their absolute values must be below the NTT's primes. If the plan
   // is padded, f must give zeros from n on. Ends with a sync.
-  //
-  // If `check` is given, check(row, Word) gets the largest absolute values in parts of each row.
-  template <Operand Which, class F, class Check = std::nullptr_t>
-  RINGMILL_KERNEL_FN void forward(uint32_t* x, int rows, F f,
-                                  [[maybe_unused]] Check check = {}) const {
-    constexpr bool kChecks = !std::is_null_pointer_v<Check>;
+  template <Operand Which, class F>
+  RINGMILL_KERNEL_FN void forward(uint32_t* x, int rows, F f) const {
+    forward_by_segment<Which>(x, rows, [&](int r, Segment segment, auto set) {
+      segment.for_each([&](Index i) { return f(r, i); }, set);
+    });
+  }
+
+  // The same, where fill(row, segment, set) is collective in a Warp, and calls set(i, word) for
+  // each Word of the Segment.
+  template <Operand Which, class Fill>
+  RINGMILL_KERNEL_FN void forward_by_segment(uint32_t* x, int rows, Fill fill) const {
     const int primes = plan_.prime_count, prime_words = prime_words_;
     const uint32_t p[2] = {plan_.primes[0].ntt.p, plan_.primes[1].ntt.p};
     const ShoupConstant scales[2] = {plan_.primes[0].scales[0], plan_.primes[1].scales[0]};
     for_each_segment(x, 0, rows, [&](int r, Segment segment, auto at) {
-      Word largest = {};
-      segment.for_each([&](Index i) { return f(r, i); },
-                       [&](Index i, Word value) {
-                         if (kChecks) largest = larger(largest, smaller(value, 0 - value));
-                         RINGMILL_UNROLL
-                         for (int k = 0; k < 2; ++k) {
-                           if (k == primes) break;
-                           put(at(i) + k * prime_words,
-                               Which == Operand::reused
-                                   ? mul_shoup_lazy(value + p[k], scales[k], p[k])
-                                   : value + p[k]);
-                         }
-                       });
-      if constexpr (kChecks) check(r, largest);
+      fill(r, segment, [&](Index i, Word value) {
+        RINGMILL_UNROLL
+        for (int k = 0; k < 2; ++k) {
+          if (k == primes) break;
+          put(at(i) + k * prime_words, Which == Operand::reused
+                                           ? mul_shoup_lazy(value + p[k], scales[k], p[k])
+                                           : value + p[k]);
+        }
+      });
     });
     team::sync();
     for (int k = 0; k < primes; ++k) ntt_in_place(x + k * prime_words, plan_.primes[k].ntt);
