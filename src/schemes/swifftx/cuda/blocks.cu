@@ -20,6 +20,11 @@ RINGMILL_DEVICE void for_each_item(const Job& job, uint64_t* first_failed, uint3
     if (ok)
       BlockWriter::copy(hash_lane(group_id()).block,
                         warp::global(job.columns[op::swifft::kBlock][item].data), size);
+    if (const uint32_t next = item + kHashLanes * warp::count(); next < job.count) {
+      const Row block = job.columns[op::swifft::kBlock][next];
+      if (block.size == size && 64U * thread_in_group() < size)
+        warp::prefetch(block.data + 64 * thread_in_group());
+    }
     work(item, ok);
     if (item < job.count) write_result(job, first_failed, item, ok, hash_lane(group_id()).block);
     warp::sync();
@@ -95,6 +100,9 @@ struct ApplyOutputOp {
   OutputOp output_op;
 };
 
+// On an H200, Compress is bound by the issue of instructions: a block takes 44 MMAs, 122 dp2a and
+// about 290 others. The first layer has 45% of the time, the second 15%, and Pack and the S-box
+// 25%.
 constexpr uint64_t kWaves = 4;
 
 }  // namespace
