@@ -6,7 +6,8 @@ target_link_libraries(ringmill_probes PRIVATE ringmill_options)
 add_dependencies(ringmill_probes ringmill_host)  # which generates the constants
 
 foreach(target IN LISTS vector_targets)
-  add_library(probes_${target} OBJECT EXCLUDE_FROM_ALL src/probes/cpu/core.cpp)
+  add_library(probes_${target} OBJECT EXCLUDE_FROM_ALL src/probes/cpu/core.cpp
+    src/symmetric/keccak_sliced.cpp)
   target_link_libraries(probes_${target} PRIVATE ringmill_options)
   target_compile_definitions(probes_${target} PRIVATE RINGMILL_TARGET=${target})
   target_compile_options(probes_${target} PRIVATE ${${target}_flags} -fwrapv)
