@@ -76,8 +76,8 @@ void expect(bool condition, const char* otherwise) {
 }
 
 int lane() { return block::thread() % kLanes; }
-uint32_t index() { return current->index * (block::size() / kLanes) + block::thread() / kLanes; }
-uint32_t count() { return current->count * (block::size() / kLanes); }
+uint32_t index() { return current->index; }
+uint32_t count() { return current->count; }
 uint8_t* shared_memory() { return current->shared.data(); }
 
 const Contribution* exchange(const Contribution& mine) {
@@ -122,8 +122,6 @@ using warp::current;
 
 int thread() { return current->index % 2 == 0 ? current->running : size() - 1 - current->running; }
 int size() { return current->threads; }
-uint32_t index() { return current->index; }
-uint32_t count() { return current->count; }
 
 void sync() {
   const int running = current->running;

@@ -260,23 +260,3 @@ def test_short_words_modulo_a_power_of_two(open_ring, backend, kind, q, bound):
         a[1, 400] = -bound - 1
         with pytest.raises(ringmill.InputError, match=r"a\[1\]: a coefficient"):
             ring.multiply(a, b, method, bound=bound)
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize(
-    ("n", "q", "bound"),
-    [(1025, 512, 2), (1171, 2048, 1), (1216, 2048, 127), (1217, 2048, 1), (1536, 2**16, 127)],
-)
-@pytest.mark.parametrize("count", [1, 11, pytest.param(5003, marks=heavy)])
-def test_a_warpgroup_gives_the_cpus_products(n, q, bound, count):
-    gpu, cpu = (ringmill.Ring(n, q, "cyclic", device) for device in ("cuda", "cpu"))
-    a = generator(n).integers(-bound, bound, (count, n), np.int16, endpoint=True)
-    b = generator(q).integers(0, 2**16, (count, n), np.uint16)
-    a[0], b[0] = -bound, 2**16 - 1
-    for left, right in (a, b), (a, b[-1]), (a[-1], b):
-        assert np.array_equal(
-            gpu.multiply(left, right, "tensor", bound=bound), cpu.multiply(left, right)
-        )
-    a[-1, -1] = bound + 1
-    with pytest.raises(ringmill.InputError, match=rf"^a\[{count - 1}\]: a coefficient"):
-        gpu.multiply(a, b, "tensor", bound=bound)

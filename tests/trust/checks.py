@@ -1,5 +1,6 @@
 """What the checks in this folder share: their workloads, and builds with other compilers."""
 
+import csv
 import fcntl
 import os
 import shutil
@@ -74,3 +75,13 @@ def build(name, compiler, flags, *targets, options=()):
         run("cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", *(f"-D{each}" for each in defined))
         run("cmake", "--build", folder, "-j", os.cpu_count(), "--target", *targets)
     return folder / "testing"
+
+
+def profile(metrics, *command):
+    """Nsight Compute's metrics, with a row for each launch."""
+    needs("ncu")
+    options = "--csv", "--page=raw", "--clock-control=none", "--cache-control=none"
+    names = "--print-kernel-base=mangled", "--print-units=base", f"--metrics={','.join(metrics)}"
+    lines = run("ncu", *options, *names, *command).stdout.splitlines()
+    rows = list(csv.DictReader(line for line in lines if line.startswith('"')))[1:]
+    return [(row["Kernel Name"], *(row[metric] for metric in metrics)) for row in rows]

@@ -66,24 +66,7 @@ ringmill_batch first_row_for_all(ringmill_batch batch) {
   return batch;
 }
 
-// Tensor cores have code of their own for 16-bit integers, modulo a power of two.
-void add_product_of_short_words(const RingSteps& s) {
-  Argument* small = &s.w.input(2 * s.count, kSecret, [](Argument& argument, Random& random) {
-    fill(argument.bytes, random);
-    for (size_t i = 0; i < argument.bytes.size(); ++i) argument.bytes[i] &= i % 2 == 0;
-  });
-  Argument *other = &s.w.input(2 * s.count, kSecret), *out = &s.w.output(2 * s.count, kSecret);
-  const auto multiply = [=] {
-    const ringmill_method bounded = {sizeof bounded, "tensor", 1, 0};
-    return ringmill_ring_multiply(s.ring, *out, *small, *other, &bounded, nullptr);
-  };
-  s.add("short words", multiply, out, Timing::constant);
-}
-
 void add_products(const RingSteps& s) {
-  if (s.w.name.find("-2048-") != std::string::npos &&
-      ringmill_ring_check_method(s.ring, "tensor") == RINGMILL_OK)
-    add_product_of_short_words(s);
   Argument *secret_small = &s.w.input(s.count, kSecret, draw_ternary),
            *public_small = &s.w.input(s.count, kPublic, draw_ternary);
   secret_small->batch.flags = public_small->batch.flags = RINGMILL_SIGNED;

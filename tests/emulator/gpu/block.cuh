@@ -14,8 +14,8 @@ constexpr size_t kMaxWorkspace = 2 << 20;
 
 int thread();
 int size();
-uint32_t index();
-uint32_t count();
+inline uint32_t index() { return warp::index(); }
+inline uint32_t count() { return warp::count(); }
 void sync();
 bool is_shared(const void* address);
 
