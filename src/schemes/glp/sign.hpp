@@ -63,6 +63,14 @@ class Sign : public WorkBase {
   }
 
  private:
+  // The warps of a team. A round's code outgrows a GPU's instruction cache, so it pays for many
+  // warps to run it together. Two blocks of eight are the fastest, where shared memory holds them.
+  //
+  // On an H200 those sixteen warps are too few to hide latency: 40% of their time is spent waiting
+  // for global memory or at barriers. Salsa20 has a third of the instructions, and the NTTs a
+  // fifth.
+  static int warps() { return max_shared_bytes() >= 220 << 10 ? 8 : 4; }
+
   // A Word from each of a slot's polynomials: y1 and y2, or later z1 and z2, and w = a y1 + y2.
   struct Coefficients {
     Word r1, r2, w;

@@ -10,9 +10,11 @@ namespace ringmill::glp::inline RINGMILL_TARGET {
 
 class Verify : public WorkBase {
  public:
-  Verify(const Params& params, const Ring& ring, int device)
-      : WorkBase(params, ring, device, warps()) {
-    config.items_per_team = std::min<uint32_t>(config.items_per_team, kItemsPerTeam);
+  // A GPU's team has four warps. Only one of them works on each key, so more would slow a batch
+  // with a key for each item. On an H200 they wait for global memory a quarter of the time. The
+  // NTTs have a quarter of the instructions, and t c and the check of Compress a fifth each.
+  Verify(const Params& params, const Ring& ring, int device) : WorkBase(params, ring, device, 4) {
+    config.items_per_team = kItemsPerTeam;
     config.shared_bytes = sizeof(SharedState);
     config.fast_words += 3 * params.n;
     hashes_ = config.allocate(sizeof(sha512::Digest) * config.items_per_team);
@@ -93,7 +95,7 @@ class Verify : public WorkBase {
   };
   using Copier = Subwarp<4>;
   static constexpr int kCodesInCopy = 32;
-  static constexpr int kItemsPerTeam = kOnGpu ? 256 : 16;
+  static constexpr int kItemsPerTeam = kOnGpu ? 128 : 16;
   struct SharedState {
     Item items[kItemsPerTeam];
     uint32_t shifts[kMaxGroup][kWeight];  // for a group: each term's offset in key_buffer

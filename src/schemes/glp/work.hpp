@@ -28,15 +28,6 @@ class WorkBase {
  public:
   static constexpr int kMaxGroup = 32;  // the most polynomials in a buffer
 
-  // The warps of a team that signs or verifies. That code outgrows a GPU's instruction cache, so it
-  // pays for many warps to run it together. Two blocks of eight are the fastest, where shared
-  // memory holds them.
-  //
-  // On an H200 those sixteen warps are too few to hide latency, and spend about a third of their
-  // time waiting for global memory or at barriers. In signing, Salsa20 has a third of the
-  // instructions. In verifying, t c and the check of Compress have a fifth each.
-  static int warps() { return max_shared_bytes() >= 220 << 10 ? 8 : 4; }
-
   WorkBase(const Params& params, const Ring& ring, int device, int warps)
       : params(params),
         ntt(ring, device, warps),

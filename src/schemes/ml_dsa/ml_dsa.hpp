@@ -11,7 +11,9 @@
 //   Algorithm 8       Verify_internal         this file      expand_public_key, verify_internal
 //   Algorithms 16-19  BitPack, BitUnpack      encoding.hpp   bit_pack_z, bit_unpack_s, ...
 //   Algorithms 20, 21 HintBitPack, ...Unpack  encoding.hpp   hint_bit_pack_vartime, ...
-//   Algorithms 22-27  pkEncode to sigDecode   params.hpp     the offsets, and keys.hpp
+//   Algorithms 22-25  pkEncode to skDecode    params.hpp     the offsets, and keys.hpp
+//   Algorithm 26      sigEncode               encoding.hpp   sig_encode
+//   Algorithm 27      sigDecode               verify.hpp     SigDecodeStage
 //   Algorithm 28      w1Encode                encoding.hpp   w1_encode
 //   Algorithm 29      SampleInBall            sampling.hpp   SampleInBall
 //   Algorithms 14, 30, 32  ExpandA            sampling.hpp   expand_a
