@@ -22,6 +22,10 @@ GPUS = ringmill.devices()[1:]
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
 EMULATED = any(gpu.description == "Emulator" for gpu in GPUS)
 
+# Goes before a command that reads its peak memory, `ru_maxrss`. Linux keeps that peak across exec,
+# so a child of pytest starts with pytest's. A child of this shell starts with the shell's.
+OWN_PEAK_MEMORY = "sh", "-c", '"$@"; exit', "sh"
+
 
 def python_examples(page):
     """A page's Python examples as one program, in which each line keeps its number."""

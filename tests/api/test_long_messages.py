@@ -9,7 +9,7 @@ import pytest
 
 import ringmill
 from ringmill import DeviceArray, to_device
-from support import as_list, fixed_bytes, fixed_rows, refused, run_python
+from support import OWN_PEAK_MEMORY, as_list, fixed_bytes, fixed_rows, refused, run_python
 
 NAMES = ["ML-DSA-44", "glp-256-8383489", "mls-2014-401"]
 LONG = 300_000
@@ -215,4 +215,4 @@ for name in {NAMES}:
     verdicts = signer.verify_batch(public, signatures, [b"", memoryview(endless)[: 96 << 20]])
     assert verdicts.tolist() == [True, False] and peak() - before < 48 << 20
 """
-    run_python(code)
+    run_python(code, *OWN_PEAK_MEMORY)

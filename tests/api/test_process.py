@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import run, run_python
+from support import OWN_PEAK_MEMORY, run, run_python
 
 SETUP = """
 import os, sys, numpy as np, ringmill
@@ -264,7 +264,7 @@ for size in (count // 2, count):
     ntru.encrypt_batch(public, batch if size == count else batch[:size], out=out[:size])
     print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
-    half, whole = map(int, run_python(script(body, small.device)).split())
+    half, whole = map(int, run_python(script(body, small.device), *OWN_PEAK_MEMORY).split())
     assert whole - half < 16 << 10  # KiB
 
 

@@ -14,7 +14,7 @@ import pytest
 import ringmill
 from ringmill.cli import COMMANDS, main
 from ringmill.formats.keys import passwords
-from support import fixed_bytes, peer, run
+from support import OWN_PEAK_MEMORY, fixed_bytes, peer, run, run_python
 
 RINGMILL = [sys.executable, "-m", "ringmill"]
 DATA = fixed_bytes("data", 3 << 20)
@@ -221,10 +221,7 @@ import resource, subprocess
 subprocess.run(["bash", "-o", "pipefail", "-c", {line!r}], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
-    assert (
-        int(run("sh", "-c", '"$@"; exit', "sh", sys.executable, "-c", code).stdout.split()[-1])
-        < 100 << 10
-    )
+    assert int(run_python(code, *OWN_PEAK_MEMORY).split()[-1]) < 100 << 10
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

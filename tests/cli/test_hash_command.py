@@ -13,7 +13,7 @@ import pytest
 import ringmill
 from commands import invoke
 from ringmill.cli import digests
-from support import fixed_bytes, run_python
+from support import OWN_PEAK_MEMORY, fixed_bytes, run_python
 
 HASHER = ringmill.Hash("swifftx-256", "cpu")
 NAMES = [
@@ -186,7 +186,7 @@ except OSError:
 print(child.wait(), b"/209.7 MB" in shown, end=" ")
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 120_000)
 """
-    assert run_python(code) == "0 True True\n"
+    assert run_python(code, *OWN_PEAK_MEMORY) == "0 True True\n"
 
 
 @pytest.mark.heavy

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import ringmill
 from models import swifftx as model
 from ringmill import selftest
-from support import as_list, fixed_bytes, fixed_rows, run_python
+from support import OWN_PEAK_MEMORY, as_list, fixed_bytes, fixed_rows, run_python
 
 KIND = "hash"
 PIECES = {"cpu": 256 << 10, "cuda:0": 32 << 10}  # a longer message takes another path
@@ -239,4 +239,4 @@ digest, before = hasher.digest(item), resource.getrusage(resource.RUSAGE_SELF).r
 print({row.tobytes() == digest for batch in batches for row in hasher.digest_batch(batch)})
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before < 30_000)
 """
-    assert run_python(code) == "{True}\nTrue\n"
+    assert run_python(code, *OWN_PEAK_MEMORY) == "{True}\nTrue\n"

@@ -9,7 +9,7 @@ import pytest
 import ringmill
 from models.ml_dsa import SETS, model, mu_of
 from ringmill import selftest
-from support import as_list, fixed_bytes, fixed_rows, refused, run_python
+from support import OWN_PEAK_MEMORY, as_list, fixed_bytes, fixed_rows, refused, run_python
 
 # C2SP's accumulated test, after 100 and 10,000 steps.
 ACCUMULATED = {
@@ -191,7 +191,7 @@ for pieces in 1, 100:
     for _ in range(pieces): hasher.update(piece)
     print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
-    first, last = map(int, run_python(code).split())
+    first, last = map(int, run_python(code, *OWN_PEAK_MEMORY).split())
     assert last - first < 4 << 10  # KiB
 
 

@@ -4,12 +4,14 @@ The quick forms build the portable target alone.
 """
 
 import os
+import re
 import sys
 
+import numpy as np
 import pytest
 from checks import CLANG, LONG_RECORDS, TARGETS, WORKLOADS, build, needs
 
-from support import DEEP, ROOT, run
+from support import DEEP, OWN_PEAK_MEMORY, ROOT, run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="is tested on Linux alone")
 
@@ -44,7 +46,8 @@ def test_eight_threads_on_one_key_do_not_race():
 
 def fuzz(target, tmp_path, *options, status=0):
     command = with_address_sanitizer() / "fuzz", f"-artifact_prefix={tmp_path}/", "-max_len=256"
-    return run(*command, *options, env={"RINGMILL_FUZZ": target}, status=status).stderr
+    env = {"RINGMILL_FUZZ": target}
+    return run(*OWN_PEAK_MEMORY, *command, *options, env=env, status=status).stderr
 
 
 FUZZ_TARGETS = ["keys", "ciphertexts", "signatures", "layouts", "states", "names", "rings"]
@@ -57,6 +60,13 @@ def test_the_fuzzer_finds_nothing(target, tmp_path):
     log = fuzz(target, tmp_path, "-len_control=0", *options)
     print(*log.splitlines()[-2:], sep="\n")
     assert "Done" in log
+
+
+def test_the_fuzzers_memory_limit_leaves_out_pytests_memory(tmp_path):
+    limit_mib = 256
+    np.ones(limit_mib << 20, np.uint8)  # takes this process's peak past the limit
+    log = fuzz("names", tmp_path, "-seed=1", "-runs=10", f"-rss_limit_mb={limit_mib}")
+    assert max(map(int, re.findall(r"rss: (\d+)Mb", log))) < limit_mib
 
 
 def test_the_fuzzer_finds_a_planted_overread(tmp_path):
