@@ -154,8 +154,13 @@ void for_each_lane_set(const Hash& hash, uint32_t items, Squeeze squeeze) {
 
 }  // namespace
 
-[[gnu::noinline]] void permute(U64 (&state)[keccak::kWords]) { permute_in_registers(state); }
-[[gnu::noinline]] void permute(Narrow (&state)[keccak::kWords]) { permute_in_registers(state); }
+// Without `flatten`, gcc -Os leaves theta out of line, and the state spills below the wiped stack.
+[[gnu::noinline, gnu::flatten]] void permute(U64 (&state)[keccak::kWords]) {
+  permute_in_registers(state);
+}
+[[gnu::noinline, gnu::flatten]] void permute(Narrow (&state)[keccak::kWords]) {
+  permute_in_registers(state);
+}
 
 void hash(const Hash& hash, uint32_t items) {
   const int rate = hash.function.rate, words = hash.out.size / 8;
