@@ -272,4 +272,8 @@ class Sign : public WorkBase {
   uint32_t states_, hashes_, polys_, commitments_, codes_;  // offsets in a team's scratch memory
 };
 
+#ifdef RINGMILL_ON_CPU
+static_assert(Sign::kSlots <= ChallengeProducts::kMaxRows);
+#endif
+
 }  // namespace ringmill::glp::inline RINGMILL_TARGET

@@ -10,6 +10,8 @@ namespace ringmill::glp::inline RINGMILL_TARGET {
 
 class ChallengeProducts {
  public:
+  static constexpr int kMaxRows = 8;  // the most slots that for_each takes
+
   // Adds this class's memory to the config. Its part of TeamContext::shared comes last.
   static void reserve(TeamConfig& config, const NttMultiplier& ntt) {
     config.fast_words += ntt.buffer_words;
@@ -72,8 +74,6 @@ class ChallengeProducts {
                         : Word{};
     });
   }
-
-  static constexpr int kMaxRows = 8;  // the slots of a CPU's team
 
   const WorkBase& work_;
   const TeamContext& context_;
