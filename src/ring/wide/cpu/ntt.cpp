@@ -261,6 +261,15 @@ bool is_short(const NttPlan<T>& plan) {
   return plan.length() < kPassVectors * kLaneCount<Vector<T>>;
 }
 
+// Keeps the processor from starting a transform before the previous one has ended. On Zen 3, two
+// that overlap take a time that depends on their inputs, by about 0.1%. The likely cause is
+// speculative store bypass, since turning that off removes most of the difference.
+RINGMILL_INLINE void speculation_barrier() {
+#ifdef __x86_64__
+  asm volatile("lfence" ::: "memory");
+#endif
+}
+
 // It is out of line so that no instruction of one Arithmetic runs ahead of the test for it.
 template <class Arithmetic, class T>
 [[gnu::noinline]] void transform_with(const Transform<T>& transform, Place place) {
@@ -273,6 +282,7 @@ template <class Arithmetic, class T>
 
 template <class T>
 void transform_limb(const Transform<T>& transform, Place place) {
+  speculation_barrier();
   with_reduction<T>(transform.plan.primes[place.limb].reduction,
                     [&]<class Arithmetic>() { transform_with<Arithmetic>(transform, place); });
 }
@@ -283,6 +293,7 @@ template <class T>
 void multiply_limb(const Product<T>& product, Place place) {
   if (is_short(product.a.plan))
     return product.in_turn([&](const Transform<T>& each) { transform_limb(each, place); });
+  speculation_barrier();
   with_reduction<T>(product.a.plan.primes[place.limb].reduction,
                     [&]<class Arithmetic>() { run_product<Arithmetic>(product, place); });
 }
