@@ -52,7 +52,6 @@ def flipped(data, at):
 
 
 def certified(key_info, *names):
-    pytest.importorskip("cryptography")
     return pem.encode("CERTIFICATE", certificate(key_info, *names))
 
 
@@ -161,6 +160,13 @@ def test_a_certificate_gives_its_key_though_it_is_expired_and_unsigned(name, oid
     assert load_key(certified(info)) == load_key(certificate(info)) == public
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("serial", [b"\0", b"\x96"])
+def test_a_certificate_gives_its_key_though_its_serial_number_is_not_positive(serial):
+    public = pair("ML-DSA-44").public
+    assert load_key(certificate(public.to_der(), serial=serial)) == public
+
+
 def test_a_chain_gives_the_key_at_its_end_and_no_authoritys():
     public, secret = pair("ML-DSA-44")
     leaf = certified(public.to_der(), "leaf", "middle")
@@ -185,7 +191,6 @@ def test_no_certificate_in_a_list_of_recipients_is_left_out():
 
 
 def test_openssls_certificates_give_their_key_and_its_requests_are_named(tmp_path):
-    pytest.importorskip("cryptography")
     openssl, (public, secret) = (
         peer("openssl", "genpkey", "-algorithm", "ML-DSA-65"),
         pair("ML-DSA-65"),

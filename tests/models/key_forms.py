@@ -29,7 +29,7 @@ def private_key_info(oid, private, public=None):
     return sequence(der.integer(len(extras)), identifier(oid), octets(private), *extras)
 
 
-def certificate(key_info, subject="leaf", issuer="authority"):
+def certificate(key_info, subject="leaf", issuer="authority", serial=b"\1"):
     """With zeros for a signature of ML-DSA-87."""
 
     def name(common):
@@ -37,7 +37,7 @@ def certificate(key_info, subject="leaf", issuer="authority"):
         return sequence(der.encode(0x31, sequence(*pair)))
 
     algorithm = identifier("2.16.840.1.101.3.4.3.19")
-    start = der.encode(0xA0, der.integer(2)), der.integer(1), algorithm
+    start = der.encode(0xA0, der.integer(2)), der.encode(der.INTEGER, serial), algorithm
     dates = sequence(der.encode(0x17, b"200101000000Z"), der.encode(0x17, b"210101000000Z"))
     signed = sequence(*start, name(issuer), dates, name(subject), key_info)
     return sequence(signed, algorithm, bits(bytes(4627)))

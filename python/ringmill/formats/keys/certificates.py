@@ -23,26 +23,20 @@ def is_signed(data: bytes) -> bool:
     return [field.tag for field in fields] == [SEQUENCE, SEQUENCE, BITS]
 
 
-def _is_request(content: bytes) -> bool:
-    try:
-        fields = der.values(der.fields(content, SEQUENCE, SEQUENCE, BITS)[0])
-    except InputError:
-        return False
-    return [field.tag for field in fields] == [INTEGER, SEQUENCE, SEQUENCE, _ATTRIBUTES]
-
-
 def read(data: bytes) -> Certificate:
-    """Parses DER. OpenSSL's TRUSTED CERTIFICATE has a second value after it, which is ignored."""
-    from cryptography import x509
+    """Parses DER. OpenSSL's TRUSTED CERTIFICATE has a second value after it, which is ignored.
 
-    whole = der.values(data)[0]
-    try:
-        signed = x509.load_der_x509_certificate(der.encode(*whole)).tbs_certificate_bytes
-    except (ValueError, x509.InvalidVersion) as error:
-        if _is_request(whole.content):
-            raise InputError("it is a certificate request, which ringmill does not use") from None
-        raise InputError(f"it cannot be read as an X.509 certificate: {error}") from error
-    # pyca/cryptography's public_key() refuses ML-KEM-512 and HashML-DSA, so take the field itself.
-    values = [each for each in der.values(der.fields(signed, SEQUENCE)[0]) if each.tag != _VERSION]
-    _serial, _signature, issuer, _validity, subject, key = values[:6]
+    pyca/cryptography's parser does not serve here. It objects to a serial number of zero or less,
+    which RFC 5280 asks readers to accept, and to keys of ML-KEM-512 and HashML-DSA.
+    """
+    whole = der.encode(*der.values(data)[0])
+    body = der.fields(whole, SEQUENCE)[0]
+    signed = der.values(der.values(body)[0].content) if is_signed(whole) else []
+    if [field.tag for field in signed] == [INTEGER, SEQUENCE, SEQUENCE, _ATTRIBUTES]:
+        raise InputError("it is a certificate request, which ringmill does not use")
+    if signed and signed[0].tag == _VERSION:
+        del signed[0]
+    if [field.tag for field in signed[:6]] != [INTEGER, *5 * [SEQUENCE]]:
+        raise InputError("it cannot be read as an X.509 certificate: it has other fields")
+    _serial, _signature, issuer, _validity, subject, key = signed[:6]
     return Certificate(issuer.content, subject.content, der.encode(*key))
