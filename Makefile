@@ -29,7 +29,7 @@ test: .venv/ready
 	.venv/bin/python $(INSTALL) --no-build-isolation $(SETTINGS) -Ccmake.define.RINGMILL_TESTS=ON ".[test]"
 	RINGMILL_BUILD=$(BUILD) .venv/bin/python -m pytest -n 2
 
-# After `make test`: the long forms of the checks in docs/security.md. Allow 90 minutes on two cores.
+# After `make test`: the long forms of the checks in docs/security.md. Allow two hours on two cores.
 check-deep:
 	RINGMILL_DEEP=1 RINGMILL_BUILD=$(BUILD) .venv/bin/python -m pytest -v --durations=20 \
 	  tests/trust tests/schemes/test_differential.py tests/fuzz/test_fuzz_parsers.py tests/api/test_sizes.py

@@ -131,7 +131,8 @@ def test_a_long_message_is_hashed_at_one_length(where):
     assert_each_row_is_of_one_version(where, digest, lengths, np.array([5, 290_000]))
 
 
-@pytest.mark.parametrize("bad", [-1, 1 << 40])
+# A write may be seen half done, so no mix of the bytes of 1 and `bad` may be another valid value.
+@pytest.mark.parametrize("bad", [-1, (1 << 40) + 255])
 @pytest.mark.parametrize(
     "name", ["ees401ep1", "ML-KEM-512", "glp-512-8383489", "mls-2014-401", "ML-DSA-44"]
 )

@@ -203,6 +203,7 @@ def writable_memory(pid):
                 yield memory.read(end - begin)
 
 
+@pytest.mark.heavy  # a sanitizer maps terabytes of shadow memory
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_small_results_and_a_closed_key_that_was_in_lists_leave_no_copy():
     pipe, env = subprocess.PIPE, os.environ | {"OPENBLAS_NUM_THREADS": "1"}
