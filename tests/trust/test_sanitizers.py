@@ -98,7 +98,8 @@ def test_the_suite_passes_under_a_sanitizer(kind, tmp_path):
     )
     libraries = f"lib{kind[0]}san.so", "libstdc++.so"
     # glibc frees a detached thread's storage once the kernel has ended it, which TSan cannot see.
-    (tmp_path / "suppressions").write_text("race:_dl_deallocate_tls\n")
+    # Nor can it see the atomic operations in PyArrow's libraries, which are not instrumented.
+    (tmp_path / "suppressions").write_text("race:_dl_deallocate_tls\nrace:/pyarrow/\n")
     if kind == "thread":  # Importing Polars crashes under TSan, so its tests are made to skip.
         (folder / "site/polars.py").write_text("raise ModuleNotFoundError(name='polars')\n")
     env = {
