@@ -26,8 +26,8 @@ def is_signed(data: bytes) -> bool:
 def read(data: bytes) -> Certificate:
     """Parses DER. OpenSSL's TRUSTED CERTIFICATE has a second value after it, which is ignored.
 
-    pyca/cryptography's parser does not serve here. It objects to a serial number of zero or less,
-    which RFC 5280 asks readers to accept, and to keys of ML-KEM-512 and HashML-DSA.
+    pyca/cryptography does not serve here. It warns about a serial number of zero or less, which
+    some authorities issue (RFC 5280, 4.1.2.2), and refuses keys of ML-KEM-512 and HashML-DSA.
     """
     whole = der.encode(*der.values(data)[0])
     body = der.fields(whole, SEQUENCE)[0]
